@@ -1,0 +1,122 @@
+package cluster
+
+// CloudConfig describes the files that OpenStack's controllers read in the workload cluster.
+//
+// +kubebuilder:validation:XValidation:rule=`!self.?loadBalancer.provider.hasValue() || !self.?sections.LoadBalancer[?'lb-provider'].hasValue() || self.sections.LoadBalancer['lb-provider'] == self.loadBalancer.provider`,message="lb-provider in sections must not contradict loadBalancer.provider"
+// +kubebuilder:validation:XValidation:rule=`!self.?loadBalancer.method.hasValue() || !self.?sections.LoadBalancer[?'lb-method'].hasValue() || self.sections.LoadBalancer['lb-method'] == self.loadBalancer.method`,message="lb-method in sections must not contradict loadBalancer.method"
+// +kubebuilder:validation:XValidation:rule=`!self.?loadBalancer.floatingNetworkID.hasValue() || !self.?sections.LoadBalancer[?'floating-network-id'].hasValue() || self.sections.LoadBalancer['floating-network-id'] == self.loadBalancer.floatingNetworkID`,message="floating-network-id in sections must not contradict loadBalancer.floatingNetworkID"
+// +kubebuilder:validation:XValidation:rule=`!self.?loadBalancer.floatingSubnetID.hasValue() || !self.?sections.LoadBalancer[?'floating-subnet-id'].hasValue() || self.sections.LoadBalancer['floating-subnet-id'] == self.loadBalancer.floatingSubnetID`,message="floating-subnet-id in sections must not contradict loadBalancer.floatingSubnetID"
+// +kubebuilder:validation:XValidation:rule=`!self.?loadBalancer.subnetID.hasValue() || !self.?sections.LoadBalancer[?'subnet-id'].hasValue() || self.sections.LoadBalancer['subnet-id'] == self.loadBalancer.subnetID`,message="subnet-id in sections must not contradict loadBalancer.subnetID"
+// +kubebuilder:validation:XValidation:rule=`!self.?loadBalancer.internal.hasValue() || !self.?sections.LoadBalancer[?'internal-lb'].hasValue() || self.sections.LoadBalancer['internal-lb'] == string(self.loadBalancer.internal)`,message="internal-lb in sections must not contradict loadBalancer.internal"
+// +kubebuilder:validation:XValidation:rule=`!self.?loadBalancer.createMonitor.hasValue() || !self.?sections.LoadBalancer[?'create-monitor'].hasValue() || self.sections.LoadBalancer['create-monitor'] == string(self.loadBalancer.createMonitor)`,message="create-monitor in sections must not contradict loadBalancer.createMonitor"
+// +kubebuilder:validation:XValidation:rule=`!self.?loadBalancer.manageSecurityGroups.hasValue() || !self.?sections.LoadBalancer[?'manage-security-groups'].hasValue() || self.sections.LoadBalancer['manage-security-groups'] == string(self.loadBalancer.manageSecurityGroups)`,message="manage-security-groups in sections must not contradict loadBalancer.manageSecurityGroups"
+// +kubebuilder:validation:XValidation:rule=`self.?loadBalancer.provider.orValue('') != 'ovn' || self.?sections.LoadBalancer[?'lb-method'].orValue('SOURCE_IP_PORT') == 'SOURCE_IP_PORT'`,message="lb-method in sections must be SOURCE_IP_PORT for the provider ovn"
+// +kubebuilder:validation:XValidation:rule=`!has(self.region) || !self.?sections.Global.region.hasValue() || self.sections.Global.region == self.region`,message="region in sections must not contradict region"
+type CloudConfig struct {
+	// target is the Secret to write in the workload cluster. Defaults to cloud-config in kube-system.
+	// +optional
+	Target Target `json:"target,omitempty,omitzero"`
+
+	// mountPath is where pods mount that Secret, since cloud.conf names the other files by path. Defaults to /etc/config.
+	// +optional
+	// +kubebuilder:validation:MaxLength=256
+	// +kubebuilder:validation:Pattern=`^/[^[:cntrl:]]*$`
+	MountPath string `json:"mountPath,omitempty"`
+
+	// format is CloudsYAML for a cloud.conf that points at a clouds.yaml, or CloudConf for a
+	// cloud.conf that holds the credential itself. Defaults to CloudsYAML.
+	// +optional
+	Format CloudConfigFormat `json:"format,omitempty"`
+
+	// credentials are for the workload cluster alone, which needs fewer rights than the provider.
+	// Defaults to the provider's credentials.
+	// +optional
+	Credentials *OpenStackCredentials `json:"credentials,omitempty"`
+
+	// region is needed only to choose among several. Defaults to the region in clouds.yaml.
+	// +optional
+	// +kubebuilder:validation:MaxLength=255
+	// +kubebuilder:validation:Pattern=`^[^[:cntrl:]]+$`
+	Region string `json:"region,omitempty"`
+
+	// loadBalancer configures Services of type LoadBalancer.
+	// +optional
+	LoadBalancer LoadBalancer `json:"loadBalancer,omitempty,omitzero"`
+
+	// sections are further options of cloud.conf, by section name, such as `BlockStorage`
+	// or `LoadBalancerClass "internal"`.
+	// +optional
+	// +kubebuilder:validation:MaxProperties=16
+	// +kubebuilder:validation:XValidation:rule=`self.all(s, s.matches('^[A-Za-z][-A-Za-z0-9]{0,62}( "[-A-Za-z0-9_. ]{1,63}")?$'))`,message="a section's name must be a word, optionally followed by a space and a name in double quotes"
+	// +kubebuilder:validation:XValidation:rule=`self.all(s, s in ['Global', 'LoadBalancer'] || !s.matches('(?i)^(global|loadbalancer)$'))`,message="Global and LoadBalancer must be spelt with those capitals"
+	// +kubebuilder:validation:XValidation:rule=`!has(self.Global) || self.Global.all(k, !k.matches('^(use-clouds|clouds-file|cloud|auth-url|username|password|(user|tenant|domain|application-credential)-.*)$'))`,message="Global must not set the cloud or the credential, which come from the Secret"
+	Sections map[string]Section `json:"sections,omitempty"`
+}
+
+// CloudConfigFormat says which files hold the credential.
+//
+// +kubebuilder:validation:Enum=CloudsYAML;CloudConf
+type CloudConfigFormat string
+
+// The formats of a cloud configuration.
+const (
+	FormatCloudsYAML CloudConfigFormat = "CloudsYAML"
+	FormatCloudConf  CloudConfigFormat = "CloudConf"
+)
+
+// Section holds the options of one section of cloud.conf.
+//
+// +kubebuilder:validation:MaxProperties=48
+// +kubebuilder:validation:XValidation:rule=`self.all(k, k.matches('^[a-z][-a-z0-9]{0,62}$'))`,message="an option's name must be lower-case letters, digits and hyphens"
+type Section map[string]OptionValue
+
+// OptionValue is the value of an option of cloud.conf, without quotes.
+//
+// +kubebuilder:validation:MaxLength=1024
+// +kubebuilder:validation:Pattern=`^[^\x00\r]*$`
+type OptionValue string
+
+// LoadBalancer holds the common options of cloud.conf's LoadBalancer section.
+//
+// +kubebuilder:validation:XValidation:rule=`!has(self.provider) || self.provider != 'ovn' || !has(self.method) || self.method == 'SOURCE_IP_PORT'`,message="method must be SOURCE_IP_PORT for the provider ovn"
+type LoadBalancer struct {
+	// provider is the Octavia provider.
+	// +optional
+	// +kubebuilder:validation:Enum=amphora;amphorav2;octavia;ovn;f5
+	Provider string `json:"provider,omitempty"`
+
+	// method is the balancing algorithm. Defaults to SOURCE_IP_PORT for ovn, which has no other.
+	// +optional
+	// +kubebuilder:validation:Enum=ROUND_ROBIN;LEAST_CONNECTIONS;SOURCE_IP;SOURCE_IP_PORT
+	Method string `json:"method,omitempty"`
+
+	// floatingNetworkID is the external network that floating IPs come from.
+	// +optional
+	// +kubebuilder:validation:MaxLength=64
+	// +kubebuilder:validation:Pattern=`^[-A-Za-z0-9_]+$`
+	FloatingNetworkID string `json:"floatingNetworkID,omitempty"`
+
+	// floatingSubnetID is the subnet of that network to use.
+	// +optional
+	// +kubebuilder:validation:MaxLength=64
+	// +kubebuilder:validation:Pattern=`^[-A-Za-z0-9_]+$`
+	FloatingSubnetID string `json:"floatingSubnetID,omitempty"`
+
+	// subnetID is the subnet of the load balancers' own addresses.
+	// +optional
+	// +kubebuilder:validation:MaxLength=64
+	// +kubebuilder:validation:Pattern=`^[-A-Za-z0-9_]+$`
+	SubnetID string `json:"subnetID,omitempty"`
+
+	// internal makes load balancers without floating IPs.
+	// +optional
+	Internal *bool `json:"internal,omitempty"`
+
+	// createMonitor adds a health monitor to each pool, which `externalTrafficPolicy: Local` needs.
+	// +optional
+	CreateMonitor *bool `json:"createMonitor,omitempty"`
+
+	// manageSecurityGroups lets the cloud controller manager open the node ports that a Service uses.
+	// +optional
+	ManageSecurityGroups *bool `json:"manageSecurityGroups,omitempty"`
+}

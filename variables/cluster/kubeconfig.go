@@ -1,0 +1,107 @@
+package cluster
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Kubeconfig puts labels and annotations on the Cluster's kubeconfig Secret.
+// That Secret is the admin credential of the workload cluster, so a key that
+// makes a tool copy it gives that access away.
+//
+// +capivara:variable
+type Kubeconfig struct {
+	// metadata holds the labels and annotations to set. They win over those of fromCluster.
+	// +optional
+	Metadata Metadata `json:"metadata,omitempty,omitzero"`
+
+	// fromCluster selects labels and annotations to copy from the Cluster itself.
+	// +optional
+	FromCluster FromCluster `json:"fromCluster,omitempty,omitzero"`
+}
+
+// Metadata is a set of labels and annotations.
+type Metadata struct {
+	// labels to set.
+	// +optional
+	// +kubebuilder:validation:MaxProperties=64
+	// +kubebuilder:validation:XValidation:rule=`self.all(k, !format.qualifiedName().validate(k).hasValue())`,message="keys must be valid label keys",messageExpression=`'%s is not a valid label key'.format([self.filter(k, format.qualifiedName().validate(k).hasValue())[0]])`
+	// +kubebuilder:validation:XValidation:rule=`self.all(k, !k.matches('^([^/]*[.])?(cluster[.]x-k8s[.]io|capivara[.]dev)(/|$)'))`,message="keys must not belong to Cluster API, clusterctl or Capivara",messageExpression=`'%s belongs to Cluster API, clusterctl or Capivara: choose another key'.format([self.filter(k, k.matches('^([^/]*[.])?(cluster[.]x-k8s[.]io|capivara[.]dev)(/|$)'))[0]])`
+	Labels map[string]LabelValue `json:"labels,omitempty"`
+
+	// annotations to set.
+	// +optional
+	// +kubebuilder:validation:MaxProperties=50
+	// +kubebuilder:validation:XValidation:rule=`self.all(k, !format.qualifiedName().validate(k.lowerAscii()).hasValue())`,message="keys must be valid annotation keys",messageExpression=`'%s is not a valid annotation key'.format([self.filter(k, format.qualifiedName().validate(k.lowerAscii()).hasValue())[0]])`
+	// +kubebuilder:validation:XValidation:rule=`self.all(k, !k.matches('(?i)^([^/]*[.])?(cluster[.]x-k8s[.]io|capivara[.]dev)(/|$)'))`,message="keys must not belong to Cluster API, clusterctl or Capivara",messageExpression=`'%s belongs to Cluster API, clusterctl or Capivara: choose another key'.format([self.filter(k, k.matches('(?i)^([^/]*[.])?(cluster[.]x-k8s[.]io|capivara[.]dev)(/|$)'))[0]])`
+	// +kubebuilder:validation:XValidation:rule=`!('kubectl.kubernetes.io/last-applied-configuration' in self)`,message="kubectl.kubernetes.io/last-applied-configuration belongs to kubectl"
+	Annotations map[string]AnnotationValue `json:"annotations,omitempty"`
+}
+
+// LabelValue is the value of a label.
+//
+// +kubebuilder:validation:MaxLength=63
+// +kubebuilder:validation:Pattern=`^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$`
+type LabelValue string
+
+// AnnotationValue is the value of an annotation.
+//
+// +kubebuilder:validation:MaxLength=4096
+type AnnotationValue string
+
+// FromCluster selects keys of a Cluster's own metadata.
+type FromCluster struct {
+	// labels are the keys of the labels to copy.
+	// +optional
+	// +kubebuilder:validation:MaxItems=64
+	Labels []KeyPattern `json:"labels,omitempty"`
+
+	// annotations are the keys of the annotations to copy.
+	// +optional
+	// +kubebuilder:validation:MaxItems=64
+	Annotations []KeyPattern `json:"annotations,omitempty"`
+}
+
+// KeyPattern is a key, or the start of one followed by `*`. No pattern matches the keys
+// of Cluster API, clusterctl or Capivara, or kubectl's last-applied annotation.
+//
+// +kubebuilder:validation:MinLength=1
+// +kubebuilder:validation:MaxLength=317
+// +kubebuilder:validation:Pattern=`^(([A-Za-z0-9][-A-Za-z0-9.]*/)?([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?|([A-Za-z0-9][-A-Za-z0-9_.]*)?[*]))$`
+// +kubebuilder:validation:XValidation:rule=`!self.matches('(?i)^([^/]*[.])?(cluster[.]x-k8s[.]io|capivara[.]dev)(/|$)') && self != 'kubectl.kubernetes.io/last-applied-configuration'`,message="must not be a key of Cluster API, clusterctl or Capivara, or kubectl's last-applied annotation"
+type KeyPattern string
+
+// reservedKey matches what the rules above refuse, for the keys that only a wildcard selects.
+var reservedKey = regexp.MustCompile(`(?i)^([^/]*[.])?(cluster[.]x-k8s[.]io|capivara[.]dev)(/|$)|^kubectl[.]kubernetes[.]io/last-applied-configuration$`)
+
+// Labels returns the labels that k asks for, given the Cluster's own.
+func (k Kubeconfig) Labels(ofCluster map[string]string) map[string]string {
+	return overlay(k.Metadata.Labels, k.FromCluster.Labels, ofCluster)
+}
+
+// Annotations returns the annotations that k asks for, given the Cluster's own.
+func (k Kubeconfig) Annotations(ofCluster map[string]string) map[string]string {
+	return overlay(k.Metadata.Annotations, k.FromCluster.Annotations, ofCluster)
+}
+
+func overlay[V ~string](declared map[string]V, patterns []KeyPattern, ofCluster map[string]string) map[string]string {
+	result := map[string]string{}
+	for key, value := range ofCluster {
+		selected := slices.ContainsFunc(patterns, func(p KeyPattern) bool { return p.matches(key) })
+		if selected && !reservedKey.MatchString(key) {
+			result[key] = value
+		}
+	}
+	for key, value := range declared {
+		result[key] = string(value)
+	}
+	return result
+}
+
+func (p KeyPattern) matches(key string) bool {
+	if prefix, wildcard := strings.CutSuffix(string(p), "*"); wildcard {
+		return strings.HasPrefix(key, prefix)
+	}
+	return key == string(p)
+}
