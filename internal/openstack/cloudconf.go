@@ -1,0 +1,133 @@
+package openstack
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"capivara.dev/capivara/variables/cluster"
+)
+
+const globalSection = "Global"
+
+type section map[string]text
+
+// gcfg knows these four escapes and fails on any other, so strconv.Quote will not do.
+var escaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\t", `\t`)
+
+func writeConf(config cluster.CloudConfig, chosen login) ([]byte, error) {
+	sections := map[string]section{
+		globalSection:  globalOptions(config, chosen),
+		"LoadBalancer": loadBalancerOptions(config.LoadBalancer),
+	}
+	for _, generated := range sections {
+		maps.DeleteFunc(generated, func(_ string, value text) bool { return value == "" })
+	}
+	if err := addSections(sections, config.Sections); err != nil {
+		return nil, err
+	}
+
+	var conf bytes.Buffer
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(sections)), func(name string) bool {
+		return name == globalSection || len(sections[name]) == 0
+	})
+	for i, name := range slices.Insert(names, 0, globalSection) {
+		if i > 0 {
+			conf.WriteByte('\n')
+		}
+		fmt.Fprintf(&conf, "[%s]\n", name)
+		for _, option := range slices.Sorted(maps.Keys(sections[name])) {
+			value := string(sections[name][option])
+			// gcfg drops a carriage return without a word, and stops at the other two.
+			if strings.ContainsAny(value, "\r\x00") || !utf8.ValidString(value) {
+				return nil, errorf(Unusable, "%s holds a carriage return, a NUL or bytes that are not UTF-8, which %s cannot carry: "+
+					"change it, or for a credential use format CloudsYAML", option, confKey)
+			}
+			fmt.Fprintf(&conf, "%s = \"%s\"\n", option, escaper.Replace(value))
+		}
+	}
+	return conf.Bytes(), nil
+}
+
+func addSections(sections map[string]section, extra map[string]cluster.Section) error {
+	for _, name := range slices.Sorted(maps.Keys(extra)) {
+		if sections[name] == nil {
+			sections[name] = section{}
+		}
+		for _, option := range slices.Sorted(maps.Keys(extra[name])) {
+			value := text(extra[name][option])
+			if generated, found := sections[name][option]; found && generated != value {
+				return errorf(Contradiction, "sections.%s.%s contradicts the value generated for it: remove it from sections", name, option)
+			}
+			sections[name][option] = value
+		}
+	}
+	return nil
+}
+
+func globalOptions(config cluster.CloudConfig, l login) section {
+	// Even with a clouds.yaml, its readers take verification and a trust only from here.
+	options := section{
+		"region":           l.RegionName,
+		"os-endpoint-type": l.Interface,
+		"ca-file":          l.CACert,
+		"trust-id":         l.Auth.TrustID,
+	}
+	if l.insecure() {
+		options["tls-insecure"] = "true"
+	}
+	if config.Format == cluster.FormatCloudsYAML {
+		options["use-clouds"] = "true"
+		options["clouds-file"] = text(path.Join(config.MountPath, cloudsKey))
+		options["cloud"] = text(config.Credentials.CloudName())
+		return options
+	}
+	maps.Copy(options, section{
+		"auth-url":                      l.Auth.URL,
+		"application-credential-id":     l.Auth.ApplicationCredentialID,
+		"application-credential-name":   l.Auth.ApplicationCredentialName,
+		"application-credential-secret": l.Auth.ApplicationCredentialSecret,
+		"username":                      l.Auth.Username,
+		"user-id":                       l.Auth.UserID,
+		"password":                      l.Auth.Password,
+		"user-domain-id":                l.Auth.UserDomainID,
+		"user-domain-name":              l.Auth.UserDomainName,
+		"tenant-id":                     l.Auth.ProjectID,
+		"tenant-name":                   l.Auth.ProjectName,
+		"tenant-domain-id":              l.Auth.ProjectDomainID,
+		"tenant-domain-name":            l.Auth.ProjectDomainName,
+		"domain-id":                     l.Auth.DomainID,
+		"domain-name":                   l.Auth.DomainName,
+	})
+	return options
+}
+
+func loadBalancerOptions(lb cluster.LoadBalancer) section {
+	if lb.Provider == "ovn" {
+		// ovn has no other method, and the cloud controller manager's default is one that it lacks.
+		lb.Method = cmp.Or(lb.Method, "SOURCE_IP_PORT")
+	}
+	return section{
+		"lb-provider":            text(lb.Provider),
+		"lb-method":              text(lb.Method),
+		"floating-network-id":    text(lb.FloatingNetworkID),
+		"floating-subnet-id":     text(lb.FloatingSubnetID),
+		"subnet-id":              text(lb.SubnetID),
+		"internal-lb":            flag(lb.Internal),
+		"create-monitor":         flag(lb.CreateMonitor),
+		"manage-security-groups": flag(lb.ManageSecurityGroups),
+	}
+}
+
+func flag(value *bool) text {
+	if value == nil {
+		return ""
+	}
+	return text(strconv.FormatBool(*value))
+}
