@@ -1,0 +1,87 @@
+#!/bin/sh
+# Makes containerd read the hosts.toml of each registry named in the arguments, and changes no other setting.
+# CAPIVARA_ROOT is set by tests alone.
+set -eu
+root=${CAPIVARA_ROOT:-}
+hosts=$root/etc/containerd/certs.d
+config=$root/etc/containerd/config.toml
+
+fail() {
+  echo "capivara: $*" >&2
+  exit 1
+}
+
+# The unit may name another file: Flatcar's does through the environment, and keeps it on a read-only disk.
+unit=$(systemctl show --property=Environment,ExecStart containerd.service)
+named=$(echo "$unit" | sed -En 's#^ExecStart=.* (--config|-c)[= ](/[^ ;]+).*#\2#p')
+shipped=$(echo "$unit" | sed -En 's#^Environment=(.* )?CONTAINERD_CONFIG=(/[^ ]+).*#\2#p')
+if [ -n "$named" ]; then
+  config=$root$named
+elif [ -n "$shipped" ] && [ "$root$shipped" != "$config" ]; then
+  cp "$root$shipped" "$config"
+  mkdir -p "$root/etc/systemd/system/containerd.service.d"
+  printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
+    >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+fi
+[ -s "$config" ] || echo 'version = 2' >"$config"
+
+# Both awk programs compare table headers without spaces and quotes.
+# shellcheck disable=SC2016
+tables='
+  /^[ \t]*\[.*\][ \t\r]*(#.*)?$/ { table = $0; sub(/#.*/, "", table); gsub(/[ \t\r"\047]/, "", table) }
+  table ~ /^\[plugins\.(io\.containerd\.(grpc\.v1\.cri|cri\.v1\.images)|cri)\.registry\]$/ { registry = 1 }
+  table !~ /\.registry\]$/ { registry = 0 }'
+
+# Prints the settings in force, each with its table. The one that this script sets is marked.
+settings() {
+  dump=$(containerd --config "$config" config dump) || fail "containerd cannot read $config"
+  echo "$dump" | awk "$tables"'
+    registry && $1 == "config_path" { gsub(/["\047]/, "", $3); print "config_path=" $3; next }
+    NF { print table, $0 }'
+}
+
+# Sets config_path in one file, under the name that the plugin has in the version of that file.
+edit() {
+  case $(sed -En 's/^[[:space:]]*version *= *([0-9]+).*/\1/p' "$1" "$config" | head -n 1) in
+  '' | 1) plugin=cri ;;
+  2) plugin=io.containerd.grpc.v1.cri ;;
+  *) plugin=io.containerd.cri.v1.images ;;
+  esac
+  edited=$(awk -v line="config_path = \"$hosts\"" -v header="[plugins.\"$plugin\".registry]" "$tables"'
+    registry && /^[ \t]*config_path[ \t]*=/ { next }
+    { print }
+    registry && !done { print line; done = 1 }
+    END { if (!done) print "\n" header "\n" line }' "$1")
+  printf '%s\n' "$edited" >"$1" || fail "cannot write $1"
+}
+
+before=$(settings)
+current=$(echo "$before" | sed -n 's/^config_path=//p')
+if echo "$before" | grep -Eq '^\[[^ ]*\.registry\.(mirrors\.|configs\..*\.tls\])'; then
+  fail "$config has registry.mirrors or registry.configs.*.tls, which containerd refuses beside hosts.toml; move them to the registries variable"
+fi
+
+case :$current: in
+*:"$hosts":*) ;;
+::)
+  # In containerd 1.x, an imported file with any CRI setting replaces all the others. So the setting has to go into
+  # those files, and into no other.
+  for file in $(echo "$before" | sed -n 's/^ *imports = //p' | tr -d "[],\"'"); do
+    if [ "$file" != "$config" ] && grep -Eqs '^[[:space:]]*\[+ *plugins\.["'\'']?(io\.containerd\.grpc\.v1\.)?cri["'\'']?[].]' "$file"; then
+      edit "$file"
+    fi
+  done
+  edit "$config"
+  after=$(settings)
+  if [ "$after" != "$(echo "$before" | sed "s#^config_path=#&$hosts#")" ]; then
+    fail "cannot set config_path in $config without changing other settings; set it to $hosts in the image or the class"
+  fi
+  ;;
+*)
+  # The image keeps its hosts elsewhere, so ours join them.
+  for host; do
+    mkdir -p "${current%%:*}/$host"
+    cp "$hosts/$host"/* "${current%%:*}/$host"
+  done
+  ;;
+esac
