@@ -1,0 +1,105 @@
+package handlers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+
+	"k8s.io/apimachinery/pkg/types"
+	runtimehooksv1 "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
+
+	"capivara.dev/capivara/variables"
+)
+
+// The handlers' names. A ClusterClass adds a dot and the name of the ExtensionConfig.
+const (
+	DiscoverVariablesName = "discover-variables"
+	GeneratePatchesName   = "generate-patches"
+)
+
+// Hooks answers the hooks. The zero value is ready to use.
+type Hooks struct {
+	// Observe, if set, is told of each call before it returns.
+	Observe func(context.Context, Outcome)
+}
+
+// Outcome describes a call for logs, metrics and previews. It holds no variable's value.
+type Outcome struct {
+	Handler string
+	// Cluster is empty for DiscoverVariables.
+	Cluster types.NamespacedName
+	Failed  bool
+	// FailedVariables are plain names from the catalogue, so they are fit for metric labels.
+	FailedVariables []string
+	// Skipped has a sentence for each values.<name> that the class has no use for.
+	Skipped []string
+	// Panic is the stack, if the call panicked.
+	Panic string
+}
+
+// answer runs a hook's work and sets the response's status. A panic fails that one call: the SDK's server has no recovery.
+func (h Hooks) answer(ctx context.Context, handler string, response runtimehooksv1.ResponseObject, work func(*Outcome) error) {
+	outcome := Outcome{Handler: handler}
+	err := func() (err error) {
+		defer func() {
+			// The panic's own text is left out, since it might quote a value.
+			if cause := recover(); cause != nil {
+				outcome.Panic = fmt.Sprintf("%T\n%s", cause, debug.Stack())
+				err = errors.New("internal error in Capivara; its log has the stack, for a bug report")
+			}
+		}()
+		return work(&outcome)
+	}()
+
+	response.SetStatus(runtimehooksv1.ResponseStatusSuccess)
+	if outcome.Failed = err != nil; outcome.Failed {
+		response.SetStatus(runtimehooksv1.ResponseStatusFailure)
+		response.SetMessage(err.Error())
+	}
+	if refusal, ok := errors.AsType[*variables.Error](err); ok {
+		outcome.FailedVariables = refusal.Variables
+	}
+	if h.Observe != nil {
+		h.Observe(ctx, outcome)
+	}
+}
+
+// DiscoverVariables advertises the variables that the request's settings offer.
+func (h Hooks) DiscoverVariables(ctx context.Context, request *runtimehooksv1.DiscoverVariablesRequest, response *runtimehooksv1.DiscoverVariablesResponse) {
+	h.answer(ctx, DiscoverVariablesName, response, func(*Outcome) error {
+		settings, err := variables.ParseSettings(request.Settings)
+		if err != nil {
+			return err
+		}
+		response.Variables = settings.Definitions()
+		return nil
+	})
+}
+
+// GeneratePatches turns a Cluster's values into patches for its templates: all of them, or none and a failure.
+func (h Hooks) GeneratePatches(ctx context.Context, request *runtimehooksv1.GeneratePatchesRequest, response *runtimehooksv1.GeneratePatchesResponse) {
+	h.answer(ctx, GeneratePatchesName, response, func(outcome *Outcome) error {
+		read, err := readRequest(request)
+		if outcome.Cluster = read.cluster; err != nil {
+			return err
+		}
+		settings, err := variables.ParseSettings(request.Settings)
+		if err != nil {
+			return err
+		}
+		result, err := settings.Patch(read.topology)
+		if err != nil {
+			return err
+		}
+		outcome.Skipped = result.Skipped
+		for i, patch := range result.Patches {
+			if patch != nil {
+				response.Items = append(response.Items, runtimehooksv1.GeneratePatchesResponseItem{
+					UID: read.uids[i], PatchType: runtimehooksv1.JSONMergePatchType, Patch: patch,
+				})
+			}
+		}
+		return nil
+	})
+}
