@@ -152,6 +152,8 @@ func unparsable(err error) error {
 	place := ""
 	if match := errorLine.FindStringSubmatch(err.Error()); match != nil {
 		place = " near line " + match[1]
+	} else if strings.HasPrefix(err.Error(), "yaml: found character") {
+		place = " near line 1" // The parser leaves out the number of the first line.
 	}
 	switch {
 	case strings.Contains(err.Error(), "already defined"), strings.Contains(err.Error(), "already set"):
@@ -159,7 +161,7 @@ func unparsable(err error) error {
 	case errors.As(err, new(*yaml.TypeError)):
 		return errorf(Unparsable, "%s has a value of the wrong kind%s: check the indentation, and put quotes around passwords", cloudsKey, place)
 	default:
-		return errorf(Unparsable, "%s is not valid YAML%s: indent with spaces, and put quotes around passwords", cloudsKey, place)
+		return errorf(Unparsable, "%s is not valid YAML%s: use plain spaces, not tabs or no-break ones, and put quotes around passwords", cloudsKey, place)
 	}
 }
 

@@ -24,6 +24,7 @@ func TestRefusalsNameTheCauseAndQuoteNoSecret(t *testing.T) {
 		"a CA that is no CA":             {file: oneCloud(userLogin), ca: "s3cret", cause: openstack.Unparsable, want: "cacert is not a PEM certificate"},
 		"a cloud.conf":                   {file: "[Global]\npassword=s3cret\n", cause: openstack.Unparsable, want: "clouds.yaml"},
 		"an openrc":                      {file: "export OS_PASSWORD=s3cret\n", cause: openstack.Unparsable, want: "wrong kind near line 1"},
+		"a code fence":                   {file: "```yaml\n" + oneCloud(userLogin), cause: openstack.Unparsable, want: "not valid YAML near line 1"},
 		"a tab":                          {file: block("\tpassword: s3cret"), cause: openstack.Unparsable, want: "not valid YAML near line"},
 		"a password like *alias":         {file: block("      password: *s3cret"), cause: openstack.Unparsable, want: "put quotes around passwords"},
 		"a password like {map}":          {file: block("      password: {s3cret}"), cause: openstack.Unparsable, want: "wrong kind near line 6"},
