@@ -1,0 +1,95 @@
+package main
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"k8s.io/component-base/logs"
+	logsv1 "k8s.io/component-base/logs/api/v1"
+	_ "k8s.io/component-base/logs/json/register" // --logging-format=json
+	"k8s.io/klog/v2"
+	"sigs.k8s.io/cluster-api/util/flags"
+	ctrl "sigs.k8s.io/controller-runtime"
+
+	"capivara.dev/capivara/internal/server"
+)
+
+// From level 8 on, Kubernetes' client logs the bodies of requests, and with them the contents of Secrets.
+const maxVerbosity = 7
+
+func newServeCommand() *cobra.Command {
+	var options server.Options
+	logging := logs.NewOptions()
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Answer Cluster API's hooks and run the controllers",
+		Long: `Answer Cluster API's hooks over TLS, and run the controllers for kubeconfig metadata and Secret delivery.
+
+The hooks, health and metrics need nothing but a certificate. The controllers start when the API server and
+Cluster API's CRDs are there, and start again by themselves after an outage.`,
+		Example: `  # In a pod, as one of several replicas
+  capivara serve --leader-elect --shutdown-delay=5s
+
+  # The hooks alone, with no API server
+  capivara serve --controllers=false --webhook-cert-dir=./certs`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			if err := setUpLogging(logging); err != nil {
+				return err
+			}
+			defer klog.Flush()
+			return server.Run(ctrl.SetupSignalHandler(), options)
+		},
+	}
+	addServeFlags(cmd.Flags(), &options)
+	logsv1.AddFlags(logging, cmd.Flags())
+	return cmd
+}
+
+func addServeFlags(fs *pflag.FlagSet, o *server.Options) {
+	fs.StringVar(&o.WebhookHost, "webhook-host", "", "The address that the hooks listen on. Empty means all.")
+	fs.Uint16Var(&o.WebhookPort, "webhook-port", 9443, "The port of the hooks.")
+	fs.StringVar(&o.CertDir, "webhook-cert-dir", "/tmp/k8s-webhook-server/serving-certs",
+		"The folder with the serving certificate, which is read again when it changes.")
+	fs.StringVar(&o.CertName, "webhook-cert-name", "tls.crt", "The certificate's file in --webhook-cert-dir.")
+	fs.StringVar(&o.KeyName, "webhook-key-name", "tls.key", "The key's file in --webhook-cert-dir.")
+	fs.StringVar(&o.ClientCAName, "webhook-client-ca-name", "",
+		"A CA's file in --webhook-cert-dir. If set, callers of the hooks need a client certificate that it signed.")
+	fs.StringVar(&o.HealthAddress, "health-addr", ":9440", "The address of /healthz and /readyz.")
+	fs.DurationVar(&o.ShutdownDelay, "shutdown-delay", 0,
+		"How long the hooks go on after SIGTERM, so that the Service stops sending calls here first.")
+
+	flags.AddManagerOptions(fs, &o.Manager)
+	diagnostics := fs.Lookup("diagnostics-address")
+	o.Manager.DiagnosticsAddress = "localhost:8080"
+	diagnostics.DefValue = o.Manager.DiagnosticsAddress
+	diagnostics.Usage = "The address of /metrics, or 0 for none. Loopback gets plain HTTP. " +
+		"Any other address gets HTTPS, with callers checked by the API server, and also /debug/pprof."
+	fs.Lookup("insecure-diagnostics").Usage = "Serve /metrics over plain HTTP, to anyone, on any --diagnostics-address."
+
+	fs.BoolVar(&o.Controllers, "controllers", true, "Run the controllers, which apply kubeconfig metadata and deliver Secrets.")
+	fs.StringVar(&o.Kubeconfig, "kubeconfig", "", "The management cluster's kubeconfig. Defaults to KUBECONFIG, then ~/.kube/config, then the pod's ServiceAccount.")
+	fs.StringVar(&o.Namespace, "namespace", "", "The only namespace that the controllers watch. Empty means all.")
+	fs.BoolVar(&o.LeaderElect, "leader-elect", false,
+		"Run the controllers only while holding a lease in the pod's, or the kubeconfig's, namespace. Every replica serves the hooks.")
+	fs.DurationVar(&o.LeaseDuration, "leader-elect-lease-duration", 15*time.Second, "How long others wait for a silent leader.")
+	fs.DurationVar(&o.RenewDeadline, "leader-elect-renew-deadline", 10*time.Second, "How long the leader tries to renew before it stops its controllers.")
+	fs.DurationVar(&o.RetryPeriod, "leader-elect-retry-period", 2*time.Second, "The pause between attempts to take or renew the lease.")
+}
+
+func setUpLogging(logging *logs.Options) error {
+	verbosity := logging.Verbosity
+	for _, module := range logging.VModule {
+		verbosity = max(verbosity, module.Verbosity)
+	}
+	if verbosity > maxVerbosity {
+		return fmt.Errorf("-v and --vmodule go up to %d: above that, Kubernetes' client would log the contents of Secrets", maxVerbosity)
+	}
+	if err := logsv1.ValidateAndApply(logging, nil); err != nil {
+		return fmt.Errorf("logging flags: %w", err)
+	}
+	ctrl.SetLogger(klog.Background())
+	return nil
+}

@@ -1,0 +1,148 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/uuid"
+	"k8s.io/apimachinery/pkg/util/wait"
+	coordinationv1 "k8s.io/client-go/kubernetes/typed/coordination/v1"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/leaderelection"
+	"k8s.io/client-go/tools/leaderelection/resourcelock"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/config"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+)
+
+const (
+	restartPause = 3 * time.Second
+	// stopTimeout keeps the whole shutdown within a pod's default grace period of 30 s.
+	stopTimeout = 10 * time.Second
+)
+
+// +kubebuilder:rbac:groups=coordination.k8s.io,resources=leases,verbs=create;get;update,namespace=capivara-system,roleName=capivara-leader-election
+
+// supervisor keeps the controllers running. A manager that has stopped cannot start again, so it makes a new one each time.
+type supervisor struct {
+	options   Options
+	apiServer *rest.Config
+	// lease is where the leader's name is kept, and identity is ours.
+	lease    metav1.ObjectMeta
+	identity string
+	running  prometheus.Gauge
+}
+
+func newSupervisor(o Options, registry prometheus.Registerer) (*supervisor, error) {
+	if o.RetryPeriod <= 0 || o.LeaseDuration <= o.RenewDeadline || float64(o.RenewDeadline) <= leaderelection.JitterFactor*float64(o.RetryPeriod) {
+		return nil, errors.New("--leader-elect-lease-duration must exceed --leader-elect-renew-deadline, " +
+			"and that must exceed 1.2 times a positive --leader-elect-retry-period")
+	}
+	apiServer, namespace, err := o.apiServer()
+	if err != nil {
+		return nil, fmt.Errorf("the controllers cannot run (--controllers=false serves the hooks alone): %w", err)
+	}
+	host, err := os.Hostname()
+	if err != nil {
+		return nil, err
+	}
+	s := &supervisor{
+		options:   o,
+		apiServer: apiServer,
+		lease:     metav1.ObjectMeta{Namespace: namespace, Name: "capivara"},
+		identity:  host + "_" + string(uuid.NewUUID()),
+		running: promauto.With(registry).NewGauge(prometheus.GaugeOpts{
+			Name: "capivara_controllers_running",
+			Help: "1 while this replica runs the controllers, 0 while it stands by or cannot start them.",
+		}),
+	}
+	// Installations that watch different namespaces do not compete.
+	if o.Namespace != "" {
+		s.lease.Name += "-" + o.Namespace
+	}
+	return s, nil
+}
+
+// run returns soon after ctx ends, with the lease released.
+func (s *supervisor) run(ctx context.Context) {
+	stopped := make(chan struct{})
+	go func() {
+		defer close(stopped)
+		wait.UntilWithContext(ctx, func(ctx context.Context) {
+			if err := s.runManager(ctx); err != nil && ctx.Err() == nil {
+				ctrl.Log.Error(err, "The controllers are not running and will be started again; the hooks are not affected")
+			}
+		}, restartPause)
+	}()
+
+	<-ctx.Done()
+	select {
+	case <-stopped:
+	case <-time.After(stopTimeout):
+		// A manager that waits for a silent API server does not notice ctx.
+		ctrl.Log.Info("Not waiting any longer for the controllers to stop")
+	}
+}
+
+func (s *supervisor) runManager(ctx context.Context) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+
+	scheme := runtime.NewScheme()
+	lock, err := s.newLock()
+	if err != nil {
+		return err
+	}
+	mgr, err := ctrl.NewManager(s.apiServer, ctrl.Options{
+		Scheme:  scheme,
+		Metrics: metricsserver.Options{BindAddress: "0"},
+		// The names are still taken by the last manager's controllers.
+		Controller: config.Controller{SkipNameValidation: new(true)},
+
+		LeaderElection:                      s.options.LeaderElect,
+		LeaderElectionID:                    s.lease.Name,
+		LeaderElectionResourceLockInterface: lock,
+		LeaderElectionReleaseOnCancel:       true,
+		LeaseDuration:                       &s.options.LeaseDuration,
+		RenewDeadline:                       &s.options.RenewDeadline,
+		RetryPeriod:                         &s.options.RetryPeriod,
+	})
+	if err != nil {
+		return err
+	}
+	// Like the controllers, this runs only in the leader.
+	err = mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
+		s.running.Inc()
+		defer s.running.Dec()
+		<-ctx.Done()
+		return nil
+	}))
+	if err != nil {
+		return err
+	}
+	return mgr.Start(ctx)
+}
+
+// newLock differs from controller-runtime's in keeping one identity over all managers, so that a leader whose
+// API server comes back resumes at once, and in recording no Events, which would take another right.
+func (s *supervisor) newLock() (resourcelock.Interface, error) {
+	if !s.options.LeaderElect {
+		return nil, nil
+	}
+	apiServer := rest.CopyConfig(s.apiServer)
+	// One hung request must not use up the time to renew.
+	apiServer.Timeout = max(s.options.RenewDeadline/2, time.Second)
+	client, err := coordinationv1.NewForConfig(apiServer)
+	if err != nil {
+		return nil, err
+	}
+	return &resourcelock.LeaseLock{LeaseMeta: s.lease, Client: client, LockConfig: resourcelock.ResourceLockConfig{Identity: s.identity}}, nil
+}
