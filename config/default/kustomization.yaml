@@ -1,0 +1,13 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+# Every file spells out its names and namespace: the ExtensionConfig and the Certificate refer to them in fields
+# that Kustomize would not rewrite.
+resources:
+- namespace.yaml
+- ../rbac
+- ../certmanager
+- ../manager
+- ../extension
+labels:
+- pairs:
+    app.kubernetes.io/name: capivara

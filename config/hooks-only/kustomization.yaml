@@ -1,0 +1,23 @@
+# The hooks without the controllers, and so with no right to Secrets or to anything else.
+apiVersion: kustomize.config.k8s.io/v1alpha1
+kind: Component
+patches:
+- target:
+    kind: Deployment
+    name: capivara
+  patch: |-
+    - {op: add, path: /spec/template/spec/containers/0/args/-, value: --controllers=false}
+# These variables need the controllers. Offered without them, they would be accepted and do nothing.
+- target:
+    kind: ExtensionConfig
+    name: capivara
+  patch: |-
+    - {op: add, path: /spec/settings, value: {variables: "default,-kubeconfig,-openstack,-workloadSecrets"}}
+- target:
+    group: rbac.authorization.k8s.io
+    name: capivara-system-controllers|capivara-leader-election
+  patch: |-
+    $patch: delete
+    kind: Any
+    metadata:
+      name: any
