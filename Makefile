@@ -1,0 +1,65 @@
+# Everything is built with the same flags, static and without local paths, so that all of it shares one build cache.
+export CGO_ENABLED := 0
+export GOFLAGS := $(sort $(GOFLAGS) -trimpath)
+
+UNIT_PACKAGES = $(shell go list ./... | grep -v '/e2e$$')
+FUZZTIME ?= 1m
+GOLANGCI_LINT ?= bin/golangci-lint
+
+.DEFAULT_GOAL := help
+.PHONY: help build generate demo programs test test-unit test-e2e test-race fuzz lint verify clean
+
+help: ## List the targets
+	@grep -hE '^[a-z0-9-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /|/' | awk -F'|' '{printf "  %-16s %s\n", $$1, $$2}'
+
+build: ## Build bin/capivara
+	go build -o bin/capivara ./cmd/capivara
+
+generate: ## Regenerate the schemas, the variable reference and the roles
+	go generate ./...
+
+demo: programs ## Show Capivara under a real, local Cluster API; KEEP=1 leaves it running
+	@go run ./e2e/demo $(if $(filter-out 0 false,$(KEEP)),-keep)
+
+programs: ## Fetch Kubernetes' programs and build Cluster API's, into bin
+	@echo "Preparing the programs in bin/. The first time, this takes up to ten minutes."
+	@go run ./e2e/setup
+
+test: programs ## Run the unit and end-to-end tests
+	@$(MAKE) --no-print-directory test-unit test-e2e
+
+test-unit: ## Run the tests that start no management cluster
+	@echo "go test (unit)"
+	@go test $(UNIT_PACKAGES)
+
+# From its folder, so that go test shows progress as it comes.
+test-e2e: ## Run the end-to-end tests; RUN=regexp picks some
+	cd e2e && go test -timeout 30m $(if $(RUN),-v -run '$(RUN)')
+
+test-race: ## Run the unit tests under the race detector
+	CGO_ENABLED=1 go test -race $(UNIT_PACKAGES)
+
+fuzz: ## Run each fuzz test in turn, for FUZZTIME
+	@set -e; for package in $(UNIT_PACKAGES); do \
+	  for name in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
+	    echo "$$package $$name"; go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) $$package; \
+	  done; \
+	done
+
+lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint
+	go vet ./...
+	$(GOLANGCI_LINT) run
+
+verify: ## Check that generated files and go.mod are current
+	@hack/verify-generated.sh
+
+clean: ## Remove what was built and fetched
+	rm -rf bin dist
+
+bin/golangci-lint: hack/tools/go.mod
+	go -C hack/tools build -o $(CURDIR)/$@ github.com/golangci/golangci-lint/v2/cmd/golangci-lint
+
+bin/containerd2: hack/containerd/go.mod
+	go -C hack/containerd build -tags no_btrfs -o $(CURDIR)/$@ github.com/containerd/containerd/v2/cmd/containerd
+
+include $(wildcard hack/*.mk)
