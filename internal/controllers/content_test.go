@@ -1,0 +1,68 @@
+package controllers
+
+import (
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"capivara.dev/capivara/internal/controllers/desired"
+	"capivara.dev/capivara/variables/cluster"
+)
+
+func TestTypeIsKeptWhereTheKeysSatisfyIt(t *testing.T) {
+	for _, tc := range []struct {
+		source corev1.SecretType
+		keys   string
+		kept   bool
+	}{
+		{corev1.SecretTypeTLS, "tls.crt tls.key ca.crt", true},
+		{corev1.SecretTypeTLS, "tls.key", false},
+		{corev1.SecretTypeDockerConfigJson, ".dockerconfigjson", true},
+		{corev1.SecretTypeDockerConfigJson, "other", false},
+		{corev1.SecretTypeDockercfg, "other", false},
+		{corev1.SecretTypeBasicAuth, "password", true},
+		{corev1.SecretTypeBasicAuth, "other", false},
+		{corev1.SecretTypeSSHAuth, "ssh-privatekey", true},
+		{corev1.SecretTypeSSHAuth, "known_hosts", false},
+		{corev1.SecretTypeServiceAccountToken, "token ca.crt namespace", false},
+		{"example.com/own", "any", true},
+	} {
+		data := map[string][]byte{}
+		for key := range strings.FieldsSeq(tc.keys) {
+			data[key] = []byte("x")
+		}
+		want := corev1.SecretTypeOpaque
+		if tc.kept {
+			want = tc.source
+		}
+		if got := deliveredType(tc.source, data); got != want {
+			t.Errorf("%s with %s became %s, want %s", tc.source, tc.keys, got, want)
+		}
+	}
+}
+
+func TestManifestsThatWouldFailOrBeIgnoredAreRefused(t *testing.T) {
+	entries := []desired.Delivery{{Field: "openstack.cloudConfig", Target: cluster.Target{Namespace: "kube-system", Name: "cloud-config"}}}
+	for value, want := range map[string]string{
+		"":                                      "holds no manifests",
+		"# s3cret\n---\n":                       "holds no manifests",
+		"s3cret":                                "key k is not valid YAML or JSON",
+		`[{"kind": "Secret", "s3cret": ]`:       "key k is not valid YAML or JSON",
+		`[null]`:                                "key k",
+		`{"data": {"token": "s3cret"}}`:         "manifest 1 of key k lacks apiVersion",
+		"apiVersion: v1\nkind: List\nitems: []": "manifest 1 of key k lacks",
+		"apiVersion: v1\nkind: Secret\nmetadata: {namespace: kube-system, name: cloud-config}": "is the target of openstack.cloudConfig",
+	} {
+		_, problem := manifestsPayload(map[string][]byte{"k": []byte(value)}, entries)
+		if problem == nil || !strings.Contains(problem.message, want) || strings.Contains(problem.message, "s3cret") {
+			t.Errorf("%q gave %+v, want %q", value, problem, want)
+		}
+	}
+}
+
+func TestEmptiedSourceIsNotDelivered(t *testing.T) {
+	if _, problem := chooseKeys(nil, nil); problem == nil || problem.reason != reasonKeyMissing {
+		t.Errorf("got %+v", problem)
+	}
+}

@@ -1,0 +1,55 @@
+package controllers
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/cluster-api/util/conditions"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
+)
+
+var clustersMetric = prometheus.NewDesc("capivara_clusters",
+	"Number of Clusters by the status of Capivara's conditions. Only the leader reports it.",
+	[]string{"condition", "status"}, nil)
+
+// conditionMetric counts the cached Clusters at each scrape, so it cannot drift from them.
+type conditionMetric struct {
+	clusters client.Reader
+}
+
+// Start offers the metric while this replica leads, so that a sum over replicas counts each Cluster once.
+func (m conditionMetric) Start(ctx context.Context) error {
+	if err := metrics.Registry.Register(m); err != nil {
+		return fmt.Errorf("registering the metric of Clusters: %w", err)
+	}
+	defer metrics.Registry.Unregister(m)
+	<-ctx.Done()
+	return nil
+}
+
+func (conditionMetric) Describe(descriptions chan<- *prometheus.Desc) { descriptions <- clustersMetric }
+
+func (m conditionMetric) Collect(samples chan<- prometheus.Metric) {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	var clusters clusterv1.ClusterList
+	if err := m.clusters.List(ctx, &clusters, client.UnsafeDisableDeepCopy); err != nil {
+		return // An error would fail the whole scrape, the hooks' metrics included.
+	}
+	for _, conditionType := range []string{kubeconfigCondition, deliveryCondition} {
+		counts := map[metav1.ConditionStatus]float64{metav1.ConditionTrue: 0, metav1.ConditionFalse: 0, metav1.ConditionUnknown: 0}
+		for i := range clusters.Items {
+			if condition := conditions.Get(&clusters.Items[i], conditionType); condition != nil {
+				counts[condition.Status]++
+			}
+		}
+		for status, count := range counts {
+			samples <- prometheus.MustNewConstMetric(clustersMetric, prometheus.GaugeValue, count, conditionType, string(status))
+		}
+	}
+}

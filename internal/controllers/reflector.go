@@ -1,0 +1,33 @@
+package controllers
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// The annotations with which Reflector decides where a Secret may be copied.
+const (
+	reflectorAllowed    = "reflector.v1.k8s.emberstack.com/reflection-allowed"
+	reflectorNamespaces = "reflector.v1.k8s.emberstack.com/reflection-allowed-namespaces"
+	reflectorSelector   = "reflector.v1.k8s.emberstack.com/reflection-allowed-namespaces-selector"
+)
+
+var reflectorKeys = []string{reflectorAllowed, reflectorNamespaces, reflectorSelector}
+
+// reflectedEverywhere reports whether anyone who can create a Secret in some namespace can have
+// Reflector fill it with a copy of the one that has these annotations.
+func reflectedEverywhere(annotations map[string]string) bool {
+	if !strings.EqualFold(strings.TrimSpace(annotations[reflectorAllowed]), "true") {
+		return false
+	}
+	patterns := strings.TrimSpace(annotations[reflectorNamespaces])
+	if patterns == "" {
+		return strings.TrimSpace(annotations[reflectorSelector]) == ""
+	}
+	return slices.ContainsFunc(strings.Split(patterns, ","), func(pattern string) bool {
+		whole, err := regexp.Compile("^(?:" + strings.TrimSpace(pattern) + ")$")
+		// A pattern that takes two names as unlike as these was not written to exclude any.
+		return err == nil && whole.MatchString("x") && whole.MatchString("7-unrelated-q0")
+	})
+}

@@ -1,0 +1,149 @@
+package controllers
+
+import (
+	"context"
+	"errors"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/tools/events"
+	addonsv1 "sigs.k8s.io/cluster-api/api/addons/v1beta2"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	runtimehooksv1 "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
+	"sigs.k8s.io/cluster-api/util/conditions"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client/fake"
+	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
+	"sigs.k8s.io/yaml"
+
+	"capivara.dev/capivara/handlers"
+)
+
+// world runs the delivery controller on a fake client, for the moments that a test under the real
+// controllers cannot pick: between two writes, or before a class has its status.
+type world struct {
+	t *testing.T
+	client.WithWatch
+	class   *clusterv1.ClusterClass
+	cluster *clusterv1.Cluster
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func newWorld(t *testing.T, entries string) *world {
+	scheme := runtime.NewScheme()
+	must(t, AddToScheme(scheme))
+	class := &clusterv1.ClusterClass{ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: "class"}}
+	var discovered runtimehooksv1.DiscoverVariablesResponse
+	handlers.Hooks{}.DiscoverVariables(t.Context(), &runtimehooksv1.DiscoverVariablesRequest{}, &discovered)
+	for _, v := range discovered.Variables {
+		class.Status.Variables = append(class.Status.Variables, clusterv1.ClusterClassStatusVariable{
+			Name: v.Name, Definitions: []clusterv1.ClusterClassStatusVariableDefinition{{From: "capivara", Schema: v.Schema}},
+		})
+	}
+	cluster := &clusterv1.Cluster{ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: "prod", UID: "uid"}}
+	cluster.Spec.Topology.ClassRef.Name = class.Name
+	source := &corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: "source", Labels: map[string]string{deliverLabel: "true"}},
+		Type:       corev1.SecretTypeOpaque,
+		Data:       map[string][]byte{"b": {0xff}, "a": nil},
+	}
+	w := &world{t: t, class: class, cluster: cluster, WithWatch: fake.NewClientBuilder().WithScheme(scheme).
+		WithObjects(class, cluster, source).WithStatusSubresource(cluster).
+		WithIndex(secretMetadata(), parcelIndex, parcelOf).WithIndex(&addonsv1.ClusterResourceSet{}, parcelIndex, parcelOf).Build()}
+	w.setEntries(entries)
+	return w
+}
+
+func (w *world) setEntries(entries string) {
+	raw, err := yaml.YAMLToJSON([]byte(entries))
+	must(w.t, err)
+	must(w.t, w.Get(w.t.Context(), client.ObjectKeyFromObject(w.cluster), w.cluster))
+	w.cluster.Spec.Topology.Variables = []clusterv1.ClusterVariable{{Name: "workloadSecrets", Value: apiextensionsv1.JSON{Raw: raw}}}
+	must(w.t, w.Update(w.t.Context(), w.cluster))
+}
+
+var errKilled = errors.New("killed")
+
+// run starts a new controller and lets it work until it is at rest or has made limit writes. It
+// returns how many it made. In between it records every set as applied, as Cluster API would.
+func (w *world) run(limit int) (writes int) {
+	write := func(do func() error) error {
+		if writes == limit {
+			return errKilled
+		}
+		writes++
+		return do()
+	}
+	mortal := interceptor.NewClient(w.WithWatch, interceptor.Funcs{
+		Create: func(ctx context.Context, c client.WithWatch, o client.Object, opts ...client.CreateOption) error {
+			return write(func() error { return c.Create(ctx, o, opts...) })
+		},
+		Patch: func(ctx context.Context, c client.WithWatch, o client.Object, p client.Patch, opts ...client.PatchOption) error {
+			return write(func() error { return c.Patch(ctx, o, p, opts...) })
+		},
+		Delete: func(ctx context.Context, c client.WithWatch, o client.Object, opts ...client.DeleteOption) error {
+			return write(func() error { return c.Delete(ctx, o, opts...) })
+		},
+		SubResourcePatch: func(ctx context.Context, c client.Client, _ string, o client.Object, p client.Patch, opts ...client.SubResourcePatchOption) error {
+			return write(func() error { return c.Status().Patch(ctx, o, p, opts...) })
+		},
+	})
+	r := deliveryReconciler{clients: clients{client: mortal, live: mortal, events: &events.FakeRecorder{}}, interests: newInterests()}
+	for before := -1; before != writes; {
+		before = writes
+		w.bind()
+		if _, err := r.Reconcile(w.t.Context(), request("ns", "prod")); !errors.Is(err, errKilled) {
+			must(w.t, err)
+		}
+	}
+	return writes
+}
+
+const noLimit = 1000
+
+func (w *world) bind() {
+	binding := &addonsv1.ClusterResourceSetBinding{ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: "prod"}}
+	must(w.t, client.IgnoreNotFound(w.Delete(w.t.Context(), binding)))
+	state := w.state()
+	for name, set := range state.Sets {
+		binding.Spec.Bindings = append(binding.Spec.Bindings, addonsv1.ResourceSetBinding{
+			ClusterResourceSetName: name,
+			Resources:              []addonsv1.ResourceBinding{{ResourceRef: set.Spec.Resources[0], Hash: payload(state.Payloads[name].Data).hash(), Applied: new(true)}},
+		})
+	}
+	must(w.t, w.Create(w.t.Context(), binding))
+}
+
+// state is all that the controller has written, without what an API server adds.
+type state struct {
+	Payloads map[string]corev1.Secret
+	Sets     map[string]addonsv1.ClusterResourceSet
+	Reason   string
+}
+
+func (w *world) state() state {
+	var payloads corev1.SecretList
+	var sets addonsv1.ClusterResourceSetList
+	cluster := &clusterv1.Cluster{}
+	ctx, ours := w.t.Context(), client.HasLabels{clusterLabel}
+	must(w.t, errors.Join(w.List(ctx, &payloads, ours), w.List(ctx, &sets, ours), w.Get(ctx, client.ObjectKeyFromObject(w.cluster), cluster)))
+	s := state{map[string]corev1.Secret{}, map[string]addonsv1.ClusterResourceSet{}, conditions.GetReason(cluster, deliveryCondition)}
+	for _, secret := range payloads.Items {
+		secret.ResourceVersion = ""
+		s.Payloads[secret.Name] = secret
+	}
+	for _, set := range sets.Items {
+		set.ResourceVersion = ""
+		s.Sets[set.Name] = set
+	}
+	return s
+}
