@@ -21,6 +21,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/config"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+
+	"capivara.dev/capivara/internal/controllers"
 )
 
 const (
@@ -97,12 +99,16 @@ func (s *supervisor) runManager(ctx context.Context) error {
 	defer cancel()
 
 	scheme := runtime.NewScheme()
+	if err := controllers.AddToScheme(scheme); err != nil {
+		return err
+	}
 	lock, err := s.newLock()
 	if err != nil {
 		return err
 	}
 	mgr, err := ctrl.NewManager(s.apiServer, ctrl.Options{
 		Scheme:  scheme,
+		Cache:   controllers.CacheOptions(s.options.Namespace),
 		Metrics: metricsserver.Options{BindAddress: "0"},
 		// The names are still taken by the last manager's controllers.
 		Controller: config.Controller{SkipNameValidation: new(true)},
@@ -116,6 +122,9 @@ func (s *supervisor) runManager(ctx context.Context) error {
 		RetryPeriod:                         &s.options.RetryPeriod,
 	})
 	if err != nil {
+		return err
+	}
+	if err := controllers.Setup(ctx, mgr); err != nil {
 		return err
 	}
 	// Like the controllers, this runs only in the leader.
