@@ -1,0 +1,135 @@
+package testhook
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"strings"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
+	bootstrapv1 "sigs.k8s.io/cluster-api/api/bootstrap/kubeadm/v1beta2"
+	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
+	runtimehooksv1 "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
+	bootstrapconversion "sigs.k8s.io/cluster-api/bootstrap/kubeadm/webhooks/conversion"
+	controlplaneconversion "sigs.k8s.io/cluster-api/controlplane/kubeadm/webhooks/conversion"
+	"sigs.k8s.io/yaml"
+
+	"capivara.dev/capivara/handlers"
+)
+
+// T is what this package needs of a test, so that property tests can use it too.
+type T interface {
+	Helper()
+	Fatalf(format string, args ...any)
+}
+
+// Patched is a request after its patches.
+type Patched struct {
+	*runtimehooksv1.GeneratePatchesRequest
+	// Changed lists the UIDs that got a patch.
+	Changed []string
+	Outcome handlers.Outcome
+}
+
+// Call calls GeneratePatches and applies its patches to a copy of the request. The error is a failure's message.
+func Call(request *runtimehooksv1.GeneratePatchesRequest) (Patched, error) {
+	patched := Patched{GeneratePatchesRequest: request.DeepCopy()}
+	var response runtimehooksv1.GeneratePatchesResponse
+	hooks := handlers.Hooks{Observe: func(_ context.Context, outcome handlers.Outcome) { patched.Outcome = outcome }}
+	hooks.GeneratePatches(context.Background(), request, &response)
+	if patched.Outcome.Panic != "" {
+		panic(patched.Outcome.Panic)
+	}
+	if response.Status != runtimehooksv1.ResponseStatusSuccess {
+		return patched, errors.New(response.Message)
+	}
+	for _, patch := range response.Items {
+		item := patched.item(string(patch.UID))
+		object, err := jsonpatch.MergePatch(item.Object.Raw, patch.Patch)
+		must(err)
+		item.Object.Raw = object
+		patched.Changed = append(patched.Changed, string(patch.UID))
+	}
+	return patched, nil
+}
+
+// Patch is Call for a Cluster that must be accepted.
+func (c Cluster) Patch(t T) Patched {
+	t.Helper()
+	patched, err := Call(c.Request())
+	if err != nil {
+		t.Fatalf("the hook failed: %v", err)
+	}
+	return patched
+}
+
+// Refused fails the test unless the hook fails with all of the fragments in its message, which it returns.
+func (c Cluster) Refused(t T, fragments ...string) string {
+	t.Helper()
+	_, err := Call(c.Request())
+	if err == nil {
+		t.Fatalf("the hook accepted %v; want a failure with %q", c.Values, fragments)
+		return ""
+	}
+	for _, fragment := range fragments {
+		if !strings.Contains(err.Error(), fragment) {
+			t.Fatalf("the message lacks %q:\n%v", fragment, err)
+		}
+	}
+	return err.Error()
+}
+
+func (p Patched) item(uid string) *runtimehooksv1.GeneratePatchesRequestItem {
+	for i := range p.Items {
+		if string(p.Items[i].UID) == uid {
+			return &p.Items[i]
+		}
+	}
+	panic("the request has no item " + uid)
+}
+
+// Spec returns a template's spec.template.spec in YAML.
+func (p Patched) Spec(uid string) string {
+	var object struct {
+		Spec struct {
+			Template struct{ Spec json.RawMessage }
+		}
+	}
+	must(json.Unmarshal(p.item(uid).Object.Raw, &object))
+	text, err := yaml.JSONToYAML(object.Spec.Template.Spec)
+	must(err)
+	return string(text)
+}
+
+// Kubeadm returns a template's KubeadmConfigSpec in v1beta2, by Cluster API's own conversion.
+func (p Patched) Kubeadm(uid string) bootstrapv1.KubeadmConfigSpec {
+	if uid == ControlPlane {
+		return p.ControlPlane().KubeadmConfigSpec
+	}
+	return decode(p.item(uid), bootstrapconversion.ConvertKubeadmConfigTemplateV1Beta1ToHub).Spec.Template.Spec
+}
+
+// ControlPlane returns the whole spec of the control plane's template, likewise.
+func (p Patched) ControlPlane() controlplanev1.KubeadmControlPlaneTemplateResourceSpec {
+	return decode(p.item(ControlPlane), controlplaneconversion.ConvertKubeadmControlPlaneTemplateV1Beta1ToHub).Spec.Template.Spec
+}
+
+// decode is strict, so a field that its API version lacks ends the test.
+func decode[Old, New any](item *runtimehooksv1.GeneratePatchesRequestItem, convert func(context.Context, *Old, *New) error) *New {
+	var header struct{ APIVersion string }
+	must(json.Unmarshal(item.Object.Raw, &header))
+	strictly := func(into any) {
+		decoder := json.NewDecoder(strings.NewReader(string(item.Object.Raw)))
+		decoder.DisallowUnknownFields()
+		must(decoder.Decode(into))
+	}
+	converted := new(New)
+	if !strings.HasSuffix(header.APIVersion, "/v1beta1") {
+		strictly(converted)
+		return converted
+	}
+	var old Old
+	strictly(&old)
+	must(convert(context.Background(), &old, converted))
+	return converted
+}

@@ -1,0 +1,134 @@
+// Package testhook lets tests call the hooks as Cluster API does, and apply the answers as it would.
+package testhook
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	runtimehooksv1 "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
+	"sigs.k8s.io/yaml"
+)
+
+// The UIDs of a request's items. A pool's is its name.
+const (
+	Infrastructure = "infrastructure"
+	ControlPlane   = "control-plane"
+	Worker         = "md-0"
+)
+
+// Values are variables in YAML or JSON, by name.
+type Values map[string]string
+
+// Cluster describes a request. Its zero value has a kubeadm control plane and one pool, with empty templates.
+type Cluster struct {
+	// Settings default to offering every variable.
+	Settings map[string]string
+	Values   Values
+	// APIVersion defaults to v1beta2.
+	APIVersion string
+	Network    runtimehooksv1.ClusterNetworkBuiltins
+	// Class is the KubeadmConfigSpec, in YAML, of each template that has no Spec of its own.
+	Class    string
+	Ignition bool
+
+	Infrastructure, ControlPlane Template
+	// Pools default to one named Worker.
+	Pools []Template
+}
+
+// Template describes one item.
+type Template struct {
+	// Kind defaults to kubeadm's, or to a provider that Capivara does not know.
+	Kind string
+	// Spec is spec.template.spec in YAML.
+	Spec      string
+	Overrides Values
+	// Version defaults to v1.34.1.
+	Version string
+
+	// Name, WorkerClass and MachinePool are for pools.
+	Name, WorkerClass string
+	MachinePool       bool
+}
+
+// Request builds the request. It panics on text that is not YAML.
+func (c Cluster) Request() *runtimehooksv1.GeneratePatchesRequest {
+	request := &runtimehooksv1.GeneratePatchesRequest{}
+	if request.Settings = c.Settings; c.Settings == nil {
+		request.Settings = map[string]string{"variables": "default,nodeSetup,extraArgs"}
+	}
+	request.Variables = c.Values.list(runtimehooksv1.Builtins{Cluster: &runtimehooksv1.ClusterBuiltins{Name: "test", Namespace: "default", Network: &c.Network}})
+
+	kubeadm := map[string]json.RawMessage{}
+	must(yaml.Unmarshal([]byte(c.Class), &kubeadm))
+	if c.Ignition {
+		kubeadm = maps.Collect(maps.All(kubeadm))
+		kubeadm["format"] = json.RawMessage(`"ignition"`)
+	}
+	add := func(uid, holder, path, group string, t Template, kind, spec string, builtins runtimehooksv1.Builtins) {
+		object := fmt.Sprintf(`{"apiVersion":"%s.cluster.x-k8s.io/%s","kind":%q,"metadata":{"name":%q},"spec":{"template":{"spec":%s}}}`,
+			group, cmp.Or(c.APIVersion, "v1beta2"), cmp.Or(t.Kind, kind), uid, toJSON(cmp.Or(t.Spec, spec)))
+		request.Items = append(request.Items, runtimehooksv1.GeneratePatchesRequestItem{
+			UID:             types.UID(uid),
+			HolderReference: runtimehooksv1.HolderReference{Kind: holder, FieldPath: path},
+			Object:          runtime.RawExtension{Raw: []byte(object)},
+			Variables:       t.Overrides.list(builtins),
+		})
+	}
+
+	add(Infrastructure, "Cluster", "spec.infrastructureRef", "infrastructure", c.Infrastructure, "DemoClusterTemplate", "{}", runtimehooksv1.Builtins{})
+	add(ControlPlane, "Cluster", "spec.controlPlaneRef", "controlplane", c.ControlPlane, "KubeadmControlPlaneTemplate",
+		`{"kubeadmConfigSpec":`+JSON(kubeadm)+`}`, runtimehooksv1.Builtins{ControlPlane: &runtimehooksv1.ControlPlaneBuiltins{Version: c.ControlPlane.version()}})
+	if c.Pools == nil {
+		c.Pools = []Template{{Name: Worker}}
+	}
+	for _, pool := range c.Pools {
+		holder, class := "MachineDeployment", cmp.Or(pool.WorkerClass, "worker")
+		builtins := runtimehooksv1.Builtins{MachineDeployment: &runtimehooksv1.MachineDeploymentBuiltins{Version: pool.version(), Class: class, TopologyName: pool.Name}}
+		if pool.MachinePool {
+			holder = "MachinePool"
+			builtins = runtimehooksv1.Builtins{MachinePool: &runtimehooksv1.MachinePoolBuiltins{Version: pool.version(), Class: class, TopologyName: pool.Name}}
+		}
+		add(pool.Name, holder, "spec.template.spec.bootstrap.configRef", "bootstrap", pool, "KubeadmConfigTemplate", JSON(kubeadm), builtins)
+		add(pool.Name+"-machine", holder, "spec.template.spec.infrastructureRef", "infrastructure", Template{Overrides: pool.Overrides}, "DemoMachineTemplate", "{}", builtins)
+	}
+	return request
+}
+
+func (t Template) version() string { return cmp.Or(t.Version, "v1.34.1") }
+
+func (v Values) list(builtins runtimehooksv1.Builtins) []runtimehooksv1.Variable {
+	var list []runtimehooksv1.Variable
+	for _, name := range slices.Sorted(maps.Keys(v)) {
+		list = append(list, runtimehooksv1.Variable{Name: name, Value: apiextensionsv1.JSON{Raw: toJSON(v[name])}})
+	}
+	return append(list, runtimehooksv1.Variable{Name: runtimehooksv1.BuiltinsName, Value: apiextensionsv1.JSON{Raw: []byte(JSON(builtins))}})
+}
+
+// JSON encodes a value, for text that a test cannot safely write as YAML.
+func JSON[T any](value T) string {
+	raw, err := json.Marshal(value)
+	must(err)
+	return string(raw)
+}
+
+func toJSON(text string) []byte {
+	if json.Valid([]byte(text)) {
+		return []byte(text)
+	}
+	raw, err := yaml.YAMLToJSONStrict([]byte(text))
+	must(err)
+	return raw
+}
+
+func must(err error) {
+	if err != nil {
+		panic(err)
+	}
+}

@@ -1,0 +1,43 @@
+package testhook
+
+import (
+	_ "embed"
+	"encoding/json"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+
+	"capivara.dev/capivara/variables"
+)
+
+// Certificate is a self-signed authority whose key was thrown away.
+//
+//go:embed ca.crt
+var Certificate string
+
+//go:embed full-values.yaml
+var fullValues string
+
+// Examples returns the reference's example of each variable that has the given scopes.
+func Examples(scopes ...variables.Scope) Values {
+	values := Values{}
+	for _, variable := range variables.Catalogue() {
+		for _, scope := range scopes {
+			if variable.Scope == scope {
+				values[variable.Name] = variable.Example
+			}
+		}
+	}
+	return values
+}
+
+// FullValues returns a value for each node and control plane variable, with as many fields set as can go together.
+func FullValues() Values {
+	var byName map[string]json.RawMessage
+	must(yaml.UnmarshalStrict([]byte(strings.ReplaceAll(fullValues, "CERTIFICATE", JSON(Certificate))), &byName))
+	values := Values{}
+	for name, value := range byName {
+		values[name] = string(value)
+	}
+	return values
+}

@@ -1,0 +1,36 @@
+package variables_test
+
+import (
+	"strings"
+	"testing"
+
+	utilfeature "k8s.io/component-base/featuregate/testing"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/cluster-api/core/webhooks/admission"
+	"sigs.k8s.io/cluster-api/feature"
+
+	"capivara.dev/capivara/variables"
+)
+
+// Cluster API judges discovered schemas as it does a class's own: structure, CEL and its cost. One fault stops the class.
+func TestClusterAPIAcceptsTheSchemas(t *testing.T) {
+	utilfeature.SetFeatureGateDuringTest(t, feature.Gates, feature.ClusterTopology, true)
+	all := ""
+	for _, v := range variables.Catalogue() {
+		all += v.Name + ","
+	}
+	for name, given := range map[string]settings{
+		"plain":                {"variables": all},
+		"locked":               {"variables": all, "locked": all, "secretNames": "", "kubeconfigMetadataKeys": "", "variablePrefix": "acme"},
+		"many limits":          {"variables": all, "secretNames": strings.Repeat("name,team-*,", 60), "kubeconfigMetadataKeys": strings.Repeat("key,example.com/*,", 60)},
+		"past a rule's length": {"secretNames": strings.Repeat("some-secret-name,", 400)},
+	} {
+		reference := clusterv1.ClusterClassTemplateReference{APIVersion: "example.com/v1", Kind: "SomeTemplate", Name: "some"}
+		class := &clusterv1.ClusterClass{}
+		class.Spec.Infrastructure.TemplateRef, class.Spec.ControlPlane.TemplateRef = reference, reference
+		class.Spec.Variables = definitions(t, given)
+		if _, err := (&admission.ClusterClass{}).ValidateCreate(t.Context(), class); err != nil {
+			t.Fatalf("%s: %s", name, strings.ReplaceAll(err.Error(), ", spec.variables", "\nspec.variables"))
+		}
+	}
+}

@@ -1,0 +1,960 @@
+--- # v1beta2 cloud-init: control-plane
+kubeadmConfigSpec:
+  files:
+  - content: from the class
+    path: /etc/class
+    permissions: "0644"
+  - content: |
+      #!/bin/sh
+      set -eu
+      systemctl daemon-reload
+      for unit in containerd.service crio.service; do
+        if [ "$(systemctl show --property=LoadState "$unit")" = LoadState=loaded ]; then
+          systemctl try-restart --job-mode=ignore-dependencies "$unit"
+        fi
+      done
+    path: /etc/capivara/restart.sh
+    permissions: "0700"
+  - contentFrom:
+      secret:
+        key: .dockerconfigjson
+        name: regcred
+    path: /var/lib/kubelet/config.json
+    permissions: "0600"
+  - contentFrom:
+      secret:
+        key: ca.crt
+        name: lab-ca
+    path: /etc/containerd/certs.d/docker.io/mirror-0-ca.crt
+    permissions: "0644"
+  - content: |
+      [host]
+      [host.'https://mirror.example.com:8443/v2/docker-hub']
+      capabilities = ['pull', 'resolve']
+      ca = 'mirror-0-ca.crt'
+      override_path = true
+    path: /etc/containerd/certs.d/docker.io/hosts.toml
+    permissions: "0644"
+  - content: |
+      #!/bin/sh
+      set -eu
+      root=${CAPIVARA_ROOT:-}
+      hosts=$root/etc/containerd/certs.d
+      config=$root/etc/containerd/config.toml
+      fail() {
+        echo "capivara: $*" >&2
+        exit 1
+      }
+      unit=$(systemctl show --property=Environment,ExecStart containerd.service)
+      named=$(echo "$unit" | sed -En 's#^ExecStart=.* (--config|-c)[= ](/[^ ;]+).*#\2#p')
+      shipped=$(echo "$unit" | sed -En 's#^Environment=(.* )?CONTAINERD_CONFIG=(/[^ ]+).*#\2#p')
+      if [ -n "$named" ]; then
+        config=$root$named
+      elif [ -n "$shipped" ] && [ "$root$shipped" != "$config" ]; then
+        cp "$root$shipped" "$config"
+        mkdir -p "$root/etc/systemd/system/containerd.service.d"
+        printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
+          >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+      fi
+      [ -s "$config" ] || echo 'version = 2' >"$config"
+      tables='
+        /^[ \t]*\[.*\][ \t\r]*(#.*)?$/ { table = $0; sub(/#.*/, "", table); gsub(/[ \t\r"\047]/, "", table) }
+        table ~ /^\[plugins\.(io\.containerd\.(grpc\.v1\.cri|cri\.v1\.images)|cri)\.registry\]$/ { registry = 1 }
+        table !~ /\.registry\]$/ { registry = 0 }'
+      settings() {
+        dump=$(containerd --config "$config" config dump) || fail "containerd cannot read $config"
+        echo "$dump" | awk "$tables"'
+          registry && $1 == "config_path" { gsub(/["\047]/, "", $3); print "config_path=" $3; next }
+          NF { print table, $0 }'
+      }
+      edit() {
+        case $(sed -En 's/^[[:space:]]*version *= *([0-9]+).*/\1/p' "$1" "$config" | head -n 1) in
+        '' | 1) plugin=cri ;;
+        2) plugin=io.containerd.grpc.v1.cri ;;
+        *) plugin=io.containerd.cri.v1.images ;;
+        esac
+        edited=$(awk -v line="config_path = \"$hosts\"" -v header="[plugins.\"$plugin\".registry]" "$tables"'
+          registry && /^[ \t]*config_path[ \t]*=/ { next }
+          { print }
+          registry && !done { print line; done = 1 }
+          END { if (!done) print "\n" header "\n" line }' "$1")
+        printf '%s\n' "$edited" >"$1" || fail "cannot write $1"
+      }
+      before=$(settings)
+      current=$(echo "$before" | sed -n 's/^config_path=//p')
+      if echo "$before" | grep -Eq '^\[[^ ]*\.registry\.(mirrors\.|configs\..*\.tls\])'; then
+        fail "$config has registry.mirrors or registry.configs.*.tls, which containerd refuses beside hosts.toml; move them to the registries variable"
+      fi
+      case :$current: in
+      *:"$hosts":*) ;;
+      ::)
+        for file in $(echo "$before" | sed -n 's/^ *imports = //p' | tr -d "[],\"'"); do
+          if [ "$file" != "$config" ] && grep -Eqs '^[[:space:]]*\[+ *plugins\.["'\'']?(io\.containerd\.grpc\.v1\.)?cri["'\'']?[].]' "$file"; then
+            edit "$file"
+          fi
+        done
+        edit "$config"
+        after=$(settings)
+        if [ "$after" != "$(echo "$before" | sed "s#^config_path=#&$hosts#")" ]; then
+          fail "cannot set config_path in $config without changing other settings; set it to $hosts in the image or the class"
+        fi
+        ;;
+      *)
+        for host; do
+          mkdir -p "${current%%:*}/$host"
+          cp "$hosts/$host"/* "${current%%:*}/$host"
+        done
+        ;;
+      esac
+    path: /etc/capivara/registries.sh
+    permissions: "0700"
+  postKubeadmCommands:
+  - echo class after
+  preKubeadmCommands:
+  - echo class before
+  - 'sh /etc/capivara/registries.sh docker.io || { echo ''capivara: registries.sh
+    failed'' >&2; exit 1; }'
+  - 'sh /etc/capivara/restart.sh || { echo ''capivara: restart.sh failed'' >&2; exit
+    1; }'
+  users:
+  - name: class
+--- # v1beta2 cloud-init: md-0
+files:
+- content: from the class
+  path: /etc/class
+  permissions: "0644"
+- content: |
+    #!/bin/sh
+    set -eu
+    systemctl daemon-reload
+    for unit in containerd.service crio.service; do
+      if [ "$(systemctl show --property=LoadState "$unit")" = LoadState=loaded ]; then
+        systemctl try-restart --job-mode=ignore-dependencies "$unit"
+      fi
+    done
+  path: /etc/capivara/restart.sh
+  permissions: "0700"
+- contentFrom:
+    secret:
+      key: .dockerconfigjson
+      name: regcred
+  path: /var/lib/kubelet/config.json
+  permissions: "0600"
+- contentFrom:
+    secret:
+      key: ca.crt
+      name: lab-ca
+  path: /etc/containerd/certs.d/docker.io/mirror-0-ca.crt
+  permissions: "0644"
+- content: |
+    [host]
+    [host.'https://mirror.example.com:8443/v2/docker-hub']
+    capabilities = ['pull', 'resolve']
+    ca = 'mirror-0-ca.crt'
+    override_path = true
+  path: /etc/containerd/certs.d/docker.io/hosts.toml
+  permissions: "0644"
+- content: |
+    #!/bin/sh
+    set -eu
+    root=${CAPIVARA_ROOT:-}
+    hosts=$root/etc/containerd/certs.d
+    config=$root/etc/containerd/config.toml
+    fail() {
+      echo "capivara: $*" >&2
+      exit 1
+    }
+    unit=$(systemctl show --property=Environment,ExecStart containerd.service)
+    named=$(echo "$unit" | sed -En 's#^ExecStart=.* (--config|-c)[= ](/[^ ;]+).*#\2#p')
+    shipped=$(echo "$unit" | sed -En 's#^Environment=(.* )?CONTAINERD_CONFIG=(/[^ ]+).*#\2#p')
+    if [ -n "$named" ]; then
+      config=$root$named
+    elif [ -n "$shipped" ] && [ "$root$shipped" != "$config" ]; then
+      cp "$root$shipped" "$config"
+      mkdir -p "$root/etc/systemd/system/containerd.service.d"
+      printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
+        >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+    fi
+    [ -s "$config" ] || echo 'version = 2' >"$config"
+    tables='
+      /^[ \t]*\[.*\][ \t\r]*(#.*)?$/ { table = $0; sub(/#.*/, "", table); gsub(/[ \t\r"\047]/, "", table) }
+      table ~ /^\[plugins\.(io\.containerd\.(grpc\.v1\.cri|cri\.v1\.images)|cri)\.registry\]$/ { registry = 1 }
+      table !~ /\.registry\]$/ { registry = 0 }'
+    settings() {
+      dump=$(containerd --config "$config" config dump) || fail "containerd cannot read $config"
+      echo "$dump" | awk "$tables"'
+        registry && $1 == "config_path" { gsub(/["\047]/, "", $3); print "config_path=" $3; next }
+        NF { print table, $0 }'
+    }
+    edit() {
+      case $(sed -En 's/^[[:space:]]*version *= *([0-9]+).*/\1/p' "$1" "$config" | head -n 1) in
+      '' | 1) plugin=cri ;;
+      2) plugin=io.containerd.grpc.v1.cri ;;
+      *) plugin=io.containerd.cri.v1.images ;;
+      esac
+      edited=$(awk -v line="config_path = \"$hosts\"" -v header="[plugins.\"$plugin\".registry]" "$tables"'
+        registry && /^[ \t]*config_path[ \t]*=/ { next }
+        { print }
+        registry && !done { print line; done = 1 }
+        END { if (!done) print "\n" header "\n" line }' "$1")
+      printf '%s\n' "$edited" >"$1" || fail "cannot write $1"
+    }
+    before=$(settings)
+    current=$(echo "$before" | sed -n 's/^config_path=//p')
+    if echo "$before" | grep -Eq '^\[[^ ]*\.registry\.(mirrors\.|configs\..*\.tls\])'; then
+      fail "$config has registry.mirrors or registry.configs.*.tls, which containerd refuses beside hosts.toml; move them to the registries variable"
+    fi
+    case :$current: in
+    *:"$hosts":*) ;;
+    ::)
+      for file in $(echo "$before" | sed -n 's/^ *imports = //p' | tr -d "[],\"'"); do
+        if [ "$file" != "$config" ] && grep -Eqs '^[[:space:]]*\[+ *plugins\.["'\'']?(io\.containerd\.grpc\.v1\.)?cri["'\'']?[].]' "$file"; then
+          edit "$file"
+        fi
+      done
+      edit "$config"
+      after=$(settings)
+      if [ "$after" != "$(echo "$before" | sed "s#^config_path=#&$hosts#")" ]; then
+        fail "cannot set config_path in $config without changing other settings; set it to $hosts in the image or the class"
+      fi
+      ;;
+    *)
+      for host; do
+        mkdir -p "${current%%:*}/$host"
+        cp "$hosts/$host"/* "${current%%:*}/$host"
+      done
+      ;;
+    esac
+  path: /etc/capivara/registries.sh
+  permissions: "0700"
+postKubeadmCommands:
+- echo class after
+preKubeadmCommands:
+- echo class before
+- 'sh /etc/capivara/registries.sh docker.io || { echo ''capivara: registries.sh failed''
+  >&2; exit 1; }'
+- 'sh /etc/capivara/restart.sh || { echo ''capivara: restart.sh failed'' >&2; exit
+  1; }'
+users:
+- name: class
+--- # v1beta2 ignition: control-plane
+kubeadmConfigSpec:
+  files:
+  - content: from the class
+    path: /etc/class
+    permissions: "0644"
+  - content: |
+      #!/bin/sh
+      set -eu
+      systemctl daemon-reload
+      for unit in containerd.service crio.service; do
+        if [ "$(systemctl show --property=LoadState "$unit")" = LoadState=loaded ]; then
+          systemctl try-restart --job-mode=ignore-dependencies "$unit"
+        fi
+      done
+    path: /etc/capivara/restart.sh
+    permissions: "0700"
+  - contentFrom:
+      secret:
+        key: .dockerconfigjson
+        name: regcred
+    path: /var/lib/kubelet/config.json
+    permissions: "0600"
+  - contentFrom:
+      secret:
+        key: ca.crt
+        name: lab-ca
+    path: /etc/containerd/certs.d/docker.io/mirror-0-ca.crt
+    permissions: "0644"
+  - content: |
+      [host]
+      [host.'https://mirror.example.com:8443/v2/docker-hub']
+      capabilities = ['pull', 'resolve']
+      ca = 'mirror-0-ca.crt'
+      override_path = true
+    path: /etc/containerd/certs.d/docker.io/hosts.toml
+    permissions: "0644"
+  - content: |
+      #!/bin/sh
+      set -eu
+      root=${CAPIVARA_ROOT:-}
+      hosts=$root/etc/containerd/certs.d
+      config=$root/etc/containerd/config.toml
+      fail() {
+        echo "capivara: $*" >&2
+        exit 1
+      }
+      unit=$(systemctl show --property=Environment,ExecStart containerd.service)
+      named=$(echo "$unit" | sed -En 's#^ExecStart=.* (--config|-c)[= ](/[^ ;]+).*#\2#p')
+      shipped=$(echo "$unit" | sed -En 's#^Environment=(.* )?CONTAINERD_CONFIG=(/[^ ]+).*#\2#p')
+      if [ -n "$named" ]; then
+        config=$root$named
+      elif [ -n "$shipped" ] && [ "$root$shipped" != "$config" ]; then
+        cp "$root$shipped" "$config"
+        mkdir -p "$root/etc/systemd/system/containerd.service.d"
+        printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
+          >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+      fi
+      [ -s "$config" ] || echo 'version = 2' >"$config"
+      tables='
+        /^[ \t]*\[.*\][ \t\r]*(#.*)?$/ { table = $0; sub(/#.*/, "", table); gsub(/[ \t\r"\047]/, "", table) }
+        table ~ /^\[plugins\.(io\.containerd\.(grpc\.v1\.cri|cri\.v1\.images)|cri)\.registry\]$/ { registry = 1 }
+        table !~ /\.registry\]$/ { registry = 0 }'
+      settings() {
+        dump=$(containerd --config "$config" config dump) || fail "containerd cannot read $config"
+        echo "$dump" | awk "$tables"'
+          registry && $1 == "config_path" { gsub(/["\047]/, "", $3); print "config_path=" $3; next }
+          NF { print table, $0 }'
+      }
+      edit() {
+        case $(sed -En 's/^[[:space:]]*version *= *([0-9]+).*/\1/p' "$1" "$config" | head -n 1) in
+        '' | 1) plugin=cri ;;
+        2) plugin=io.containerd.grpc.v1.cri ;;
+        *) plugin=io.containerd.cri.v1.images ;;
+        esac
+        edited=$(awk -v line="config_path = \"$hosts\"" -v header="[plugins.\"$plugin\".registry]" "$tables"'
+          registry && /^[ \t]*config_path[ \t]*=/ { next }
+          { print }
+          registry && !done { print line; done = 1 }
+          END { if (!done) print "\n" header "\n" line }' "$1")
+        printf '%s\n' "$edited" >"$1" || fail "cannot write $1"
+      }
+      before=$(settings)
+      current=$(echo "$before" | sed -n 's/^config_path=//p')
+      if echo "$before" | grep -Eq '^\[[^ ]*\.registry\.(mirrors\.|configs\..*\.tls\])'; then
+        fail "$config has registry.mirrors or registry.configs.*.tls, which containerd refuses beside hosts.toml; move them to the registries variable"
+      fi
+      case :$current: in
+      *:"$hosts":*) ;;
+      ::)
+        for file in $(echo "$before" | sed -n 's/^ *imports = //p' | tr -d "[],\"'"); do
+          if [ "$file" != "$config" ] && grep -Eqs '^[[:space:]]*\[+ *plugins\.["'\'']?(io\.containerd\.grpc\.v1\.)?cri["'\'']?[].]' "$file"; then
+            edit "$file"
+          fi
+        done
+        edit "$config"
+        after=$(settings)
+        if [ "$after" != "$(echo "$before" | sed "s#^config_path=#&$hosts#")" ]; then
+          fail "cannot set config_path in $config without changing other settings; set it to $hosts in the image or the class"
+        fi
+        ;;
+      *)
+        for host; do
+          mkdir -p "${current%%:*}/$host"
+          cp "$hosts/$host"/* "${current%%:*}/$host"
+        done
+        ;;
+      esac
+    path: /etc/capivara/registries.sh
+    permissions: "0700"
+  format: ignition
+  postKubeadmCommands:
+  - echo class after
+  preKubeadmCommands:
+  - echo class before
+  - 'sh /etc/capivara/registries.sh docker.io || { echo ''capivara: registries.sh
+    failed'' >&2; exit 1; }'
+  - 'sh /etc/capivara/restart.sh || { echo ''capivara: restart.sh failed'' >&2; exit
+    1; }'
+  users:
+  - name: class
+--- # v1beta2 ignition: md-0
+files:
+- content: from the class
+  path: /etc/class
+  permissions: "0644"
+- content: |
+    #!/bin/sh
+    set -eu
+    systemctl daemon-reload
+    for unit in containerd.service crio.service; do
+      if [ "$(systemctl show --property=LoadState "$unit")" = LoadState=loaded ]; then
+        systemctl try-restart --job-mode=ignore-dependencies "$unit"
+      fi
+    done
+  path: /etc/capivara/restart.sh
+  permissions: "0700"
+- contentFrom:
+    secret:
+      key: .dockerconfigjson
+      name: regcred
+  path: /var/lib/kubelet/config.json
+  permissions: "0600"
+- contentFrom:
+    secret:
+      key: ca.crt
+      name: lab-ca
+  path: /etc/containerd/certs.d/docker.io/mirror-0-ca.crt
+  permissions: "0644"
+- content: |
+    [host]
+    [host.'https://mirror.example.com:8443/v2/docker-hub']
+    capabilities = ['pull', 'resolve']
+    ca = 'mirror-0-ca.crt'
+    override_path = true
+  path: /etc/containerd/certs.d/docker.io/hosts.toml
+  permissions: "0644"
+- content: |
+    #!/bin/sh
+    set -eu
+    root=${CAPIVARA_ROOT:-}
+    hosts=$root/etc/containerd/certs.d
+    config=$root/etc/containerd/config.toml
+    fail() {
+      echo "capivara: $*" >&2
+      exit 1
+    }
+    unit=$(systemctl show --property=Environment,ExecStart containerd.service)
+    named=$(echo "$unit" | sed -En 's#^ExecStart=.* (--config|-c)[= ](/[^ ;]+).*#\2#p')
+    shipped=$(echo "$unit" | sed -En 's#^Environment=(.* )?CONTAINERD_CONFIG=(/[^ ]+).*#\2#p')
+    if [ -n "$named" ]; then
+      config=$root$named
+    elif [ -n "$shipped" ] && [ "$root$shipped" != "$config" ]; then
+      cp "$root$shipped" "$config"
+      mkdir -p "$root/etc/systemd/system/containerd.service.d"
+      printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
+        >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+    fi
+    [ -s "$config" ] || echo 'version = 2' >"$config"
+    tables='
+      /^[ \t]*\[.*\][ \t\r]*(#.*)?$/ { table = $0; sub(/#.*/, "", table); gsub(/[ \t\r"\047]/, "", table) }
+      table ~ /^\[plugins\.(io\.containerd\.(grpc\.v1\.cri|cri\.v1\.images)|cri)\.registry\]$/ { registry = 1 }
+      table !~ /\.registry\]$/ { registry = 0 }'
+    settings() {
+      dump=$(containerd --config "$config" config dump) || fail "containerd cannot read $config"
+      echo "$dump" | awk "$tables"'
+        registry && $1 == "config_path" { gsub(/["\047]/, "", $3); print "config_path=" $3; next }
+        NF { print table, $0 }'
+    }
+    edit() {
+      case $(sed -En 's/^[[:space:]]*version *= *([0-9]+).*/\1/p' "$1" "$config" | head -n 1) in
+      '' | 1) plugin=cri ;;
+      2) plugin=io.containerd.grpc.v1.cri ;;
+      *) plugin=io.containerd.cri.v1.images ;;
+      esac
+      edited=$(awk -v line="config_path = \"$hosts\"" -v header="[plugins.\"$plugin\".registry]" "$tables"'
+        registry && /^[ \t]*config_path[ \t]*=/ { next }
+        { print }
+        registry && !done { print line; done = 1 }
+        END { if (!done) print "\n" header "\n" line }' "$1")
+      printf '%s\n' "$edited" >"$1" || fail "cannot write $1"
+    }
+    before=$(settings)
+    current=$(echo "$before" | sed -n 's/^config_path=//p')
+    if echo "$before" | grep -Eq '^\[[^ ]*\.registry\.(mirrors\.|configs\..*\.tls\])'; then
+      fail "$config has registry.mirrors or registry.configs.*.tls, which containerd refuses beside hosts.toml; move them to the registries variable"
+    fi
+    case :$current: in
+    *:"$hosts":*) ;;
+    ::)
+      for file in $(echo "$before" | sed -n 's/^ *imports = //p' | tr -d "[],\"'"); do
+        if [ "$file" != "$config" ] && grep -Eqs '^[[:space:]]*\[+ *plugins\.["'\'']?(io\.containerd\.grpc\.v1\.)?cri["'\'']?[].]' "$file"; then
+          edit "$file"
+        fi
+      done
+      edit "$config"
+      after=$(settings)
+      if [ "$after" != "$(echo "$before" | sed "s#^config_path=#&$hosts#")" ]; then
+        fail "cannot set config_path in $config without changing other settings; set it to $hosts in the image or the class"
+      fi
+      ;;
+    *)
+      for host; do
+        mkdir -p "${current%%:*}/$host"
+        cp "$hosts/$host"/* "${current%%:*}/$host"
+      done
+      ;;
+    esac
+  path: /etc/capivara/registries.sh
+  permissions: "0700"
+format: ignition
+postKubeadmCommands:
+- echo class after
+preKubeadmCommands:
+- echo class before
+- 'sh /etc/capivara/registries.sh docker.io || { echo ''capivara: registries.sh failed''
+  >&2; exit 1; }'
+- 'sh /etc/capivara/restart.sh || { echo ''capivara: restart.sh failed'' >&2; exit
+  1; }'
+users:
+- name: class
+--- # v1beta1 cloud-init: control-plane
+kubeadmConfigSpec:
+  files:
+  - content: from the class
+    path: /etc/class
+    permissions: "0644"
+  - content: |
+      #!/bin/sh
+      set -eu
+      systemctl daemon-reload
+      for unit in containerd.service crio.service; do
+        if [ "$(systemctl show --property=LoadState "$unit")" = LoadState=loaded ]; then
+          systemctl try-restart --job-mode=ignore-dependencies "$unit"
+        fi
+      done
+    path: /etc/capivara/restart.sh
+    permissions: "0700"
+  - contentFrom:
+      secret:
+        key: .dockerconfigjson
+        name: regcred
+    path: /var/lib/kubelet/config.json
+    permissions: "0600"
+  - contentFrom:
+      secret:
+        key: ca.crt
+        name: lab-ca
+    path: /etc/containerd/certs.d/docker.io/mirror-0-ca.crt
+    permissions: "0644"
+  - content: |
+      [host]
+      [host.'https://mirror.example.com:8443/v2/docker-hub']
+      capabilities = ['pull', 'resolve']
+      ca = 'mirror-0-ca.crt'
+      override_path = true
+    path: /etc/containerd/certs.d/docker.io/hosts.toml
+    permissions: "0644"
+  - content: |
+      #!/bin/sh
+      set -eu
+      root=${CAPIVARA_ROOT:-}
+      hosts=$root/etc/containerd/certs.d
+      config=$root/etc/containerd/config.toml
+      fail() {
+        echo "capivara: $*" >&2
+        exit 1
+      }
+      unit=$(systemctl show --property=Environment,ExecStart containerd.service)
+      named=$(echo "$unit" | sed -En 's#^ExecStart=.* (--config|-c)[= ](/[^ ;]+).*#\2#p')
+      shipped=$(echo "$unit" | sed -En 's#^Environment=(.* )?CONTAINERD_CONFIG=(/[^ ]+).*#\2#p')
+      if [ -n "$named" ]; then
+        config=$root$named
+      elif [ -n "$shipped" ] && [ "$root$shipped" != "$config" ]; then
+        cp "$root$shipped" "$config"
+        mkdir -p "$root/etc/systemd/system/containerd.service.d"
+        printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
+          >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+      fi
+      [ -s "$config" ] || echo 'version = 2' >"$config"
+      tables='
+        /^[ \t]*\[.*\][ \t\r]*(#.*)?$/ { table = $0; sub(/#.*/, "", table); gsub(/[ \t\r"\047]/, "", table) }
+        table ~ /^\[plugins\.(io\.containerd\.(grpc\.v1\.cri|cri\.v1\.images)|cri)\.registry\]$/ { registry = 1 }
+        table !~ /\.registry\]$/ { registry = 0 }'
+      settings() {
+        dump=$(containerd --config "$config" config dump) || fail "containerd cannot read $config"
+        echo "$dump" | awk "$tables"'
+          registry && $1 == "config_path" { gsub(/["\047]/, "", $3); print "config_path=" $3; next }
+          NF { print table, $0 }'
+      }
+      edit() {
+        case $(sed -En 's/^[[:space:]]*version *= *([0-9]+).*/\1/p' "$1" "$config" | head -n 1) in
+        '' | 1) plugin=cri ;;
+        2) plugin=io.containerd.grpc.v1.cri ;;
+        *) plugin=io.containerd.cri.v1.images ;;
+        esac
+        edited=$(awk -v line="config_path = \"$hosts\"" -v header="[plugins.\"$plugin\".registry]" "$tables"'
+          registry && /^[ \t]*config_path[ \t]*=/ { next }
+          { print }
+          registry && !done { print line; done = 1 }
+          END { if (!done) print "\n" header "\n" line }' "$1")
+        printf '%s\n' "$edited" >"$1" || fail "cannot write $1"
+      }
+      before=$(settings)
+      current=$(echo "$before" | sed -n 's/^config_path=//p')
+      if echo "$before" | grep -Eq '^\[[^ ]*\.registry\.(mirrors\.|configs\..*\.tls\])'; then
+        fail "$config has registry.mirrors or registry.configs.*.tls, which containerd refuses beside hosts.toml; move them to the registries variable"
+      fi
+      case :$current: in
+      *:"$hosts":*) ;;
+      ::)
+        for file in $(echo "$before" | sed -n 's/^ *imports = //p' | tr -d "[],\"'"); do
+          if [ "$file" != "$config" ] && grep -Eqs '^[[:space:]]*\[+ *plugins\.["'\'']?(io\.containerd\.grpc\.v1\.)?cri["'\'']?[].]' "$file"; then
+            edit "$file"
+          fi
+        done
+        edit "$config"
+        after=$(settings)
+        if [ "$after" != "$(echo "$before" | sed "s#^config_path=#&$hosts#")" ]; then
+          fail "cannot set config_path in $config without changing other settings; set it to $hosts in the image or the class"
+        fi
+        ;;
+      *)
+        for host; do
+          mkdir -p "${current%%:*}/$host"
+          cp "$hosts/$host"/* "${current%%:*}/$host"
+        done
+        ;;
+      esac
+    path: /etc/capivara/registries.sh
+    permissions: "0700"
+  postKubeadmCommands:
+  - echo class after
+  preKubeadmCommands:
+  - echo class before
+  - 'sh /etc/capivara/registries.sh docker.io || { echo ''capivara: registries.sh
+    failed'' >&2; exit 1; }'
+  - 'sh /etc/capivara/restart.sh || { echo ''capivara: restart.sh failed'' >&2; exit
+    1; }'
+  users:
+  - name: class
+--- # v1beta1 cloud-init: md-0
+files:
+- content: from the class
+  path: /etc/class
+  permissions: "0644"
+- content: |
+    #!/bin/sh
+    set -eu
+    systemctl daemon-reload
+    for unit in containerd.service crio.service; do
+      if [ "$(systemctl show --property=LoadState "$unit")" = LoadState=loaded ]; then
+        systemctl try-restart --job-mode=ignore-dependencies "$unit"
+      fi
+    done
+  path: /etc/capivara/restart.sh
+  permissions: "0700"
+- contentFrom:
+    secret:
+      key: .dockerconfigjson
+      name: regcred
+  path: /var/lib/kubelet/config.json
+  permissions: "0600"
+- contentFrom:
+    secret:
+      key: ca.crt
+      name: lab-ca
+  path: /etc/containerd/certs.d/docker.io/mirror-0-ca.crt
+  permissions: "0644"
+- content: |
+    [host]
+    [host.'https://mirror.example.com:8443/v2/docker-hub']
+    capabilities = ['pull', 'resolve']
+    ca = 'mirror-0-ca.crt'
+    override_path = true
+  path: /etc/containerd/certs.d/docker.io/hosts.toml
+  permissions: "0644"
+- content: |
+    #!/bin/sh
+    set -eu
+    root=${CAPIVARA_ROOT:-}
+    hosts=$root/etc/containerd/certs.d
+    config=$root/etc/containerd/config.toml
+    fail() {
+      echo "capivara: $*" >&2
+      exit 1
+    }
+    unit=$(systemctl show --property=Environment,ExecStart containerd.service)
+    named=$(echo "$unit" | sed -En 's#^ExecStart=.* (--config|-c)[= ](/[^ ;]+).*#\2#p')
+    shipped=$(echo "$unit" | sed -En 's#^Environment=(.* )?CONTAINERD_CONFIG=(/[^ ]+).*#\2#p')
+    if [ -n "$named" ]; then
+      config=$root$named
+    elif [ -n "$shipped" ] && [ "$root$shipped" != "$config" ]; then
+      cp "$root$shipped" "$config"
+      mkdir -p "$root/etc/systemd/system/containerd.service.d"
+      printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
+        >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+    fi
+    [ -s "$config" ] || echo 'version = 2' >"$config"
+    tables='
+      /^[ \t]*\[.*\][ \t\r]*(#.*)?$/ { table = $0; sub(/#.*/, "", table); gsub(/[ \t\r"\047]/, "", table) }
+      table ~ /^\[plugins\.(io\.containerd\.(grpc\.v1\.cri|cri\.v1\.images)|cri)\.registry\]$/ { registry = 1 }
+      table !~ /\.registry\]$/ { registry = 0 }'
+    settings() {
+      dump=$(containerd --config "$config" config dump) || fail "containerd cannot read $config"
+      echo "$dump" | awk "$tables"'
+        registry && $1 == "config_path" { gsub(/["\047]/, "", $3); print "config_path=" $3; next }
+        NF { print table, $0 }'
+    }
+    edit() {
+      case $(sed -En 's/^[[:space:]]*version *= *([0-9]+).*/\1/p' "$1" "$config" | head -n 1) in
+      '' | 1) plugin=cri ;;
+      2) plugin=io.containerd.grpc.v1.cri ;;
+      *) plugin=io.containerd.cri.v1.images ;;
+      esac
+      edited=$(awk -v line="config_path = \"$hosts\"" -v header="[plugins.\"$plugin\".registry]" "$tables"'
+        registry && /^[ \t]*config_path[ \t]*=/ { next }
+        { print }
+        registry && !done { print line; done = 1 }
+        END { if (!done) print "\n" header "\n" line }' "$1")
+      printf '%s\n' "$edited" >"$1" || fail "cannot write $1"
+    }
+    before=$(settings)
+    current=$(echo "$before" | sed -n 's/^config_path=//p')
+    if echo "$before" | grep -Eq '^\[[^ ]*\.registry\.(mirrors\.|configs\..*\.tls\])'; then
+      fail "$config has registry.mirrors or registry.configs.*.tls, which containerd refuses beside hosts.toml; move them to the registries variable"
+    fi
+    case :$current: in
+    *:"$hosts":*) ;;
+    ::)
+      for file in $(echo "$before" | sed -n 's/^ *imports = //p' | tr -d "[],\"'"); do
+        if [ "$file" != "$config" ] && grep -Eqs '^[[:space:]]*\[+ *plugins\.["'\'']?(io\.containerd\.grpc\.v1\.)?cri["'\'']?[].]' "$file"; then
+          edit "$file"
+        fi
+      done
+      edit "$config"
+      after=$(settings)
+      if [ "$after" != "$(echo "$before" | sed "s#^config_path=#&$hosts#")" ]; then
+        fail "cannot set config_path in $config without changing other settings; set it to $hosts in the image or the class"
+      fi
+      ;;
+    *)
+      for host; do
+        mkdir -p "${current%%:*}/$host"
+        cp "$hosts/$host"/* "${current%%:*}/$host"
+      done
+      ;;
+    esac
+  path: /etc/capivara/registries.sh
+  permissions: "0700"
+postKubeadmCommands:
+- echo class after
+preKubeadmCommands:
+- echo class before
+- 'sh /etc/capivara/registries.sh docker.io || { echo ''capivara: registries.sh failed''
+  >&2; exit 1; }'
+- 'sh /etc/capivara/restart.sh || { echo ''capivara: restart.sh failed'' >&2; exit
+  1; }'
+users:
+- name: class
+--- # v1beta1 ignition: control-plane
+kubeadmConfigSpec:
+  files:
+  - content: from the class
+    path: /etc/class
+    permissions: "0644"
+  - content: |
+      #!/bin/sh
+      set -eu
+      systemctl daemon-reload
+      for unit in containerd.service crio.service; do
+        if [ "$(systemctl show --property=LoadState "$unit")" = LoadState=loaded ]; then
+          systemctl try-restart --job-mode=ignore-dependencies "$unit"
+        fi
+      done
+    path: /etc/capivara/restart.sh
+    permissions: "0700"
+  - contentFrom:
+      secret:
+        key: .dockerconfigjson
+        name: regcred
+    path: /var/lib/kubelet/config.json
+    permissions: "0600"
+  - contentFrom:
+      secret:
+        key: ca.crt
+        name: lab-ca
+    path: /etc/containerd/certs.d/docker.io/mirror-0-ca.crt
+    permissions: "0644"
+  - content: |
+      [host]
+      [host.'https://mirror.example.com:8443/v2/docker-hub']
+      capabilities = ['pull', 'resolve']
+      ca = 'mirror-0-ca.crt'
+      override_path = true
+    path: /etc/containerd/certs.d/docker.io/hosts.toml
+    permissions: "0644"
+  - content: |
+      #!/bin/sh
+      set -eu
+      root=${CAPIVARA_ROOT:-}
+      hosts=$root/etc/containerd/certs.d
+      config=$root/etc/containerd/config.toml
+      fail() {
+        echo "capivara: $*" >&2
+        exit 1
+      }
+      unit=$(systemctl show --property=Environment,ExecStart containerd.service)
+      named=$(echo "$unit" | sed -En 's#^ExecStart=.* (--config|-c)[= ](/[^ ;]+).*#\2#p')
+      shipped=$(echo "$unit" | sed -En 's#^Environment=(.* )?CONTAINERD_CONFIG=(/[^ ]+).*#\2#p')
+      if [ -n "$named" ]; then
+        config=$root$named
+      elif [ -n "$shipped" ] && [ "$root$shipped" != "$config" ]; then
+        cp "$root$shipped" "$config"
+        mkdir -p "$root/etc/systemd/system/containerd.service.d"
+        printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
+          >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+      fi
+      [ -s "$config" ] || echo 'version = 2' >"$config"
+      tables='
+        /^[ \t]*\[.*\][ \t\r]*(#.*)?$/ { table = $0; sub(/#.*/, "", table); gsub(/[ \t\r"\047]/, "", table) }
+        table ~ /^\[plugins\.(io\.containerd\.(grpc\.v1\.cri|cri\.v1\.images)|cri)\.registry\]$/ { registry = 1 }
+        table !~ /\.registry\]$/ { registry = 0 }'
+      settings() {
+        dump=$(containerd --config "$config" config dump) || fail "containerd cannot read $config"
+        echo "$dump" | awk "$tables"'
+          registry && $1 == "config_path" { gsub(/["\047]/, "", $3); print "config_path=" $3; next }
+          NF { print table, $0 }'
+      }
+      edit() {
+        case $(sed -En 's/^[[:space:]]*version *= *([0-9]+).*/\1/p' "$1" "$config" | head -n 1) in
+        '' | 1) plugin=cri ;;
+        2) plugin=io.containerd.grpc.v1.cri ;;
+        *) plugin=io.containerd.cri.v1.images ;;
+        esac
+        edited=$(awk -v line="config_path = \"$hosts\"" -v header="[plugins.\"$plugin\".registry]" "$tables"'
+          registry && /^[ \t]*config_path[ \t]*=/ { next }
+          { print }
+          registry && !done { print line; done = 1 }
+          END { if (!done) print "\n" header "\n" line }' "$1")
+        printf '%s\n' "$edited" >"$1" || fail "cannot write $1"
+      }
+      before=$(settings)
+      current=$(echo "$before" | sed -n 's/^config_path=//p')
+      if echo "$before" | grep -Eq '^\[[^ ]*\.registry\.(mirrors\.|configs\..*\.tls\])'; then
+        fail "$config has registry.mirrors or registry.configs.*.tls, which containerd refuses beside hosts.toml; move them to the registries variable"
+      fi
+      case :$current: in
+      *:"$hosts":*) ;;
+      ::)
+        for file in $(echo "$before" | sed -n 's/^ *imports = //p' | tr -d "[],\"'"); do
+          if [ "$file" != "$config" ] && grep -Eqs '^[[:space:]]*\[+ *plugins\.["'\'']?(io\.containerd\.grpc\.v1\.)?cri["'\'']?[].]' "$file"; then
+            edit "$file"
+          fi
+        done
+        edit "$config"
+        after=$(settings)
+        if [ "$after" != "$(echo "$before" | sed "s#^config_path=#&$hosts#")" ]; then
+          fail "cannot set config_path in $config without changing other settings; set it to $hosts in the image or the class"
+        fi
+        ;;
+      *)
+        for host; do
+          mkdir -p "${current%%:*}/$host"
+          cp "$hosts/$host"/* "${current%%:*}/$host"
+        done
+        ;;
+      esac
+    path: /etc/capivara/registries.sh
+    permissions: "0700"
+  format: ignition
+  postKubeadmCommands:
+  - echo class after
+  preKubeadmCommands:
+  - echo class before
+  - 'sh /etc/capivara/registries.sh docker.io || { echo ''capivara: registries.sh
+    failed'' >&2; exit 1; }'
+  - 'sh /etc/capivara/restart.sh || { echo ''capivara: restart.sh failed'' >&2; exit
+    1; }'
+  users:
+  - name: class
+--- # v1beta1 ignition: md-0
+files:
+- content: from the class
+  path: /etc/class
+  permissions: "0644"
+- content: |
+    #!/bin/sh
+    set -eu
+    systemctl daemon-reload
+    for unit in containerd.service crio.service; do
+      if [ "$(systemctl show --property=LoadState "$unit")" = LoadState=loaded ]; then
+        systemctl try-restart --job-mode=ignore-dependencies "$unit"
+      fi
+    done
+  path: /etc/capivara/restart.sh
+  permissions: "0700"
+- contentFrom:
+    secret:
+      key: .dockerconfigjson
+      name: regcred
+  path: /var/lib/kubelet/config.json
+  permissions: "0600"
+- contentFrom:
+    secret:
+      key: ca.crt
+      name: lab-ca
+  path: /etc/containerd/certs.d/docker.io/mirror-0-ca.crt
+  permissions: "0644"
+- content: |
+    [host]
+    [host.'https://mirror.example.com:8443/v2/docker-hub']
+    capabilities = ['pull', 'resolve']
+    ca = 'mirror-0-ca.crt'
+    override_path = true
+  path: /etc/containerd/certs.d/docker.io/hosts.toml
+  permissions: "0644"
+- content: |
+    #!/bin/sh
+    set -eu
+    root=${CAPIVARA_ROOT:-}
+    hosts=$root/etc/containerd/certs.d
+    config=$root/etc/containerd/config.toml
+    fail() {
+      echo "capivara: $*" >&2
+      exit 1
+    }
+    unit=$(systemctl show --property=Environment,ExecStart containerd.service)
+    named=$(echo "$unit" | sed -En 's#^ExecStart=.* (--config|-c)[= ](/[^ ;]+).*#\2#p')
+    shipped=$(echo "$unit" | sed -En 's#^Environment=(.* )?CONTAINERD_CONFIG=(/[^ ]+).*#\2#p')
+    if [ -n "$named" ]; then
+      config=$root$named
+    elif [ -n "$shipped" ] && [ "$root$shipped" != "$config" ]; then
+      cp "$root$shipped" "$config"
+      mkdir -p "$root/etc/systemd/system/containerd.service.d"
+      printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
+        >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+    fi
+    [ -s "$config" ] || echo 'version = 2' >"$config"
+    tables='
+      /^[ \t]*\[.*\][ \t\r]*(#.*)?$/ { table = $0; sub(/#.*/, "", table); gsub(/[ \t\r"\047]/, "", table) }
+      table ~ /^\[plugins\.(io\.containerd\.(grpc\.v1\.cri|cri\.v1\.images)|cri)\.registry\]$/ { registry = 1 }
+      table !~ /\.registry\]$/ { registry = 0 }'
+    settings() {
+      dump=$(containerd --config "$config" config dump) || fail "containerd cannot read $config"
+      echo "$dump" | awk "$tables"'
+        registry && $1 == "config_path" { gsub(/["\047]/, "", $3); print "config_path=" $3; next }
+        NF { print table, $0 }'
+    }
+    edit() {
+      case $(sed -En 's/^[[:space:]]*version *= *([0-9]+).*/\1/p' "$1" "$config" | head -n 1) in
+      '' | 1) plugin=cri ;;
+      2) plugin=io.containerd.grpc.v1.cri ;;
+      *) plugin=io.containerd.cri.v1.images ;;
+      esac
+      edited=$(awk -v line="config_path = \"$hosts\"" -v header="[plugins.\"$plugin\".registry]" "$tables"'
+        registry && /^[ \t]*config_path[ \t]*=/ { next }
+        { print }
+        registry && !done { print line; done = 1 }
+        END { if (!done) print "\n" header "\n" line }' "$1")
+      printf '%s\n' "$edited" >"$1" || fail "cannot write $1"
+    }
+    before=$(settings)
+    current=$(echo "$before" | sed -n 's/^config_path=//p')
+    if echo "$before" | grep -Eq '^\[[^ ]*\.registry\.(mirrors\.|configs\..*\.tls\])'; then
+      fail "$config has registry.mirrors or registry.configs.*.tls, which containerd refuses beside hosts.toml; move them to the registries variable"
+    fi
+    case :$current: in
+    *:"$hosts":*) ;;
+    ::)
+      for file in $(echo "$before" | sed -n 's/^ *imports = //p' | tr -d "[],\"'"); do
+        if [ "$file" != "$config" ] && grep -Eqs '^[[:space:]]*\[+ *plugins\.["'\'']?(io\.containerd\.grpc\.v1\.)?cri["'\'']?[].]' "$file"; then
+          edit "$file"
+        fi
+      done
+      edit "$config"
+      after=$(settings)
+      if [ "$after" != "$(echo "$before" | sed "s#^config_path=#&$hosts#")" ]; then
+        fail "cannot set config_path in $config without changing other settings; set it to $hosts in the image or the class"
+      fi
+      ;;
+    *)
+      for host; do
+        mkdir -p "${current%%:*}/$host"
+        cp "$hosts/$host"/* "${current%%:*}/$host"
+      done
+      ;;
+    esac
+  path: /etc/capivara/registries.sh
+  permissions: "0700"
+format: ignition
+postKubeadmCommands:
+- echo class after
+preKubeadmCommands:
+- echo class before
+- 'sh /etc/capivara/registries.sh docker.io || { echo ''capivara: registries.sh failed''
+  >&2; exit 1; }'
+- 'sh /etc/capivara/restart.sh || { echo ''capivara: restart.sh failed'' >&2; exit
+  1; }'
+users:
+- name: class
