@@ -2,6 +2,7 @@
 package process
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -74,9 +75,9 @@ func (g *Group) Add(spec Spec) (*Process, error) {
 	return &Process{Spec: spec, LogPath: filepath.Join(dir, "log"), groupID: g.leader.Process.Pid}, nil
 }
 
-// CopyLogs copies the members' logs into dir, each named for its process.
+// CopyLogs replaces what dir holds with the members' logs, each named for its process.
 func (g *Group) CopyLogs(dir string) error {
-	if err := os.MkdirAll(dir, 0o750); err != nil {
+	if err := errors.Join(os.RemoveAll(dir), os.MkdirAll(dir, 0o750)); err != nil {
 		return err
 	}
 	logs, _ := filepath.Glob(filepath.Join(g.Dir, "*", "log"))
