@@ -18,7 +18,6 @@ import (
 
 // The hooks' paths, spelt out because Cluster API has stored them.
 const (
-	DiscoveryPath         = "/hooks.runtime.cluster.x-k8s.io/v1alpha1/discovery"
 	DiscoverVariablesPath = "/hooks.runtime.cluster.x-k8s.io/v1alpha1/discovervariables/discover-variables"
 	GeneratePatchesPath   = "/hooks.runtime.cluster.x-k8s.io/v1alpha1/generatepatches/generate-patches"
 )
