@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"strings"
+	"testing"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	bootstrapv1 "sigs.k8s.io/cluster-api/api/bootstrap/kubeadm/v1beta2"
@@ -132,4 +133,15 @@ func decode[Old, New any](item *runtimehooksv1.GeneratePatchesRequestItem, conve
 	strictly(&old)
 	must(convert(context.Background(), &old, converted))
 	return converted
+}
+
+// Refusals checks that each value of a variable is refused, with the given text after the variable's name.
+func Refusals(t *testing.T, variable string, messages map[string]string) {
+	t.Helper()
+	for value, message := range messages {
+		t.Run(message, func(t *testing.T) {
+			t.Helper()
+			Cluster{Values: Values{variable: value}}.Refused(t, variable, message)
+		})
+	}
 }

@@ -81,7 +81,8 @@ func (m Machine) renderInit(t T, spec *bootstrapv1.KubeadmConfigSpec, base cloud
 
 func (m Machine) renderJoin(t T, spec *bootstrapv1.KubeadmConfigSpec, base cloudinit.BaseUserData) (userData []byte, err error) {
 	spec.JoinConfiguration.Discovery.BootstrapToken = bootstrapv1.BootstrapTokenDiscovery{
-		APIServerEndpoint: m.Endpoint, Token: "abcdef.0123456789abcdef", UnsafeSkipCAVerification: new(true),
+		// kubeadm's dry run of a join signs its make-believe cluster with this token.
+		APIServerEndpoint: m.Endpoint, Token: "abcdef.abcdef0123456789", UnsafeSkipCAVerification: new(true),
 	}
 	input := &cloudinit.NodeInput{BaseUserData: base}
 	input.JoinConfiguration, err = kubeadmtypes.MarshalJoinConfigurationForVersion(&spec.JoinConfiguration, kubernetesVersion)

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/cpuset"
 	"sigs.k8s.io/yaml"
 
 	"capivara.dev/capivara/variables/internal/template"
@@ -208,6 +211,39 @@ var overridingArguments = map[string]string{
 
 var defaultEvictionHard = Thresholds{
 	"memory.available": "100Mi", "nodefs.available": "10%", "nodefs.inodesFree": "5%", "imagefs.available": "15%", "imagefs.inodesFree": "5%",
+}
+
+// Validate refuses what the kubelet would not start with, where CEL cannot see it within its budget.
+func (k Kubelet) Validate() field.ErrorList {
+	reserved := field.NewPath("reservedMemory")
+	errs := value.Duplicates(reserved, k.ReservedMemory, "numaNode", func(r MemoryReservation) int32 { return r.NUMANode })
+	if _, err := cpuset.Parse(k.ReservedSystemCPUs); err != nil {
+		errs = append(errs, field.Forbidden(field.NewPath("reservedSystemCPUs"), "has a range that runs backwards; write the lower number first"))
+	}
+
+	// A percentage depends on the machine, and an unnamed threshold may be the class's.
+	threshold, err := resource.ParseQuantity(string(k.EvictionHard["memory.available"]))
+	if err != nil || len(k.ReservedMemory) == 0 {
+		return errs
+	}
+	want := sum(Quantity(threshold.String()), k.KubeReserved["memory"], k.SystemReserved["memory"])
+	var limits []Quantity
+	for _, reservation := range k.ReservedMemory {
+		limits = append(limits, reservation.Limits["memory"])
+	}
+	if !want.Equal(sum(limits...)) {
+		errs = append(errs, field.Forbidden(reserved, "must add up to "+want.String()+" of memory, the sum of kubeReserved, systemReserved and evictionHard"))
+	}
+	return errs
+}
+
+func sum(amounts ...Quantity) (total resource.Quantity) {
+	for _, amount := range amounts {
+		if parsed, err := resource.ParseQuantity(string(amount)); err == nil {
+			total.Add(parsed)
+		}
+	}
+	return total
 }
 
 // Declare writes the patch, and refuses the arguments that would override it.

@@ -56,14 +56,19 @@ kubeadmConfigSpec:
         printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
           >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
       fi
-      [ -s "$config" ] || echo 'version = 2' >"$config"
+      show() { printf '%s\n' "$1"; }
+      if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins)' "$config"; then
+        touch "$config"
+        edited=$(echo 'version = 2' && cat "$config")
+        show "$edited" >"$config"
+      fi
       tables='
         /^[ \t]*\[.*\][ \t\r]*(#.*)?$/ { table = $0; sub(/#.*/, "", table); gsub(/[ \t\r"\047]/, "", table) }
         table ~ /^\[plugins\.(io\.containerd\.(grpc\.v1\.cri|cri\.v1\.images)|cri)\.registry\]$/ { registry = 1 }
         table !~ /\.registry\]$/ { registry = 0 }'
       settings() {
         dump=$(containerd --config "$config" config dump) || fail "containerd cannot read $config"
-        echo "$dump" | awk "$tables"'
+        show "$dump" | awk "$tables"'
           registry && $1 == "config_path" { gsub(/["\047]/, "", $3); print "config_path=" $3; next }
           NF { print table, $0 }'
       }
@@ -78,34 +83,41 @@ kubeadmConfigSpec:
           { print }
           registry && !done { print line; done = 1 }
           END { if (!done) print "\n" header "\n" line }' "$1")
-        printf '%s\n' "$edited" >"$1" || fail "cannot write $1"
+        show "$edited" >"$1" || fail "cannot write $1"
       }
-      before=$(settings)
-      current=$(echo "$before" | sed -n 's/^config_path=//p')
-      if echo "$before" | grep -Eq '^\[[^ ]*\.registry\.(mirrors\.|configs\..*\.tls\])'; then
-        fail "$config has registry.mirrors or registry.configs.*.tls, which containerd refuses beside hosts.toml; move them to the registries variable"
-      fi
-      case :$current: in
-      *:"$hosts":*) ;;
-      ::)
-        for file in $(echo "$before" | sed -n 's/^ *imports = //p' | tr -d "[],\"'"); do
-          if [ "$file" != "$config" ] && grep -Eqs '^[[:space:]]*\[+ *plugins\.["'\'']?(io\.containerd\.grpc\.v1\.)?cri["'\'']?[].]' "$file"; then
+      comparable() { show "$1" | grep -v '^ *imports = '; }
+      set_config_path() {
+        for file in $(show "$before" | sed -n 's/^ *imports = //p' | tr -d "[],\"'"); do
+          if [ "$file" != "$config" ] && grep -Eqs '^[[:space:]]*\[+ *plugins\..?(io\.containerd\.(grpc\.v1\.)?)?cri' "$file"; then
             edit "$file"
           fi
         done
         edit "$config"
         after=$(settings)
-        if [ "$after" != "$(echo "$before" | sed "s#^config_path=#&$hosts#")" ]; then
+        if [ "$(comparable "$after")" != "$(comparable "$before" | sed "s#^config_path=.*#config_path=$hosts#")" ]; then
           fail "cannot set config_path in $config without changing other settings; set it to $hosts in the image or the class"
         fi
-        ;;
-      *)
-        for host; do
-          mkdir -p "${current%%:*}/$host"
-          cp "$hosts/$host"/* "${current%%:*}/$host"
+      }
+      before=$(settings)
+      current=$(show "$before" | sed -n 's/^config_path=//p')
+      first=${current%%:*}
+      if show "$before" | grep -Eq '^\[[^ ]*\.registry\.(mirrors\.|configs\..*\.tls\])'; then
+        fail "$config has registry.mirrors or registry.configs.*.tls, which containerd refuses beside hosts.toml; move them to the registries variable"
+      elif [ -z "$current" ]; then
+        set_config_path
+      elif [ "$first" != "$current" ] && show "$before" | grep -q 'cri\.v1\.images'; then
+        for folder in $(show "$current" | tr : ' '); do
+          for host in "$folder"/*; do
+            [ ! -e "$host" ] || [ -e "$hosts/${host##*/}" ] || cp -R "$host" "$hosts"
+          done
         done
-        ;;
-      esac
+        set_config_path
+      elif [ "${first%/}" != "$hosts" ]; then
+        for host; do
+          mkdir -p "$first/$host"
+          cp "$hosts/$host"/* "$first/$host"
+        done
+      fi
     path: /etc/capivara/registries.sh
     permissions: "0700"
   postKubeadmCommands:
@@ -175,14 +187,19 @@ files:
       printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
         >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
     fi
-    [ -s "$config" ] || echo 'version = 2' >"$config"
+    show() { printf '%s\n' "$1"; }
+    if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins)' "$config"; then
+      touch "$config"
+      edited=$(echo 'version = 2' && cat "$config")
+      show "$edited" >"$config"
+    fi
     tables='
       /^[ \t]*\[.*\][ \t\r]*(#.*)?$/ { table = $0; sub(/#.*/, "", table); gsub(/[ \t\r"\047]/, "", table) }
       table ~ /^\[plugins\.(io\.containerd\.(grpc\.v1\.cri|cri\.v1\.images)|cri)\.registry\]$/ { registry = 1 }
       table !~ /\.registry\]$/ { registry = 0 }'
     settings() {
       dump=$(containerd --config "$config" config dump) || fail "containerd cannot read $config"
-      echo "$dump" | awk "$tables"'
+      show "$dump" | awk "$tables"'
         registry && $1 == "config_path" { gsub(/["\047]/, "", $3); print "config_path=" $3; next }
         NF { print table, $0 }'
     }
@@ -197,34 +214,41 @@ files:
         { print }
         registry && !done { print line; done = 1 }
         END { if (!done) print "\n" header "\n" line }' "$1")
-      printf '%s\n' "$edited" >"$1" || fail "cannot write $1"
+      show "$edited" >"$1" || fail "cannot write $1"
     }
-    before=$(settings)
-    current=$(echo "$before" | sed -n 's/^config_path=//p')
-    if echo "$before" | grep -Eq '^\[[^ ]*\.registry\.(mirrors\.|configs\..*\.tls\])'; then
-      fail "$config has registry.mirrors or registry.configs.*.tls, which containerd refuses beside hosts.toml; move them to the registries variable"
-    fi
-    case :$current: in
-    *:"$hosts":*) ;;
-    ::)
-      for file in $(echo "$before" | sed -n 's/^ *imports = //p' | tr -d "[],\"'"); do
-        if [ "$file" != "$config" ] && grep -Eqs '^[[:space:]]*\[+ *plugins\.["'\'']?(io\.containerd\.grpc\.v1\.)?cri["'\'']?[].]' "$file"; then
+    comparable() { show "$1" | grep -v '^ *imports = '; }
+    set_config_path() {
+      for file in $(show "$before" | sed -n 's/^ *imports = //p' | tr -d "[],\"'"); do
+        if [ "$file" != "$config" ] && grep -Eqs '^[[:space:]]*\[+ *plugins\..?(io\.containerd\.(grpc\.v1\.)?)?cri' "$file"; then
           edit "$file"
         fi
       done
       edit "$config"
       after=$(settings)
-      if [ "$after" != "$(echo "$before" | sed "s#^config_path=#&$hosts#")" ]; then
+      if [ "$(comparable "$after")" != "$(comparable "$before" | sed "s#^config_path=.*#config_path=$hosts#")" ]; then
         fail "cannot set config_path in $config without changing other settings; set it to $hosts in the image or the class"
       fi
-      ;;
-    *)
-      for host; do
-        mkdir -p "${current%%:*}/$host"
-        cp "$hosts/$host"/* "${current%%:*}/$host"
+    }
+    before=$(settings)
+    current=$(show "$before" | sed -n 's/^config_path=//p')
+    first=${current%%:*}
+    if show "$before" | grep -Eq '^\[[^ ]*\.registry\.(mirrors\.|configs\..*\.tls\])'; then
+      fail "$config has registry.mirrors or registry.configs.*.tls, which containerd refuses beside hosts.toml; move them to the registries variable"
+    elif [ -z "$current" ]; then
+      set_config_path
+    elif [ "$first" != "$current" ] && show "$before" | grep -q 'cri\.v1\.images'; then
+      for folder in $(show "$current" | tr : ' '); do
+        for host in "$folder"/*; do
+          [ ! -e "$host" ] || [ -e "$hosts/${host##*/}" ] || cp -R "$host" "$hosts"
+        done
       done
-      ;;
-    esac
+      set_config_path
+    elif [ "${first%/}" != "$hosts" ]; then
+      for host; do
+        mkdir -p "$first/$host"
+        cp "$hosts/$host"/* "$first/$host"
+      done
+    fi
   path: /etc/capivara/registries.sh
   permissions: "0700"
 postKubeadmCommands:
@@ -295,14 +319,19 @@ kubeadmConfigSpec:
         printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
           >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
       fi
-      [ -s "$config" ] || echo 'version = 2' >"$config"
+      show() { printf '%s\n' "$1"; }
+      if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins)' "$config"; then
+        touch "$config"
+        edited=$(echo 'version = 2' && cat "$config")
+        show "$edited" >"$config"
+      fi
       tables='
         /^[ \t]*\[.*\][ \t\r]*(#.*)?$/ { table = $0; sub(/#.*/, "", table); gsub(/[ \t\r"\047]/, "", table) }
         table ~ /^\[plugins\.(io\.containerd\.(grpc\.v1\.cri|cri\.v1\.images)|cri)\.registry\]$/ { registry = 1 }
         table !~ /\.registry\]$/ { registry = 0 }'
       settings() {
         dump=$(containerd --config "$config" config dump) || fail "containerd cannot read $config"
-        echo "$dump" | awk "$tables"'
+        show "$dump" | awk "$tables"'
           registry && $1 == "config_path" { gsub(/["\047]/, "", $3); print "config_path=" $3; next }
           NF { print table, $0 }'
       }
@@ -317,34 +346,41 @@ kubeadmConfigSpec:
           { print }
           registry && !done { print line; done = 1 }
           END { if (!done) print "\n" header "\n" line }' "$1")
-        printf '%s\n' "$edited" >"$1" || fail "cannot write $1"
+        show "$edited" >"$1" || fail "cannot write $1"
       }
-      before=$(settings)
-      current=$(echo "$before" | sed -n 's/^config_path=//p')
-      if echo "$before" | grep -Eq '^\[[^ ]*\.registry\.(mirrors\.|configs\..*\.tls\])'; then
-        fail "$config has registry.mirrors or registry.configs.*.tls, which containerd refuses beside hosts.toml; move them to the registries variable"
-      fi
-      case :$current: in
-      *:"$hosts":*) ;;
-      ::)
-        for file in $(echo "$before" | sed -n 's/^ *imports = //p' | tr -d "[],\"'"); do
-          if [ "$file" != "$config" ] && grep -Eqs '^[[:space:]]*\[+ *plugins\.["'\'']?(io\.containerd\.grpc\.v1\.)?cri["'\'']?[].]' "$file"; then
+      comparable() { show "$1" | grep -v '^ *imports = '; }
+      set_config_path() {
+        for file in $(show "$before" | sed -n 's/^ *imports = //p' | tr -d "[],\"'"); do
+          if [ "$file" != "$config" ] && grep -Eqs '^[[:space:]]*\[+ *plugins\..?(io\.containerd\.(grpc\.v1\.)?)?cri' "$file"; then
             edit "$file"
           fi
         done
         edit "$config"
         after=$(settings)
-        if [ "$after" != "$(echo "$before" | sed "s#^config_path=#&$hosts#")" ]; then
+        if [ "$(comparable "$after")" != "$(comparable "$before" | sed "s#^config_path=.*#config_path=$hosts#")" ]; then
           fail "cannot set config_path in $config without changing other settings; set it to $hosts in the image or the class"
         fi
-        ;;
-      *)
-        for host; do
-          mkdir -p "${current%%:*}/$host"
-          cp "$hosts/$host"/* "${current%%:*}/$host"
+      }
+      before=$(settings)
+      current=$(show "$before" | sed -n 's/^config_path=//p')
+      first=${current%%:*}
+      if show "$before" | grep -Eq '^\[[^ ]*\.registry\.(mirrors\.|configs\..*\.tls\])'; then
+        fail "$config has registry.mirrors or registry.configs.*.tls, which containerd refuses beside hosts.toml; move them to the registries variable"
+      elif [ -z "$current" ]; then
+        set_config_path
+      elif [ "$first" != "$current" ] && show "$before" | grep -q 'cri\.v1\.images'; then
+        for folder in $(show "$current" | tr : ' '); do
+          for host in "$folder"/*; do
+            [ ! -e "$host" ] || [ -e "$hosts/${host##*/}" ] || cp -R "$host" "$hosts"
+          done
         done
-        ;;
-      esac
+        set_config_path
+      elif [ "${first%/}" != "$hosts" ]; then
+        for host; do
+          mkdir -p "$first/$host"
+          cp "$hosts/$host"/* "$first/$host"
+        done
+      fi
     path: /etc/capivara/registries.sh
     permissions: "0700"
   format: ignition
@@ -415,14 +451,19 @@ files:
       printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
         >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
     fi
-    [ -s "$config" ] || echo 'version = 2' >"$config"
+    show() { printf '%s\n' "$1"; }
+    if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins)' "$config"; then
+      touch "$config"
+      edited=$(echo 'version = 2' && cat "$config")
+      show "$edited" >"$config"
+    fi
     tables='
       /^[ \t]*\[.*\][ \t\r]*(#.*)?$/ { table = $0; sub(/#.*/, "", table); gsub(/[ \t\r"\047]/, "", table) }
       table ~ /^\[plugins\.(io\.containerd\.(grpc\.v1\.cri|cri\.v1\.images)|cri)\.registry\]$/ { registry = 1 }
       table !~ /\.registry\]$/ { registry = 0 }'
     settings() {
       dump=$(containerd --config "$config" config dump) || fail "containerd cannot read $config"
-      echo "$dump" | awk "$tables"'
+      show "$dump" | awk "$tables"'
         registry && $1 == "config_path" { gsub(/["\047]/, "", $3); print "config_path=" $3; next }
         NF { print table, $0 }'
     }
@@ -437,34 +478,41 @@ files:
         { print }
         registry && !done { print line; done = 1 }
         END { if (!done) print "\n" header "\n" line }' "$1")
-      printf '%s\n' "$edited" >"$1" || fail "cannot write $1"
+      show "$edited" >"$1" || fail "cannot write $1"
     }
-    before=$(settings)
-    current=$(echo "$before" | sed -n 's/^config_path=//p')
-    if echo "$before" | grep -Eq '^\[[^ ]*\.registry\.(mirrors\.|configs\..*\.tls\])'; then
-      fail "$config has registry.mirrors or registry.configs.*.tls, which containerd refuses beside hosts.toml; move them to the registries variable"
-    fi
-    case :$current: in
-    *:"$hosts":*) ;;
-    ::)
-      for file in $(echo "$before" | sed -n 's/^ *imports = //p' | tr -d "[],\"'"); do
-        if [ "$file" != "$config" ] && grep -Eqs '^[[:space:]]*\[+ *plugins\.["'\'']?(io\.containerd\.grpc\.v1\.)?cri["'\'']?[].]' "$file"; then
+    comparable() { show "$1" | grep -v '^ *imports = '; }
+    set_config_path() {
+      for file in $(show "$before" | sed -n 's/^ *imports = //p' | tr -d "[],\"'"); do
+        if [ "$file" != "$config" ] && grep -Eqs '^[[:space:]]*\[+ *plugins\..?(io\.containerd\.(grpc\.v1\.)?)?cri' "$file"; then
           edit "$file"
         fi
       done
       edit "$config"
       after=$(settings)
-      if [ "$after" != "$(echo "$before" | sed "s#^config_path=#&$hosts#")" ]; then
+      if [ "$(comparable "$after")" != "$(comparable "$before" | sed "s#^config_path=.*#config_path=$hosts#")" ]; then
         fail "cannot set config_path in $config without changing other settings; set it to $hosts in the image or the class"
       fi
-      ;;
-    *)
-      for host; do
-        mkdir -p "${current%%:*}/$host"
-        cp "$hosts/$host"/* "${current%%:*}/$host"
+    }
+    before=$(settings)
+    current=$(show "$before" | sed -n 's/^config_path=//p')
+    first=${current%%:*}
+    if show "$before" | grep -Eq '^\[[^ ]*\.registry\.(mirrors\.|configs\..*\.tls\])'; then
+      fail "$config has registry.mirrors or registry.configs.*.tls, which containerd refuses beside hosts.toml; move them to the registries variable"
+    elif [ -z "$current" ]; then
+      set_config_path
+    elif [ "$first" != "$current" ] && show "$before" | grep -q 'cri\.v1\.images'; then
+      for folder in $(show "$current" | tr : ' '); do
+        for host in "$folder"/*; do
+          [ ! -e "$host" ] || [ -e "$hosts/${host##*/}" ] || cp -R "$host" "$hosts"
+        done
       done
-      ;;
-    esac
+      set_config_path
+    elif [ "${first%/}" != "$hosts" ]; then
+      for host; do
+        mkdir -p "$first/$host"
+        cp "$hosts/$host"/* "$first/$host"
+      done
+    fi
   path: /etc/capivara/registries.sh
   permissions: "0700"
 format: ignition
@@ -536,14 +584,19 @@ kubeadmConfigSpec:
         printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
           >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
       fi
-      [ -s "$config" ] || echo 'version = 2' >"$config"
+      show() { printf '%s\n' "$1"; }
+      if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins)' "$config"; then
+        touch "$config"
+        edited=$(echo 'version = 2' && cat "$config")
+        show "$edited" >"$config"
+      fi
       tables='
         /^[ \t]*\[.*\][ \t\r]*(#.*)?$/ { table = $0; sub(/#.*/, "", table); gsub(/[ \t\r"\047]/, "", table) }
         table ~ /^\[plugins\.(io\.containerd\.(grpc\.v1\.cri|cri\.v1\.images)|cri)\.registry\]$/ { registry = 1 }
         table !~ /\.registry\]$/ { registry = 0 }'
       settings() {
         dump=$(containerd --config "$config" config dump) || fail "containerd cannot read $config"
-        echo "$dump" | awk "$tables"'
+        show "$dump" | awk "$tables"'
           registry && $1 == "config_path" { gsub(/["\047]/, "", $3); print "config_path=" $3; next }
           NF { print table, $0 }'
       }
@@ -558,34 +611,41 @@ kubeadmConfigSpec:
           { print }
           registry && !done { print line; done = 1 }
           END { if (!done) print "\n" header "\n" line }' "$1")
-        printf '%s\n' "$edited" >"$1" || fail "cannot write $1"
+        show "$edited" >"$1" || fail "cannot write $1"
       }
-      before=$(settings)
-      current=$(echo "$before" | sed -n 's/^config_path=//p')
-      if echo "$before" | grep -Eq '^\[[^ ]*\.registry\.(mirrors\.|configs\..*\.tls\])'; then
-        fail "$config has registry.mirrors or registry.configs.*.tls, which containerd refuses beside hosts.toml; move them to the registries variable"
-      fi
-      case :$current: in
-      *:"$hosts":*) ;;
-      ::)
-        for file in $(echo "$before" | sed -n 's/^ *imports = //p' | tr -d "[],\"'"); do
-          if [ "$file" != "$config" ] && grep -Eqs '^[[:space:]]*\[+ *plugins\.["'\'']?(io\.containerd\.grpc\.v1\.)?cri["'\'']?[].]' "$file"; then
+      comparable() { show "$1" | grep -v '^ *imports = '; }
+      set_config_path() {
+        for file in $(show "$before" | sed -n 's/^ *imports = //p' | tr -d "[],\"'"); do
+          if [ "$file" != "$config" ] && grep -Eqs '^[[:space:]]*\[+ *plugins\..?(io\.containerd\.(grpc\.v1\.)?)?cri' "$file"; then
             edit "$file"
           fi
         done
         edit "$config"
         after=$(settings)
-        if [ "$after" != "$(echo "$before" | sed "s#^config_path=#&$hosts#")" ]; then
+        if [ "$(comparable "$after")" != "$(comparable "$before" | sed "s#^config_path=.*#config_path=$hosts#")" ]; then
           fail "cannot set config_path in $config without changing other settings; set it to $hosts in the image or the class"
         fi
-        ;;
-      *)
-        for host; do
-          mkdir -p "${current%%:*}/$host"
-          cp "$hosts/$host"/* "${current%%:*}/$host"
+      }
+      before=$(settings)
+      current=$(show "$before" | sed -n 's/^config_path=//p')
+      first=${current%%:*}
+      if show "$before" | grep -Eq '^\[[^ ]*\.registry\.(mirrors\.|configs\..*\.tls\])'; then
+        fail "$config has registry.mirrors or registry.configs.*.tls, which containerd refuses beside hosts.toml; move them to the registries variable"
+      elif [ -z "$current" ]; then
+        set_config_path
+      elif [ "$first" != "$current" ] && show "$before" | grep -q 'cri\.v1\.images'; then
+        for folder in $(show "$current" | tr : ' '); do
+          for host in "$folder"/*; do
+            [ ! -e "$host" ] || [ -e "$hosts/${host##*/}" ] || cp -R "$host" "$hosts"
+          done
         done
-        ;;
-      esac
+        set_config_path
+      elif [ "${first%/}" != "$hosts" ]; then
+        for host; do
+          mkdir -p "$first/$host"
+          cp "$hosts/$host"/* "$first/$host"
+        done
+      fi
     path: /etc/capivara/registries.sh
     permissions: "0700"
   postKubeadmCommands:
@@ -655,14 +715,19 @@ files:
       printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
         >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
     fi
-    [ -s "$config" ] || echo 'version = 2' >"$config"
+    show() { printf '%s\n' "$1"; }
+    if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins)' "$config"; then
+      touch "$config"
+      edited=$(echo 'version = 2' && cat "$config")
+      show "$edited" >"$config"
+    fi
     tables='
       /^[ \t]*\[.*\][ \t\r]*(#.*)?$/ { table = $0; sub(/#.*/, "", table); gsub(/[ \t\r"\047]/, "", table) }
       table ~ /^\[plugins\.(io\.containerd\.(grpc\.v1\.cri|cri\.v1\.images)|cri)\.registry\]$/ { registry = 1 }
       table !~ /\.registry\]$/ { registry = 0 }'
     settings() {
       dump=$(containerd --config "$config" config dump) || fail "containerd cannot read $config"
-      echo "$dump" | awk "$tables"'
+      show "$dump" | awk "$tables"'
         registry && $1 == "config_path" { gsub(/["\047]/, "", $3); print "config_path=" $3; next }
         NF { print table, $0 }'
     }
@@ -677,34 +742,41 @@ files:
         { print }
         registry && !done { print line; done = 1 }
         END { if (!done) print "\n" header "\n" line }' "$1")
-      printf '%s\n' "$edited" >"$1" || fail "cannot write $1"
+      show "$edited" >"$1" || fail "cannot write $1"
     }
-    before=$(settings)
-    current=$(echo "$before" | sed -n 's/^config_path=//p')
-    if echo "$before" | grep -Eq '^\[[^ ]*\.registry\.(mirrors\.|configs\..*\.tls\])'; then
-      fail "$config has registry.mirrors or registry.configs.*.tls, which containerd refuses beside hosts.toml; move them to the registries variable"
-    fi
-    case :$current: in
-    *:"$hosts":*) ;;
-    ::)
-      for file in $(echo "$before" | sed -n 's/^ *imports = //p' | tr -d "[],\"'"); do
-        if [ "$file" != "$config" ] && grep -Eqs '^[[:space:]]*\[+ *plugins\.["'\'']?(io\.containerd\.grpc\.v1\.)?cri["'\'']?[].]' "$file"; then
+    comparable() { show "$1" | grep -v '^ *imports = '; }
+    set_config_path() {
+      for file in $(show "$before" | sed -n 's/^ *imports = //p' | tr -d "[],\"'"); do
+        if [ "$file" != "$config" ] && grep -Eqs '^[[:space:]]*\[+ *plugins\..?(io\.containerd\.(grpc\.v1\.)?)?cri' "$file"; then
           edit "$file"
         fi
       done
       edit "$config"
       after=$(settings)
-      if [ "$after" != "$(echo "$before" | sed "s#^config_path=#&$hosts#")" ]; then
+      if [ "$(comparable "$after")" != "$(comparable "$before" | sed "s#^config_path=.*#config_path=$hosts#")" ]; then
         fail "cannot set config_path in $config without changing other settings; set it to $hosts in the image or the class"
       fi
-      ;;
-    *)
-      for host; do
-        mkdir -p "${current%%:*}/$host"
-        cp "$hosts/$host"/* "${current%%:*}/$host"
+    }
+    before=$(settings)
+    current=$(show "$before" | sed -n 's/^config_path=//p')
+    first=${current%%:*}
+    if show "$before" | grep -Eq '^\[[^ ]*\.registry\.(mirrors\.|configs\..*\.tls\])'; then
+      fail "$config has registry.mirrors or registry.configs.*.tls, which containerd refuses beside hosts.toml; move them to the registries variable"
+    elif [ -z "$current" ]; then
+      set_config_path
+    elif [ "$first" != "$current" ] && show "$before" | grep -q 'cri\.v1\.images'; then
+      for folder in $(show "$current" | tr : ' '); do
+        for host in "$folder"/*; do
+          [ ! -e "$host" ] || [ -e "$hosts/${host##*/}" ] || cp -R "$host" "$hosts"
+        done
       done
-      ;;
-    esac
+      set_config_path
+    elif [ "${first%/}" != "$hosts" ]; then
+      for host; do
+        mkdir -p "$first/$host"
+        cp "$hosts/$host"/* "$first/$host"
+      done
+    fi
   path: /etc/capivara/registries.sh
   permissions: "0700"
 postKubeadmCommands:
@@ -775,14 +847,19 @@ kubeadmConfigSpec:
         printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
           >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
       fi
-      [ -s "$config" ] || echo 'version = 2' >"$config"
+      show() { printf '%s\n' "$1"; }
+      if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins)' "$config"; then
+        touch "$config"
+        edited=$(echo 'version = 2' && cat "$config")
+        show "$edited" >"$config"
+      fi
       tables='
         /^[ \t]*\[.*\][ \t\r]*(#.*)?$/ { table = $0; sub(/#.*/, "", table); gsub(/[ \t\r"\047]/, "", table) }
         table ~ /^\[plugins\.(io\.containerd\.(grpc\.v1\.cri|cri\.v1\.images)|cri)\.registry\]$/ { registry = 1 }
         table !~ /\.registry\]$/ { registry = 0 }'
       settings() {
         dump=$(containerd --config "$config" config dump) || fail "containerd cannot read $config"
-        echo "$dump" | awk "$tables"'
+        show "$dump" | awk "$tables"'
           registry && $1 == "config_path" { gsub(/["\047]/, "", $3); print "config_path=" $3; next }
           NF { print table, $0 }'
       }
@@ -797,34 +874,41 @@ kubeadmConfigSpec:
           { print }
           registry && !done { print line; done = 1 }
           END { if (!done) print "\n" header "\n" line }' "$1")
-        printf '%s\n' "$edited" >"$1" || fail "cannot write $1"
+        show "$edited" >"$1" || fail "cannot write $1"
       }
-      before=$(settings)
-      current=$(echo "$before" | sed -n 's/^config_path=//p')
-      if echo "$before" | grep -Eq '^\[[^ ]*\.registry\.(mirrors\.|configs\..*\.tls\])'; then
-        fail "$config has registry.mirrors or registry.configs.*.tls, which containerd refuses beside hosts.toml; move them to the registries variable"
-      fi
-      case :$current: in
-      *:"$hosts":*) ;;
-      ::)
-        for file in $(echo "$before" | sed -n 's/^ *imports = //p' | tr -d "[],\"'"); do
-          if [ "$file" != "$config" ] && grep -Eqs '^[[:space:]]*\[+ *plugins\.["'\'']?(io\.containerd\.grpc\.v1\.)?cri["'\'']?[].]' "$file"; then
+      comparable() { show "$1" | grep -v '^ *imports = '; }
+      set_config_path() {
+        for file in $(show "$before" | sed -n 's/^ *imports = //p' | tr -d "[],\"'"); do
+          if [ "$file" != "$config" ] && grep -Eqs '^[[:space:]]*\[+ *plugins\..?(io\.containerd\.(grpc\.v1\.)?)?cri' "$file"; then
             edit "$file"
           fi
         done
         edit "$config"
         after=$(settings)
-        if [ "$after" != "$(echo "$before" | sed "s#^config_path=#&$hosts#")" ]; then
+        if [ "$(comparable "$after")" != "$(comparable "$before" | sed "s#^config_path=.*#config_path=$hosts#")" ]; then
           fail "cannot set config_path in $config without changing other settings; set it to $hosts in the image or the class"
         fi
-        ;;
-      *)
-        for host; do
-          mkdir -p "${current%%:*}/$host"
-          cp "$hosts/$host"/* "${current%%:*}/$host"
+      }
+      before=$(settings)
+      current=$(show "$before" | sed -n 's/^config_path=//p')
+      first=${current%%:*}
+      if show "$before" | grep -Eq '^\[[^ ]*\.registry\.(mirrors\.|configs\..*\.tls\])'; then
+        fail "$config has registry.mirrors or registry.configs.*.tls, which containerd refuses beside hosts.toml; move them to the registries variable"
+      elif [ -z "$current" ]; then
+        set_config_path
+      elif [ "$first" != "$current" ] && show "$before" | grep -q 'cri\.v1\.images'; then
+        for folder in $(show "$current" | tr : ' '); do
+          for host in "$folder"/*; do
+            [ ! -e "$host" ] || [ -e "$hosts/${host##*/}" ] || cp -R "$host" "$hosts"
+          done
         done
-        ;;
-      esac
+        set_config_path
+      elif [ "${first%/}" != "$hosts" ]; then
+        for host; do
+          mkdir -p "$first/$host"
+          cp "$hosts/$host"/* "$first/$host"
+        done
+      fi
     path: /etc/capivara/registries.sh
     permissions: "0700"
   format: ignition
@@ -895,14 +979,19 @@ files:
       printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
         >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
     fi
-    [ -s "$config" ] || echo 'version = 2' >"$config"
+    show() { printf '%s\n' "$1"; }
+    if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins)' "$config"; then
+      touch "$config"
+      edited=$(echo 'version = 2' && cat "$config")
+      show "$edited" >"$config"
+    fi
     tables='
       /^[ \t]*\[.*\][ \t\r]*(#.*)?$/ { table = $0; sub(/#.*/, "", table); gsub(/[ \t\r"\047]/, "", table) }
       table ~ /^\[plugins\.(io\.containerd\.(grpc\.v1\.cri|cri\.v1\.images)|cri)\.registry\]$/ { registry = 1 }
       table !~ /\.registry\]$/ { registry = 0 }'
     settings() {
       dump=$(containerd --config "$config" config dump) || fail "containerd cannot read $config"
-      echo "$dump" | awk "$tables"'
+      show "$dump" | awk "$tables"'
         registry && $1 == "config_path" { gsub(/["\047]/, "", $3); print "config_path=" $3; next }
         NF { print table, $0 }'
     }
@@ -917,34 +1006,41 @@ files:
         { print }
         registry && !done { print line; done = 1 }
         END { if (!done) print "\n" header "\n" line }' "$1")
-      printf '%s\n' "$edited" >"$1" || fail "cannot write $1"
+      show "$edited" >"$1" || fail "cannot write $1"
     }
-    before=$(settings)
-    current=$(echo "$before" | sed -n 's/^config_path=//p')
-    if echo "$before" | grep -Eq '^\[[^ ]*\.registry\.(mirrors\.|configs\..*\.tls\])'; then
-      fail "$config has registry.mirrors or registry.configs.*.tls, which containerd refuses beside hosts.toml; move them to the registries variable"
-    fi
-    case :$current: in
-    *:"$hosts":*) ;;
-    ::)
-      for file in $(echo "$before" | sed -n 's/^ *imports = //p' | tr -d "[],\"'"); do
-        if [ "$file" != "$config" ] && grep -Eqs '^[[:space:]]*\[+ *plugins\.["'\'']?(io\.containerd\.grpc\.v1\.)?cri["'\'']?[].]' "$file"; then
+    comparable() { show "$1" | grep -v '^ *imports = '; }
+    set_config_path() {
+      for file in $(show "$before" | sed -n 's/^ *imports = //p' | tr -d "[],\"'"); do
+        if [ "$file" != "$config" ] && grep -Eqs '^[[:space:]]*\[+ *plugins\..?(io\.containerd\.(grpc\.v1\.)?)?cri' "$file"; then
           edit "$file"
         fi
       done
       edit "$config"
       after=$(settings)
-      if [ "$after" != "$(echo "$before" | sed "s#^config_path=#&$hosts#")" ]; then
+      if [ "$(comparable "$after")" != "$(comparable "$before" | sed "s#^config_path=.*#config_path=$hosts#")" ]; then
         fail "cannot set config_path in $config without changing other settings; set it to $hosts in the image or the class"
       fi
-      ;;
-    *)
-      for host; do
-        mkdir -p "${current%%:*}/$host"
-        cp "$hosts/$host"/* "${current%%:*}/$host"
+    }
+    before=$(settings)
+    current=$(show "$before" | sed -n 's/^config_path=//p')
+    first=${current%%:*}
+    if show "$before" | grep -Eq '^\[[^ ]*\.registry\.(mirrors\.|configs\..*\.tls\])'; then
+      fail "$config has registry.mirrors or registry.configs.*.tls, which containerd refuses beside hosts.toml; move them to the registries variable"
+    elif [ -z "$current" ]; then
+      set_config_path
+    elif [ "$first" != "$current" ] && show "$before" | grep -q 'cri\.v1\.images'; then
+      for folder in $(show "$current" | tr : ' '); do
+        for host in "$folder"/*; do
+          [ ! -e "$host" ] || [ -e "$hosts/${host##*/}" ] || cp -R "$host" "$hosts"
+        done
       done
-      ;;
-    esac
+      set_config_path
+    elif [ "${first%/}" != "$hosts" ]; then
+      for host; do
+        mkdir -p "$first/$host"
+        cp "$hosts/$host"/* "$first/$host"
+      done
+    fi
   path: /etc/capivara/registries.sh
   permissions: "0700"
 format: ignition

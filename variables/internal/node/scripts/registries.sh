@@ -23,7 +23,16 @@ elif [ -n "$shipped" ] && [ "$root$shipped" != "$config" ]; then
   printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
     >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
 fi
-[ -s "$config" ] || echo 'version = 2' >"$config"
+
+# sh's own echo would expand backslashes.
+show() { printf '%s\n' "$1"; }
+
+# A file with no version has the names of version 1, which containerd 2 ignores. Without plugins, it can have any.
+if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins)' "$config"; then
+  touch "$config"
+  edited=$(echo 'version = 2' && cat "$config")
+  show "$edited" >"$config"
+fi
 
 # Both awk programs compare table headers without spaces and quotes.
 # shellcheck disable=SC2016
@@ -35,7 +44,7 @@ tables='
 # Prints the settings in force, each with its table. The one that this script sets is marked.
 settings() {
   dump=$(containerd --config "$config" config dump) || fail "containerd cannot read $config"
-  echo "$dump" | awk "$tables"'
+  show "$dump" | awk "$tables"'
     registry && $1 == "config_path" { gsub(/["\047]/, "", $3); print "config_path=" $3; next }
     NF { print table, $0 }'
 }
@@ -52,36 +61,46 @@ edit() {
     { print }
     registry && !done { print line; done = 1 }
     END { if (!done) print "\n" header "\n" line }' "$1")
-  printf '%s\n' "$edited" >"$1" || fail "cannot write $1"
+  show "$edited" >"$1" || fail "cannot write $1"
 }
 
-before=$(settings)
-current=$(echo "$before" | sed -n 's/^config_path=//p')
-if echo "$before" | grep -Eq '^\[[^ ]*\.registry\.(mirrors\.|configs\..*\.tls\])'; then
-  fail "$config has registry.mirrors or registry.configs.*.tls, which containerd refuses beside hosts.toml; move them to the registries variable"
-fi
+# containerd 1.x lists its imports in no fixed order.
+comparable() { show "$1" | grep -v '^ *imports = '; }
 
-case :$current: in
-*:"$hosts":*) ;;
-::)
+set_config_path() {
   # In containerd 1.x, an imported file with any CRI setting replaces all the others. So the setting has to go into
   # those files, and into no other.
-  for file in $(echo "$before" | sed -n 's/^ *imports = //p' | tr -d "[],\"'"); do
-    if [ "$file" != "$config" ] && grep -Eqs '^[[:space:]]*\[+ *plugins\.["'\'']?(io\.containerd\.grpc\.v1\.)?cri["'\'']?[].]' "$file"; then
+  for file in $(show "$before" | sed -n 's/^ *imports = //p' | tr -d "[],\"'"); do
+    if [ "$file" != "$config" ] && grep -Eqs '^[[:space:]]*\[+ *plugins\..?(io\.containerd\.(grpc\.v1\.)?)?cri' "$file"; then
       edit "$file"
     fi
   done
   edit "$config"
   after=$(settings)
-  if [ "$after" != "$(echo "$before" | sed "s#^config_path=#&$hosts#")" ]; then
+  if [ "$(comparable "$after")" != "$(comparable "$before" | sed "s#^config_path=.*#config_path=$hosts#")" ]; then
     fail "cannot set config_path in $config without changing other settings; set it to $hosts in the image or the class"
   fi
-  ;;
-*)
+}
+
+before=$(settings)
+current=$(show "$before" | sed -n 's/^config_path=//p')
+first=${current%%:*}
+if show "$before" | grep -Eq '^\[[^ ]*\.registry\.(mirrors\.|configs\..*\.tls\])'; then
+  fail "$config has registry.mirrors or registry.configs.*.tls, which containerd refuses beside hosts.toml; move them to the registries variable"
+elif [ -z "$current" ]; then
+  set_config_path
+elif [ "$first" != "$current" ] && show "$before" | grep -q 'cri\.v1\.images'; then
+  # containerd 2 pulls through a service that takes a list of folders for the name of one, and so finds no hosts.
+  for folder in $(show "$current" | tr : ' '); do
+    for host in "$folder"/*; do
+      [ ! -e "$host" ] || [ -e "$hosts/${host##*/}" ] || cp -R "$host" "$hosts"
+    done
+  done
+  set_config_path
+elif [ "${first%/}" != "$hosts" ]; then
   # The image keeps its hosts elsewhere, so ours join them.
   for host; do
-    mkdir -p "${current%%:*}/$host"
-    cp "$hosts/$host"/* "${current%%:*}/$host"
+    mkdir -p "$first/$host"
+    cp "$hosts/$host"/* "$first/$host"
   done
-  ;;
-esac
+fi
