@@ -39,6 +39,11 @@ func TestBadRequestsAreRefusedWhileOtherCallsGoOn(t *testing.T) {
 	deep := func(levels int) string {
 		return strings.Replace(valid, `{"servers":["time.example.com"]}`, strings.Repeat("[", levels)+strings.Repeat("]", levels), 1)
 	}
+	var users []string
+	for i := range 16 {
+		users = append(users, fmt.Sprintf(`{"name": "user%d", "sshAuthorizedKeys": ["ssh-rsa %s"]}`, i, strings.Repeat("A", 2000)))
+	}
+	repeated := string(traffic.PatchRequest(1500, map[string]string{"users": "[" + strings.Join(users, ",") + "]"}))
 	for _, c := range []struct {
 		name, body string
 		status     int
@@ -50,6 +55,7 @@ func TestBadRequestsAreRefusedWhileOtherCallsGoOn(t *testing.T) {
 		{"another shape", `{"items": 3}`, 200, "cannot unmarshal number"},
 		{"deeply nested", deep(100_000), 200, "exceeded max depth"},
 		{"as deep as JSON may be", deep(9_000), 200, "ntp"},
+		{"a large value in many pools", repeated, 200, "the patches of all pools come to"},
 		{"many small values", `{"items": [` + strings.Repeat("{},", 500_000) + `{}]}`, 413, "more than 400000 JSON values"},
 	} {
 		status, answer, err := fixture.Caller(server).Post(t.Context(), traffic.GeneratePatchesPath, strings.NewReader(c.body))

@@ -77,12 +77,12 @@ func (c *calls) report(name string, r *http.Request, outcome handlers.Outcome, r
 
 type outcomeKey struct{}
 
-// noteOutcome carries a handler's outcome through the SDK, back to wrap.
-func noteOutcome(ctx context.Context, outcome handlers.Outcome) {
-	if slot, ok := ctx.Value(outcomeKey{}).(*handlers.Outcome); ok {
-		*slot = outcome
-	}
+// outcomeIn returns the place that carries a handler's outcome through the SDK, back to wrap.
+func outcomeIn(ctx context.Context) *handlers.Outcome {
+	return ctx.Value(outcomeKey{}).(*handlers.Outcome)
 }
+
+func noteOutcome(ctx context.Context, outcome handlers.Outcome) { *outcomeIn(ctx) = outcome }
 
 // answer is a response kept in memory, so that a caller who reads slowly holds no share of the limits.
 type answer struct {

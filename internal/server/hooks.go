@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"path"
 	"slices"
@@ -39,13 +40,32 @@ func newHookHandler(ctx context.Context, metrics *metrics) (http.Handler, error)
 			Hook: runtimehooksv1.DiscoverVariables, Name: handlers.DiscoverVariablesName, HandlerFunc: hooks.DiscoverVariables,
 		}),
 		sdk.AddExtensionHandler(runtimeserver.ExtensionHandler{
-			Hook: runtimehooksv1.GeneratePatches, Name: handlers.GeneratePatchesName, HandlerFunc: hooks.GeneratePatches,
+			Hook: runtimehooksv1.GeneratePatches, Name: handlers.GeneratePatchesName, HandlerFunc: limitPatches(hooks),
 		}),
 	)
 	if err != nil {
 		return nil, err
 	}
 	return routes.mux, sdk.Start(ctx)
+}
+
+// limitPatches fails an answer that is too large to encode. A value is repeated in the patch of every pool, so a small
+// request can ask for gigabytes.
+func limitPatches(hooks handlers.Hooks) func(context.Context, *runtimehooksv1.GeneratePatchesRequest, *runtimehooksv1.GeneratePatchesResponse) {
+	return func(ctx context.Context, request *runtimehooksv1.GeneratePatchesRequest, response *runtimehooksv1.GeneratePatchesResponse) {
+		hooks.GeneratePatches(ctx, request, response)
+		var size int
+		for _, item := range response.Items {
+			size += len(item.Patch)
+		}
+		if size > maxPatchBytes {
+			response.Items = nil
+			response.SetStatus(runtimehooksv1.ResponseStatusFailure)
+			response.SetMessage(fmt.Sprintf("the patches of all pools come to %d MiB, and %d is the most: "+
+				"move large values into Secrets, with the ...From fields", size>>20, maxPatchBytes>>20))
+			outcomeIn(ctx).Failed = true
+		}
+	}
 }
 
 // routes takes the place of the SDK's HTTP server, which would wait for a slow client for ever and cannot drain.

@@ -21,6 +21,8 @@ const (
 	budgetBytes       = 32 << 20
 	// maxValues bounds what is decoded at one time, over all requests: `{},` is 3 bytes, but decodes into hundreds.
 	maxValues = 400_000
+	// maxPatchBytes bounds one answer.
+	maxPatchBytes = 32 << 20
 )
 
 // refusal is the answer to a request that reaches no handler.
