@@ -1,0 +1,105 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	auditv1 "k8s.io/apiserver/pkg/apis/audit/v1"
+	"k8s.io/utils/ptr"
+
+	"capivara.dev/capivara/e2e/internal/fixture"
+	"capivara.dev/capivara/e2e/internal/stack"
+)
+
+const capivaraUser = "system:serviceaccount:" + stack.SystemNamespace + ":capivara"
+
+// remove follows the order in docs/operations.md.
+func (in *installation) remove(t *testing.T) {
+	ns, cluster := in.probe.ns.For(t), in.probe.cluster
+
+	ns.SetVariables(cluster, fixture.Variables{"ntp": "", "kubeconfig": "", "workloadSecrets": ""})
+	watchKubeconfig(t, ns, cluster).waitReason("")
+	watchDelivery(t, ns, cluster).waitReason("")
+	if left, err := ns.Kubectl("", "get", "clusterresourcesets,secrets", "-l", "capivara.dev/cluster", "-o", "name"); err != nil || left != "" {
+		t.Errorf("the conditions are gone, but not %q, %v", left, err)
+	}
+	kubeconfig := &corev1.Secret{}
+	if ns.Get(cluster.Name+"-kubeconfig", kubeconfig); kubeconfig.Labels["round"] != "" {
+		t.Errorf("the conditions are gone, but the kubeconfig Secret has %v", kubeconfig.Labels)
+	}
+
+	class := ns.WaitClassReady(fixture.ClassName)
+	ns.Update(class, func() { class.Spec.Patches = nil })
+	if left := ns.WaitClassReady(class.Name).Status.Variables; len(left) > 0 {
+		t.Fatalf("the class still offers %d variables", len(left))
+	}
+	_, err := ns.Kubectl("", "delete", "extensionconfig", stack.ExtensionName)
+	fixture.Must(t, err)
+	for _, replica := range in.replicas {
+		fixture.Must(t, replica.Stop())
+	}
+
+	// The core manager starts, and the Cluster can be changed and deleted.
+	in.Core.Kill()
+	fixture.Must(t, in.Core.Start(t.Context()))
+	ns.Update(cluster, func() { cluster.Spec.Topology.Workers.MachineDeployments[0].MinReadySeconds = new(int32(7)) })
+	if pool := ns.MachineDeployment(ns.WaitReconciled(cluster.Name), "md-0"); ptr.Deref(pool.Spec.Template.Spec.MinReadySeconds, 0) != 7 {
+		t.Error("the change did not reach the pool")
+	}
+	fixture.Must(t, ns.Client.Delete(t.Context(), cluster))
+	fixture.Eventually(t, "the Cluster is gone", func() error {
+		if err := ns.Client.Get(t.Context(), ns.Key(cluster.Name), cluster); !apierrors.IsNotFound(err) {
+			return fmt.Errorf("it has %+v: %w", cluster.Status.Conditions, err)
+		}
+		return nil
+	})
+	ns.Get("source", &corev1.Secret{})
+}
+
+// auditCapivara returns kube-apiserver's arguments for logging each request of Capivara's, and the log's path.
+func auditCapivara(t *testing.T) (args []string, log string) {
+	t.Helper()
+	dir := t.TempDir()
+	policy, log := filepath.Join(dir, "policy.yaml"), filepath.Join(dir, "audit.log")
+	fixture.Must(t, os.WriteFile(policy, fmt.Appendf(nil,
+		"apiVersion: audit.k8s.io/v1\nkind: Policy\nrules: [{level: Metadata, users: [%q]}]\n", capivaraUser), 0o600))
+	return []string{"--audit-policy-file=" + policy, "--audit-log-path=" + log}, log
+}
+
+func (in *installation) checkRightsWereUsed(t *testing.T) {
+	log, err := os.ReadFile(in.auditLog)
+	fixture.Must(t, err)
+	// Kubernetes' recorder needs this as soon as an Event repeats, which no step here causes.
+	used := map[string]bool{"patch events.k8s.io/events": true}
+	for line := range strings.Lines(string(log)) {
+		// Killing the API server may have cut a line short.
+		if event := (auditv1.Event{}); json.Unmarshal([]byte(line), &event) == nil && event.ObjectRef != nil {
+			used[event.Verb+" "+path.Join(event.ObjectRef.APIGroup, event.ObjectRef.Resource, event.ObjectRef.Subresource)] = true
+		}
+	}
+	for _, object := range kustomize(t, "config/default") {
+		if !strings.HasSuffix(object.GetKind(), "Role") {
+			continue
+		}
+		for _, rule := range shipped[rbacv1.ClusterRole](t, []*unstructured.Unstructured{object}, object.GetKind()).Rules {
+			for _, resource := range rule.Resources {
+				for _, verb := range rule.Verbs {
+					// An informer lists only where the API server cannot stream the list through its watch.
+					name := path.Join(rule.APIGroups[0], resource)
+					if !used[verb+" "+name] && (verb != "list" || !used["watch "+name]) {
+						t.Errorf("%s grants %s on %s, which was never used", object.GetName(), verb, name)
+					}
+				}
+			}
+		}
+	}
+}
