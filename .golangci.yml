@@ -1,5 +1,8 @@
 version: "2"
 
+run:
+  build-tags: [scale]
+
 linters:
   default: standard
   enable:

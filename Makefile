@@ -47,7 +47,7 @@ fuzz: ## Run each fuzz test in turn, for FUZZTIME
 	done
 
 lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint
-	go vet ./...
+	go vet -tags scale ./...
 	$(GOLANGCI_LINT) run
 
 verify: ## Check that generated files and go.mod are current
