@@ -1,16 +1,20 @@
 package controllers
 
 import (
+	"context"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	toolscache "k8s.io/client-go/tools/cache"
+	"k8s.io/client-go/tools/pager"
 	addonsv1 "sigs.k8s.io/cluster-api/api/addons/v1beta2"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 // CacheOptions returns the cache that the controllers need, for one namespace or, given "", for all.
@@ -18,13 +22,14 @@ func CacheOptions(namespace string) cache.Options {
 	options := cache.Options{
 		// Otherwise one careless Get of a Secret would start caching the data of them all.
 		ReaderFailOnMissingInformer: true,
-		DefaultTransform:            trim(func(client.Object) {}),
-		ByObject: map[client.Object]cache.ByObject{
-			&corev1.Secret{}:     {Transform: trimSecret},
-			&clusterv1.Cluster{}: {Transform: trim(trimCluster)},
-			&addonsv1.ClusterResourceSet{}: {Transform: trim(func(set *addonsv1.ClusterResourceSet) {
-				set.Status = addonsv1.ClusterResourceSetStatus{}
-			})},
+		DefaultTransform: func(in any) (any, error) {
+			if object, ok := in.(runtime.Object); ok {
+				trim(object)
+			}
+			return in, nil
+		},
+		NewInformer: func(source toolscache.ListerWatcher, kind runtime.Object, resync time.Duration, indexers toolscache.Indexers) toolscache.SharedIndexInformer {
+			return toolscache.NewSharedIndexInformer(listInPages(source), kind, resync, indexers)
 		},
 	}
 	if namespace != "" {
@@ -33,15 +38,41 @@ func CacheOptions(namespace string) cache.Options {
 	return options
 }
 
-// trim drops the two copies of itself that an object's metadata holds, and whatever more does.
-func trim[T client.Object](more func(T)) toolscache.TransformFunc {
-	return func(in any) (any, error) {
-		if object, ok := in.(T); ok {
-			object.SetManagedFields(nil)
-			delete(object.GetAnnotations(), corev1.LastAppliedConfigAnnotation)
-			more(object)
+// listInPages trims each page of a list before it asks for the next. Where the API server cannot
+// stream a list, an informer would hold all objects whole before it transforms the first.
+func listInPages(source toolscache.ListerWatcher) *toolscache.ListWatch {
+	from := toolscache.ToListerWatcherWithContext(source)
+	pages := pager.ListPager{PageSize: 100, PageFn: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+		page, err := from.ListWithContext(ctx, options)
+		if err != nil {
+			return nil, err
 		}
-		return in, nil
+		return page, meta.EachListItem(page, func(item runtime.Object) error { trim(item); return nil })
+	}}
+	return &toolscache.ListWatch{
+		// The informer's options ask for any cached version, which API servers send in one piece.
+		ListWithContextFunc: func(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
+			list, _, err := pages.List(ctx, metav1.ListOptions{})
+			return list, err
+		},
+		WatchFuncWithContext: from.WatchWithContext,
+	}
+}
+
+// trim drops what the controllers do not read. It may see an object twice.
+func trim(object runtime.Object) {
+	switch object := object.(type) {
+	case *metav1.PartialObjectMetadata:
+		trimSecret(object)
+		return
+	case *clusterv1.Cluster:
+		trimCluster(object)
+	case *addonsv1.ClusterResourceSet:
+		object.Status = addonsv1.ClusterResourceSetStatus{}
+	}
+	if object, ok := object.(metav1.Object); ok {
+		object.SetManagedFields(nil)
+		delete(object.GetAnnotations(), corev1.LastAppliedConfigAnnotation)
 	}
 }
 
@@ -57,15 +88,8 @@ func trimCluster(cluster *clusterv1.Cluster) {
 
 // trimSecret keeps a list of keys, not all but a few: kubectl and other tools put a whole
 // Secret, data included, into an annotation.
-func trimSecret(in any) (any, error) {
-	secret, ok := in.(*metav1.PartialObjectMetadata)
-	if !ok {
-		return in, nil
-	}
-	trimmed := secretMetadata()
-	trimmed.ObjectMeta = metav1.ObjectMeta{
-		Namespace: secret.Namespace, Name: secret.Name, UID: secret.UID, ResourceVersion: secret.ResourceVersion,
-	}
+func trimSecret(secret *metav1.PartialObjectMetadata) {
+	trimmed := metav1.ObjectMeta{Namespace: secret.Namespace, Name: secret.Name, UID: secret.UID, ResourceVersion: secret.ResourceVersion}
 	labels, annotations := []string{deliverLabel, clusterLabel}, []string{deliversAnnotation}
 	if strings.HasSuffix(secret.Name, kubeconfigSuffix) {
 		if i := slices.IndexFunc(secret.ManagedFields, isOurApply); i >= 0 {
@@ -76,7 +100,7 @@ func trimSecret(in any) (any, error) {
 		annotations = slices.Concat(annotations, ownedAnnotations, reflectorKeys)
 	}
 	trimmed.Labels, trimmed.Annotations = pick(secret.Labels, labels), pick(secret.Annotations, annotations)
-	return trimmed, nil
+	secret.ObjectMeta = trimmed
 }
 
 // pick returns the entries of all that have one of the keys, or nil if there are none.

@@ -1,13 +1,17 @@
 package controllers
 
 import (
+	"context"
 	"encoding/json"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	toolscache "k8s.io/client-go/tools/cache"
 )
 
 func TestCacheKeepsNoCopyOfASecretsData(t *testing.T) {
@@ -27,20 +31,40 @@ func TestCacheKeepsNoCopyOfASecretsData(t *testing.T) {
 			fields("other", `{"f:data":{"f:s3cret":{}},"f:metadata":{"f:annotations":{"f:kapp.k14s.io/original":{}}}}`),
 			fields("capivara", `{"f:metadata":{"f:annotations":{".":{},"f:ours":{}}}}`),
 		}
-		// An informer may transform an object twice.
-		var trimmed any = secret
-		for range 2 {
-			var err error
-			trimmed, err = trimSecret(trimmed)
-			must(t, err)
-		}
-		encoded, err := json.Marshal(trimmed)
+		trim(secret)
+		trim(secret)
+		encoded, err := json.Marshal(secret)
 		must(t, err)
 		if strings.Contains(string(encoded), "s3cret") {
 			t.Errorf("the cache holds %s", encoded)
 		}
-		if diff := cmp.Diff(want, trimmed.(metav1.Object).GetAnnotations()); diff != "" {
+		if diff := cmp.Diff(want, secret.Annotations); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
+	}
+}
+
+func TestEachPageOfAListIsTrimmedBeforeTheNextIsRead(t *testing.T) {
+	var pages []*metav1.PartialObjectMetadataList
+	source := &toolscache.ListWatch{ListWithContextFunc: func(_ context.Context, options metav1.ListOptions) (runtime.Object, error) {
+		if options.Limit == 0 || options.ResourceVersion != "" {
+			t.Errorf("an API server may answer %+v in one piece", options)
+		}
+		for _, page := range pages {
+			if page.Items[0].Annotations != nil {
+				t.Error("an earlier page is still whole")
+			}
+		}
+		page := &metav1.PartialObjectMetadataList{ListMeta: metav1.ListMeta{ResourceVersion: "7"}, Items: make([]metav1.PartialObjectMetadata, 1)}
+		page.Items[0].Annotations = map[string]string{corev1.LastAppliedConfigAnnotation: "large"}
+		if pages = append(pages, page); len(pages) < 3 {
+			page.Continue = "more"
+		}
+		return page, nil
+	}}
+	list, err := listInPages(source).ListWithContext(t.Context(), metav1.ListOptions{ResourceVersion: "0"})
+	must(t, err)
+	if version, _ := meta.NewAccessor().ResourceVersion(list); meta.LenList(list) != 3 || version != "7" {
+		t.Errorf("the list has %d items at version %q", meta.LenList(list), version)
 	}
 }
