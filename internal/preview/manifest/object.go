@@ -1,0 +1,56 @@
+// Package manifest reads Kubernetes objects from files as people have them: folders, several documents, Lists,
+// JSON, and the encodings that Windows tools write. It knows nothing of Cluster API.
+//
+// Values are read as kubectl reads them, so that a preview and an apply see the same object.
+package manifest
+
+import (
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+)
+
+// Source is where an object begins. The zero value stands for an object that an API server returned.
+type Source struct {
+	File string
+	Line int
+}
+
+func (s Source) String() string {
+	if s.Line == 0 {
+		return s.File
+	}
+	return fmt.Sprintf("%s:%d", s.File, s.Line)
+}
+
+// Object is one Kubernetes object and the place that it came from.
+type Object struct {
+	*unstructured.Unstructured
+	Source Source
+}
+
+// FromFile reports whether the user can mend the object by editing a file.
+func (o Object) FromFile() bool { return o.Source.File != "" }
+
+// String names the object as kubectl's messages do.
+func (o Object) String() string {
+	kind, name := o.GetKind(), o.GetName()
+	switch {
+	case kind == "":
+		return "object " + name
+	case name == "":
+		return kind
+	case o.GetNamespace() == "":
+		return kind + " " + name
+	}
+	return kind + " " + o.GetNamespace() + "/" + name
+}
+
+// Errorf returns an error that begins with the file and the object.
+func (o Object) Errorf(format string, args ...any) error {
+	err := fmt.Errorf(format, args...)
+	if !o.FromFile() {
+		return fmt.Errorf("%s: %w", o, err)
+	}
+	return fmt.Errorf("%s: %s: %w", o.Source, o, err)
+}

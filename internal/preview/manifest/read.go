@@ -1,0 +1,151 @@
+package manifest
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// The limits are far above a large fleet's files: 1,000 Clusters take about 10 MiB with status and managed fields.
+const (
+	maxFileBytes  = 64 << 20
+	maxTotalBytes = 256 << 20
+	maxDepth      = 100
+	// maxAliasedBytes bounds what the YAML aliases of one file may expand to.
+	maxAliasedBytes = 16 << 20
+)
+
+// Stdin is the path that stands for standard input.
+const Stdin = "-"
+
+var errTooMuchInput = fmt.Errorf("the input is over the limit of %d MiB in all", maxTotalBytes>>20)
+
+// Read returns the objects in the given files and folders, in order. It reads on after a mistake, so that the error
+// lists all of them; the objects that could be read are returned beside it.
+func Read(paths []string, stdin io.Reader) ([]Object, error) {
+	r := reader{seen: map[string]bool{}}
+	for _, path := range paths {
+		if path != Stdin {
+			r.path(path, true)
+		} else if r.first(Stdin) {
+			r.stream("standard input", stdin)
+		}
+	}
+	return r.objects, errors.Join(r.errs...)
+}
+
+type reader struct {
+	objects []Object
+	errs    []error
+	seen    map[string]bool
+	files   int
+	bytes   int
+}
+
+// first keeps a file that is named twice from being a duplicate of itself, and ends loops of symbolic links.
+func (r *reader) first(key string) bool {
+	seen := r.seen[key]
+	r.seen[key] = true
+	return !seen
+}
+
+func (r *reader) fail(path string, err error) {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	r.errs = append(r.errs, fmt.Errorf("%s: %w", path, err))
+}
+
+// path reads a file or a folder. What the user named is read whatever it is called, and may be a pipe.
+func (r *reader) path(path string, named bool) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		if named || isManifestName(path) {
+			r.fail(path, err)
+		}
+	case info.IsDir():
+		before := r.files
+		if r.folder(path) && named && r.files == before {
+			r.fail(path, errors.New("the folder holds no .yaml, .yml or .json file"))
+		}
+	case named || info.Mode().IsRegular() && isManifestName(path):
+		r.files++
+		if r.first(identity(path)) {
+			r.file(path, info.Size())
+		}
+	}
+}
+
+// folder reports whether it listed the folder.
+func (r *reader) folder(path string) bool {
+	if !r.first(identity(path)) {
+		return false
+	}
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		r.fail(path, err)
+		return false
+	}
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), ".") {
+			r.path(filepath.Join(path, entry.Name()), false)
+		}
+	}
+	return true
+}
+
+func (r *reader) file(path string, size int64) {
+	if size > maxFileBytes {
+		r.fail(path, errFileTooLarge)
+		return
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		r.fail(path, err)
+		return
+	}
+	defer func() { _ = file.Close() }()
+	r.stream(path, file)
+}
+
+var errFileTooLarge = fmt.Errorf("over the limit of %d MiB for one file; split it", maxFileBytes>>20)
+
+func (r *reader) stream(name string, in io.Reader) {
+	if r.bytes > maxTotalBytes {
+		return
+	}
+	data, err := io.ReadAll(io.LimitReader(in, maxFileBytes+1))
+	r.bytes += len(data)
+	switch {
+	case err != nil:
+		r.fail(name, err)
+	case len(data) > maxFileBytes:
+		r.fail(name, errFileTooLarge)
+	case r.bytes > maxTotalBytes:
+		r.fail(name, errTooMuchInput)
+	default:
+		objects, errs := parse(name, data)
+		r.objects = append(r.objects, objects...)
+		r.errs = append(r.errs, errs...)
+	}
+}
+
+func isManifestName(path string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path)))
+}
+
+func identity(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		path = resolved
+	}
+	if absolute, err := filepath.Abs(path); err == nil {
+		return absolute
+	}
+	return path
+}
