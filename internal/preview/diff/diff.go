@@ -1,0 +1,200 @@
+// Package diff finds the fields in which two objects differ, and puts them in a form that is fit to show: files are
+// decoded, and credentials masked.
+package diff
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+
+	"capivara.dev/capivara/internal/preview/kinds"
+	"capivara.dev/capivara/internal/preview/mask"
+)
+
+// Change is one field that differs. From or To is nil where the field is absent.
+type Change struct {
+	// Object is the kind of the object that has the field.
+	Object string `json:"object"`
+	// Path names the items of a list by their name or path, where they have one.
+	Path string `json:"path"`
+	From any    `json:"from"`
+	To   any    `json:"to"`
+	// Lines is the change as a line diff, unless From and To fit on a line.
+	Lines []Line `json:"-"`
+}
+
+// Values compares two JSON values that lie at the path in an object of that kind.
+func Values(object, path string, from, to any) []Change {
+	d := differ{object: object}
+	d.compare(path, "", from, to)
+	return d.changes
+}
+
+type differ struct {
+	object  string
+	changes []Change
+}
+
+// compare is told the name by which the value is known, which says whether it is a credential.
+func (d *differ) compare(path, name string, from, to any) {
+	if Equal(from, to) {
+		return
+	}
+	found := len(d.changes)
+	if fromMap, toMap, ok := both[map[string]any](from, to); ok {
+		d.compareMaps(path, fromMap, toMap)
+	} else if fromList, toList, ok := both[[]any](from, to); ok {
+		d.compareLists(path, fromList, toList)
+	}
+	if len(d.changes) == found {
+		d.add(path, name, from, to)
+	}
+}
+
+// Equal reports whether two JSON values are the same. A null field is an absent one, and 1.0 is 1.
+func Equal(a, b any) bool {
+	if whole, ok := a.(int64); ok && b == any(float64(whole)) {
+		return true
+	}
+	if whole, ok := b.(int64); ok && a == any(float64(whole)) {
+		return true
+	}
+	switch a := a.(type) {
+	case map[string]any:
+		b, ok := b.(map[string]any)
+		if !ok {
+			return false
+		}
+		for key := range b {
+			if _, ok := a[key]; !ok && b[key] != nil {
+				return false
+			}
+		}
+		for key := range a {
+			if !Equal(a[key], b[key]) {
+				return false
+			}
+		}
+		return true
+	case []any:
+		b, ok := b.([]any)
+		return ok && slices.EqualFunc(a, b, Equal)
+	}
+	return reflect.DeepEqual(a, b)
+}
+
+// both reports whether each value is a T or absent.
+func both[T any](from, to any) (a, b T, ok bool) {
+	a, aOK := from.(T)
+	b, bOK := to.(T)
+	return a, b, (aOK || from == nil) && (bOK || to == nil)
+}
+
+func (d *differ) compareMaps(path string, from, to map[string]any) {
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(from)), maps.Keys(to))
+	slices.Sort(keys)
+	for _, key := range slices.Compact(keys) {
+		if key == "content" && !Equal(from[key], to[key]) {
+			d.add(kinds.Child(path, key), key, decoded(from), decoded(to))
+		} else {
+			d.compare(kinds.Child(path, key), nameOf(key, from, to), from[key], to[key])
+		}
+	}
+}
+
+func (d *differ) compareLists(path string, from, to []any) {
+	key := identifyingKey(from, to)
+	if key == "" {
+		if len(from) == len(to) && !slices.ContainsFunc(slices.Concat(from, to), isScalar) {
+			for i := range from {
+				d.compare(fmt.Sprintf("%s[%d]", path, i), "", from[i], to[i])
+			}
+		}
+		return
+	}
+	fromNames, fromItems := index(from, key)
+	toNames, toItems := index(to, key)
+	var keptBefore, keptAfter []any
+	for _, name := range fromNames {
+		if _, kept := toItems[name]; kept {
+			keptBefore = append(keptBefore, name)
+		} else {
+			d.compareItems(path, key, name, fromItems[name], nil)
+		}
+	}
+	for _, name := range toNames {
+		if _, kept := fromItems[name]; kept {
+			keptAfter = append(keptAfter, name)
+		}
+		d.compareItems(path, key, name, fromItems[name], toItems[name])
+	}
+	if !Equal(keptBefore, keptAfter) {
+		d.add(path+"[*]."+key, "", keptBefore, keptAfter)
+	}
+}
+
+// compareItems shows an item that comes or goes whole, except a file or a named value, whose fields read better.
+func (d *differ) compareItems(path, key, name string, from, to map[string]any) {
+	path = fmt.Sprintf("%s[%s]", path, mask.Text(name))
+	if from != nil && to != nil {
+		d.compareMaps(path, from, to)
+		return
+	}
+	only := from
+	if only == nil {
+		only = to
+	}
+	switch {
+	case only["content"] != nil || only["value"] != nil:
+		// The same name on both sides keeps it out of the changes, but still says what the value is.
+		bare := map[string]any{key: name}
+		if from == nil {
+			d.compareMaps(path, bare, to)
+		} else {
+			d.compareMaps(path, from, bare)
+		}
+	case from == nil:
+		d.add(path, "", nil, to)
+	default:
+		d.add(path, "", from, nil)
+	}
+}
+
+func isScalar(value any) bool {
+	_, isMap := value.(map[string]any)
+	return !isMap
+}
+
+// identifyingKey returns the field that tells the items of both lists apart, if there is one.
+func identifyingKey(from, to []any) string {
+	for _, key := range []string{"name", "path", "host"} {
+		_, fromItems := index(from, key)
+		_, toItems := index(to, key)
+		if len(fromItems) == len(from) && len(toItems) == len(to) {
+			return key
+		}
+	}
+	return ""
+}
+
+func index(list []any, key string) ([]string, map[string]map[string]any) {
+	var names []string
+	items := map[string]map[string]any{}
+	for _, item := range list {
+		item, _ := item.(map[string]any)
+		if name, ok := item[key].(string); ok {
+			names, items[name] = append(names, name), item
+		}
+	}
+	return names, items
+}
+
+func (d *differ) add(path, name string, from, to any) {
+	from, to = readable(from), readable(to)
+	change := Change{Object: d.object, Path: path, From: masked(name, from), To: masked(name, to)}
+	if !fitOnALine(from, to) {
+		change.Lines = lines(from, to, change.From, change.To)
+	}
+	d.changes = append(d.changes, change)
+}

@@ -1,0 +1,147 @@
+package diff
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+)
+
+// Line is one line of a diff.
+type Line struct {
+	// Mark is '-', '+', ' ' for context, or Gap.
+	Mark byte
+	Text string
+}
+
+// Gap marks the place of unchanged lines that are left out.
+const Gap = '.'
+
+const (
+	contextLines = 2
+	longestPair  = 50
+)
+
+// Inline writes a value on one line, as JSON.
+func Inline(value any) string {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return err.Error()
+	}
+	return strings.TrimSuffix(out.String(), "\n")
+}
+
+func fitOnALine(from, to any) bool {
+	both := Inline(from) + Inline(to)
+	return len(both) <= longestPair && !strings.Contains(both, `\n`)
+}
+
+// lines compares the true values and shows the masked ones, so that a changed password is seen to change.
+func lines(from, to, maskedFrom, maskedTo any) []Line {
+	write := outline
+	if isListOfLines(from) && isListOfLines(to) {
+		write = itemPerLine
+	}
+	before, after := write(from), write(to)
+	shownBefore, shownAfter := write(maskedFrom), write(maskedTo)
+	text := func(lines []string) string { return strings.Join(slices.Concat(lines, []string{""}), "\n") }
+	edits := udiff.Lines(text(before), text(after))
+	unified, err := udiff.ToUnifiedDiff("", "", text(before), edits, len(before)+len(after))
+	if err != nil || len(unified.Hunks) != 1 || len(before) != len(shownBefore) || len(after) != len(shownAfter) {
+		// The lines are the same, so only the end of the last one or the encoding differs.
+		return []Line{{'-', Inline(maskedFrom)}, {'+', Inline(maskedTo)}}
+	}
+	var all []Line
+	for _, line := range unified.Hunks[0].Lines {
+		switch line.Kind {
+		case udiff.Insert:
+			all, shownAfter = append(all, Line{'+', shownAfter[0]}), shownAfter[1:]
+		case udiff.Delete:
+			all, shownBefore = append(all, Line{'-', shownBefore[0]}), shownBefore[1:]
+		case udiff.Equal:
+			all, shownBefore, shownAfter = append(all, Line{' ', shownAfter[0]}), shownBefore[1:], shownAfter[1:]
+		}
+	}
+	return withoutDistantContext(all)
+}
+
+func withoutDistantContext(all []Line) []Line {
+	var kept []Line
+	for i, line := range all {
+		near := all[max(0, i-contextLines):min(len(all), i+contextLines+1)]
+		if slices.ContainsFunc(near, func(line Line) bool { return line.Mark != ' ' }) {
+			kept = append(kept, line)
+		} else if len(kept) == 0 || kept[len(kept)-1].Mark != Gap {
+			kept = append(kept, Line{Mark: Gap})
+		}
+	}
+	return kept
+}
+
+func isListOfLines(value any) bool {
+	list, ok := value.([]any)
+	return value == nil || ok && !slices.ContainsFunc(list, func(item any) bool {
+		text, ok := item.(string)
+		return !ok || strings.Contains(text, "\n")
+	})
+}
+
+// itemPerLine leaves out YAML's dashes, which would read as removals.
+func itemPerLine(value any) []string {
+	var out []string
+	list, _ := value.([]any)
+	for _, item := range list {
+		out = append(out, outline(item)...)
+	}
+	return out
+}
+
+// outline writes a value as YAML would, but never quotes or folds, so that masking cannot move a line.
+func outline(value any) []string {
+	var out []string
+	switch value := value.(type) {
+	case nil:
+		return nil
+	case string:
+		return strings.Split(strings.TrimSuffix(value, "\n"), "\n")
+	case []any:
+		for _, item := range value {
+			for i, line := range outline(item) {
+				if i == 0 {
+					out = append(out, "- "+line)
+				} else {
+					out = append(out, "  "+line)
+				}
+			}
+		}
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			out = append(out, outlineField(strings.ReplaceAll(key, "\n", `\n`), value[key])...)
+		}
+	}
+	if len(out) == 0 {
+		return []string{Inline(value)}
+	}
+	return out
+}
+
+func outlineField(key string, value any) []string {
+	body := outline(value)
+	switch value.(type) {
+	case map[string]any, []any:
+	default:
+		if len(body) == 1 {
+			return []string{key + ": " + body[0]}
+		}
+	}
+	out := []string{key + ":"}
+	for _, line := range body {
+		out = append(out, "  "+line)
+	}
+	return out
+}
