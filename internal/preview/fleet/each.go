@@ -1,0 +1,34 @@
+package fleet
+
+import (
+	"context"
+	"runtime"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// Each calls work with the index of every Cluster, on all cores, until one call fails. It calls progress, if that is
+// not nil, after each Cluster and from one goroutine at a time.
+func Each(ctx context.Context, clusters []types.NamespacedName, progress func(done, total int), work func(context.Context, int) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	var mu sync.Mutex
+	done := 0
+	for i := range clusters {
+		group.Go(func() error {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			err := work(ctx, i)
+			mu.Lock()
+			defer mu.Unlock()
+			if done++; progress != nil {
+				progress(done, len(clusters))
+			}
+			return err
+		})
+	}
+	return group.Wait()
+}

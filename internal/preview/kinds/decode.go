@@ -1,0 +1,133 @@
+package kinds
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
+	conversionutil "sigs.k8s.io/cluster-api/util/conversion"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	kjson "sigs.k8s.io/json"
+)
+
+// Decode returns an object of a Known kind as its hub type. A value of the wrong type gives no object. Fields that the
+// type lacks are errors beside the object, which a caller may pass over where a newer server wrote them.
+func Decode(object *unstructured.Unstructured) (client.Object, []error) {
+	gvk := object.GroupVersionKind()
+	typed, err := Scheme().New(gvk)
+	if err != nil {
+		return nil, []error{fmt.Errorf("apiVersion: %s is not served; use %s", gvk.Version, versions(gvk.GroupKind()))}
+	}
+	data, err := json.Marshal(object.Object)
+	if err != nil {
+		return nil, []error{err}
+	}
+	unknown, err := kjson.UnmarshalStrict(data, typed, kjson.DisallowUnknownFields)
+	if err != nil {
+		return nil, misfits(object.Object, reflect.TypeOf(typed), "", err)
+	}
+	if len(unknown) > 0 {
+		unknown = misfits(object.Object, reflect.TypeOf(typed), "", errors.Join(unknown...))
+	}
+	if gvk.Version != HubVersion {
+		if typed, err = convert(typed, HubVersion); err != nil {
+			return nil, []error{fmt.Errorf("cannot be converted to %s: %w", HubVersion, err)}
+		}
+	}
+	return typed.(client.Object), unknown
+}
+
+func versions(kind schema.GroupKind) string {
+	var names []string
+	for _, version := range Scheme().VersionsForGroupKind(kind) {
+		names = append(names, version.String())
+	}
+	slices.Sort(names)
+	return strings.Join(names, " or ")
+}
+
+// Encode is the reverse of Decode. Status is left out.
+func Encode(typed client.Object) (*unstructured.Unstructured, error) {
+	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(typed)
+	if err != nil {
+		return nil, err
+	}
+	gvks, _, err := Scheme().ObjectKinds(typed)
+	if err != nil {
+		return nil, err
+	}
+	delete(content, "status")
+	object := &unstructured.Unstructured{Object: content}
+	object.SetGroupVersionKind(gvks[0])
+	return object, nil
+}
+
+// AsServed returns a copy of a template as Cluster API would read it from the server in that version. An older version
+// is converted from the stored hub, which adds and drops empty fields, and so decides whether a JSON patch finds its
+// parent.
+func (d Definitions) AsServed(template *unstructured.Unstructured, version string) (*unstructured.Unstructured, error) {
+	gvk := template.GroupVersionKind()
+	template = template.DeepCopy()
+	d.of(gvk).applyDefaults(template.Object)
+	if !Known(gvk.GroupKind()) || gvk.Version == HubVersion && version == HubVersion {
+		return template, nil
+	}
+	hub, errs := Decode(template)
+	if hub == nil {
+		return nil, errors.Join(errs...)
+	}
+	if controlPlane, ok := hub.(*controlplanev1.KubeadmControlPlaneTemplate); ok && gvk.Version != HubVersion {
+		// The default in v1beta1's definition, which need not be at hand.
+		if strategy := &controlPlane.Spec.Template.Spec.Rollout.Strategy; *strategy == (controlplanev1.KubeadmControlPlaneRolloutStrategy{}) {
+			strategy.Type, strategy.RollingUpdate.MaxSurge = controlplanev1.RollingUpdateStrategyType, new(intstr.FromInt32(1))
+		}
+	}
+	if version == HubVersion {
+		return Encode(hub)
+	}
+	spoke, err := convert(hub, version)
+	if err != nil {
+		return nil, fmt.Errorf("%s has no version %s; use %s", gvk.Kind, version, versions(gvk.GroupKind()))
+	}
+	served, err := Encode(spoke.(client.Object))
+	if err != nil {
+		return nil, err
+	}
+	DropAnnotations(served, conversionutil.DataAnnotation)
+	return served, nil
+}
+
+// DropAnnotations removes the keys, and the map if that leaves it empty.
+func DropAnnotations(object client.Object, keys ...string) {
+	annotations := maps.Clone(object.GetAnnotations())
+	for _, key := range keys {
+		delete(annotations, key)
+	}
+	if len(annotations) == 0 {
+		annotations = nil
+	}
+	object.SetAnnotations(annotations)
+}
+
+var simpleKey = regexp.MustCompile(`^[\w-]+$`)
+
+// Child extends a field's path, with brackets around a key that has dots or slashes of its own.
+func Child(path, key string) string {
+	switch {
+	case !simpleKey.MatchString(key):
+		return path + "[" + key + "]"
+	case path == "":
+		return key
+	}
+	return path + "." + key
+}
