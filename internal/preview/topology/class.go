@@ -1,0 +1,130 @@
+package topology
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-logr/logr"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/cluster-api/util/contract"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"capivara.dev/capivara/internal/preview/fleet"
+	"capivara.dev/capivara/internal/preview/kinds"
+)
+
+// Class is a ClusterClass as its reconciler leaves it, with the variables in its status, and all that it refers to.
+type Class struct {
+	*clusterv1.ClusterClass
+	// Errors say why no Cluster of the class can reconcile.
+	Errors   []error
+	Warnings []string
+	// ForeignPatches are the names of the patches that only another extension can make.
+	ForeignPatches []string
+
+	templates   map[fleet.Reference]*unstructured.Unstructured
+	contracts   map[string]map[string]string
+	extensions  map[string]extension
+	definitions kinds.Definitions
+	// foreignDefiners are the patches whose variables cannot be discovered.
+	foreignDefiners []string
+	discovery       *discovery
+}
+
+func (e *Engine) prepare(ctx context.Context, f *fleet.Fleet, object *clusterv1.ClusterClass) *Class {
+	class := &Class{
+		ClusterClass: object,
+		templates:    map[fleet.Reference]*unstructured.Unstructured{},
+		contracts:    map[string]map[string]string{},
+		extensions:   map[string]extension{},
+		definitions:  f.Definitions,
+	}
+	class.findTemplates(f)
+	class.findExtensions(f, e.ExtensionConfigs)
+	if len(class.Errors) == 0 {
+		class.discover(quiet(ctx))
+	}
+	return class
+}
+
+// quiet keeps the logs of Cluster API's controllers out of a command's output.
+func quiet(ctx context.Context) context.Context { return logr.NewContext(ctx, logr.Discard()) }
+
+func (c *Class) findTemplates(f *fleet.Fleet) {
+	for _, ref := range fleet.References(c.ClusterClass) {
+		template, err := f.Template(ref)
+		if err == nil {
+			err = errors.Join(template.Problems...)
+		}
+		var served *unstructured.Unstructured
+		if err == nil {
+			served, err = f.Definitions.AsServed(template.Unstructured, ref.Version)
+		}
+		if err != nil {
+			c.Errors = append(c.Errors, err)
+			continue
+		}
+		served.SetUID("")
+		served.SetOwnerReferences(nil)
+		ref.Field = ""
+		c.templates[ref] = served
+		for _, kind := range []string{ref.Kind, strings.TrimSuffix(ref.Kind, clusterv1.TemplateSuffix)} {
+			c.contracts[contract.CalculateCRDName(ref.Group, kind)] = contractLabels(f.Definitions, schema.GroupKind{Group: ref.Group, Kind: kind}, served)
+		}
+	}
+}
+
+// contractLabels says which Cluster API contract a kind follows, which decides where a control plane names its machine
+// template. Without the kind's definition, it goes by the template's version and shape.
+func contractLabels(definitions kinds.Definitions, kind schema.GroupKind, template *unstructured.Unstructured) map[string]string {
+	prefix, version := clusterv1.GroupVersion.Group+"/", template.GroupVersionKind().Version
+	for _, contractVersion := range []string{"v1beta2", "v1beta1"} {
+		if slices.Contains(strings.Split(definitions.Labels(kind)[prefix+contractVersion], "_"), version) {
+			return map[string]string{prefix + contractVersion: version}
+		}
+	}
+	if _, newShape, _ := unstructured.NestedFieldNoCopy(template.Object, "spec", "template", "spec", "machineTemplate", "spec"); newShape || version == "v1beta2" {
+		return map[string]string{prefix + "v1beta2": version}
+	}
+	return map[string]string{prefix + "v1beta1": version}
+}
+
+func (c *Class) findExtensions(f *fleet.Fleet, ours []string) {
+	for _, name := range fleet.ExtensionNames(c.ClusterClass) {
+		found := extension{ours: slices.Contains(ours, name)}
+		if config := f.Extensions[types.NamespacedName{Name: name}]; config != nil {
+			found.settings = config.Value.Spec.Settings
+		} else if f.Live {
+			c.Errors = append(c.Errors, fmt.Errorf("spec.patches: the ExtensionConfig %s is missing", name))
+		}
+		c.extensions[name] = found
+	}
+	foreign := func(handler string) bool {
+		_, name, _ := strings.Cut(handler, ".")
+		return handler != "" && !c.extensions[name].ours
+	}
+	for _, patch := range c.Spec.Patches {
+		external := ptr.Deref(patch.External, clusterv1.ExternalPatchDefinition{})
+		if foreign(external.DiscoverVariablesExtension) {
+			c.foreignDefiners = append(c.foreignDefiners, patch.Name)
+		}
+		if foreign(external.GeneratePatchesExtension) {
+			c.ForeignPatches = append(c.ForeignPatches, patch.Name)
+			c.warnf("patch %s belongs to another extension (%s) and is not run; its variables pass unchecked", patch.Name, external.GeneratePatchesExtension)
+		}
+		if foreign(external.ValidateTopologyExtension) {
+			c.warnf("patch %s is validated by another extension (%s), which is not run", patch.Name, external.ValidateTopologyExtension)
+		}
+	}
+}
+
+func (c *Class) warnf(format string, args ...any) {
+	c.Warnings = append(c.Warnings, fmt.Sprintf("ClusterClass %s: ", client.ObjectKeyFromObject(c))+fmt.Sprintf(format, args...))
+}

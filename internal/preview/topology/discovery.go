@@ -1,0 +1,99 @@
+package topology
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"sync"
+
+	"k8s.io/utils/ptr"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/cluster-api/core/reconcilers/clusterclass"
+	"sigs.k8s.io/cluster-api/util/conditions"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"capivara.dev/capivara/internal/preview/kinds"
+)
+
+// discovery is the outcome of reconciling a class's variables.
+type discovery struct {
+	once   sync.Once
+	status clusterv1.ClusterClassStatus
+	errs   []error
+	// valid holds the variables' values that have passed validation.
+	valid sync.Map
+}
+
+// discoveries are shared by classes with the same variables and settings, such as copies in many namespaces, because
+// checking the schemas' rules takes as long as planning dozens of Clusters.
+var discoveries sync.Map
+
+func (c *Class) discover(ctx context.Context) {
+	inputs := []any{c.Spec.Variables, fmt.Sprintf("%#v", c.extensions)}
+	for _, patch := range c.Spec.Patches {
+		if patch.External != nil {
+			inputs = append(inputs, patch)
+		}
+	}
+	key, err := json.Marshal(inputs)
+	if err != nil {
+		c.Errors = []error{err}
+		return
+	}
+	shared, _ := discoveries.LoadOrStore(string(key), &discovery{})
+	c.discovery = shared.(*discovery)
+	// The outcome outlives this caller, so it must not be that of a cancellation.
+	c.discovery.once.Do(func() { c.discovery.status, c.discovery.errs = c.reconcile(context.WithoutCancel(ctx)) })
+
+	reconciled := *c.ClusterClass
+	reconciled.Status, reconciled.Generation = c.discovery.status, c.discovery.status.ObservedGeneration
+	c.ClusterClass, c.Errors = &reconciled, c.discovery.errs
+}
+
+// reconcile lets Cluster API discover the variables and write them into the class's status.
+func (c *Class) reconcile(ctx context.Context) (clusterv1.ClusterClassStatus, []error) {
+	class := c.DeepCopy()
+	class.ResourceVersion, class.DeletionTimestamp = "1", nil
+	kinds.DropAnnotations(class, clusterv1.PausedAnnotation)
+	fake := &fakeClient{contracts: c.contracts, classes: []*clusterv1.ClusterClass{class}}
+	for _, template := range c.templates {
+		fake.objects = append(fake.objects, template)
+	}
+	extensions := newExtensionClient(c.extensions)
+	reconciler := &clusterclass.Reconciler{Client: fake, RuntimeClient: extensions}
+
+	// The first pass only records that the class is not paused.
+	var err error
+	for pass := 0; pass < 2 && err == nil && !conditions.Has(fake.classes[0], clusterv1.ClusterClassVariablesReadyCondition); pass++ {
+		_, err = reconciler.Reconcile(ctx, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(class)})
+	}
+	status := fake.classes[0].Status
+	if extensions.failure != nil {
+		return status, []error{extensions.failure}
+	}
+	if conflicts := conflictsIn(status); len(conflicts) > 0 {
+		return status, conflicts
+	}
+	return status, kinds.Causes(err)
+}
+
+func conflictsIn(status clusterv1.ClusterClassStatus) []error {
+	var errs []error
+	for _, variable := range status.Variables {
+		if ptr.Deref(variable.DefinitionsConflict, false) {
+			var sources []string
+			for _, definition := range variable.Definitions {
+				source := "patch " + definition.From
+				if definition.From == clusterv1.VariableDefinitionFromInline {
+					source = "spec.variables"
+				}
+				sources = append(sources, source)
+			}
+			errs = append(errs, fmt.Errorf("variable %s has conflicting schemas in %s; rename it, or change Capivara's setting variables or variablePrefix",
+				variable.Name, strings.Join(sources, " and ")))
+		}
+	}
+	return errs
+}

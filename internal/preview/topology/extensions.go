@@ -1,0 +1,146 @@
+package topology
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	runtimecatalog "sigs.k8s.io/cluster-api/api/runtime/catalog"
+	runtimehooksv1 "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
+	runtimeclient "sigs.k8s.io/cluster-api/exp/runtime/client"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"capivara.dev/capivara/handlers"
+)
+
+// extension is a registered Runtime Extension, as its ExtensionConfig describes it.
+type extension struct {
+	ours     bool
+	settings map[string]string
+}
+
+// extensionClient is Cluster API's way to Runtime Extensions for one class or one Cluster. It calls Capivara's hooks
+// directly, and only notes what any other extension would have been asked.
+type extensionClient struct {
+	runtimeclient.Client
+	extensions map[string]extension
+
+	// failure is the message of Capivara's hook, without what Cluster API wraps it in.
+	failure  error
+	warnings []string
+	patched  map[string]bool
+	// foreignInputs are digests of the requests' items, by holder.
+	foreignInputs map[string][]string
+}
+
+func newExtensionClient(extensions map[string]extension) *extensionClient {
+	return &extensionClient{extensions: extensions, patched: map[string]bool{}, foreignInputs: map[string][]string{}}
+}
+
+// GetAllExtensions finds no lifecycle hooks: they delay a change, but do not shape it.
+func (c *extensionClient) GetAllExtensions(context.Context, runtimecatalog.Hook, client.Object) ([]string, error) {
+	return nil, nil
+}
+
+func (c *extensionClient) CallExtension(ctx context.Context, _ runtimecatalog.Hook, _ client.Object, name string,
+	request runtimehooksv1.RequestObject, response runtimehooksv1.ResponseObject, _ ...runtimeclient.CallExtensionOption,
+) error {
+	handler, extensionName, _ := strings.Cut(name, ".")
+	extension := c.extensions[extensionName]
+	settings := map[string]string{}
+	maps.Copy(settings, extension.settings)
+	maps.Copy(settings, request.GetSettings())
+	request.SetSettings(settings)
+
+	if !extension.ours {
+		response.SetStatus(runtimehooksv1.ResponseStatusSuccess)
+		return c.noteForeign(name, request)
+	}
+	if err := c.callOurs(ctx, handler, request, response); err != nil {
+		c.failure = fmt.Errorf("%s: %w", name, err)
+	} else if response.GetStatus() != runtimehooksv1.ResponseStatusSuccess {
+		c.failure = fmt.Errorf("%s: %s", name, response.GetMessage())
+	}
+	return c.failure
+}
+
+func (c *extensionClient) callOurs(ctx context.Context, handler string, request runtimehooksv1.RequestObject, response runtimehooksv1.ResponseObject) error {
+	hooks := handlers.Hooks{Observe: func(_ context.Context, outcome handlers.Outcome) {
+		c.warnings = append(c.warnings, outcome.Skipped...)
+	}}
+	switch request := request.(type) {
+	case *runtimehooksv1.DiscoverVariablesRequest:
+		if handler != handlers.DiscoverVariablesName {
+			return errors.New("Capivara's handler for discoverVariablesExtension is " + handlers.DiscoverVariablesName) //nolint:staticcheck // A name.
+		}
+		hooks.DiscoverVariables(ctx, request, response.(*runtimehooksv1.DiscoverVariablesResponse))
+	case *runtimehooksv1.GeneratePatchesRequest:
+		if handler != handlers.GeneratePatchesName {
+			return errors.New("Capivara's handler for generatePatchesExtension is " + handlers.GeneratePatchesName) //nolint:staticcheck // A name.
+		}
+		patches := response.(*runtimehooksv1.GeneratePatchesResponse)
+		hooks.GeneratePatches(ctx, request, patches)
+		c.notePatched(request, patches)
+	default:
+		return errors.New("remove validateTopologyExtension: Capivara has no such handler")
+	}
+	return nil
+}
+
+func (c *extensionClient) notePatched(request *runtimehooksv1.GeneratePatchesRequest, response *runtimehooksv1.GeneratePatchesResponse) {
+	answered := map[string]bool{}
+	for _, item := range response.Items {
+		answered[string(item.UID)] = true
+	}
+	for _, item := range request.Items {
+		if answered[string(item.UID)] {
+			kind := item.Object.Object.GetObjectKind().GroupVersionKind().Kind
+			c.patched[strings.TrimSuffix(kind, clusterv1.TemplateSuffix)] = true
+		}
+	}
+}
+
+func (c *extensionClient) noteForeign(name string, request runtimehooksv1.RequestObject) error {
+	patches, ok := request.(*runtimehooksv1.GeneratePatchesRequest)
+	if !ok {
+		return nil
+	}
+	// The order of a Cluster's variables means nothing, and defaulting changes it.
+	variables := slices.SortedFunc(slices.Values(patches.Variables), func(a, b runtimehooksv1.Variable) int {
+		return strings.Compare(a.Name, b.Name)
+	})
+	for _, item := range patches.Items {
+		input, err := json.Marshal([]any{name, patches.Settings, variables, item.Variables, item.Object})
+		if err != nil {
+			return err
+		}
+		holder := holderOf(item.HolderReference)
+		c.foreignInputs[holder] = append(c.foreignInputs[holder], fmt.Sprintf("%x", sha256.Sum256(input)))
+	}
+	return nil
+}
+
+// holderOf names the part that a template belongs to: a pool by its object's name, the others by their role.
+func holderOf(holder runtimehooksv1.HolderReference) string {
+	switch {
+	case holder.Kind == string(MachineDeployment) || holder.Kind == string(MachinePool):
+		return holder.Kind + "/" + holder.Name
+	case holder.FieldPath == "spec.infrastructureRef":
+		return string(Infrastructure)
+	}
+	return string(ControlPlane)
+}
+
+func (c *extensionClient) foreignInput(part *Part) string {
+	holder := string(part.Role)
+	if part.Name != "" {
+		holder += "/" + part.Object.GetName()
+	}
+	return strings.Join(c.foreignInputs[holder], ",")
+}

@@ -1,0 +1,182 @@
+package topology
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	runtimev1 "sigs.k8s.io/cluster-api/api/runtime/v1beta2"
+	"sigs.k8s.io/cluster-api/controllers/clustercache"
+	"sigs.k8s.io/cluster-api/exp/topology/desiredstate"
+	"sigs.k8s.io/cluster-api/exp/topology/scope"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"capivara.dev/capivara/internal/preview/fleet"
+	"capivara.dev/capivara/internal/preview/kinds"
+)
+
+// ErrInconclusive marks a failure that may be ours alone: a patch can depend on one of another extension.
+var ErrInconclusive = errors.New("this may be for want of another extension's patch")
+
+// noWorkloadClusters is never called, since the generator sees no MachinePool with nodes.
+type noWorkloadClusters struct{ clustercache.ClusterCache }
+
+// Generate returns the state in which Cluster API would leave a defaulted Cluster, once every upgrade has finished.
+// Objects keep the names that they have in the existing state, which may be nil.
+func (c *Class) Generate(ctx context.Context, cluster *clusterv1.Cluster, existing *State) (*State, error) {
+	cluster = cluster.DeepCopy()
+	kinds.DropAnnotations(cluster, runtimev1.PendingHooksAnnotation)
+	s := scope.New(cluster)
+	s.Blueprint = c.blueprint(cluster)
+	c.current(s.Current, s.Blueprint, existing)
+
+	extensions := newExtensionClient(c.extensions)
+	generator, err := desiredstate.NewGenerator(&fakeClient{contracts: c.contracts}, noWorkloadClusters{}, extensions, nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	desired, err := generator.Generate(quiet(ctx), s)
+	switch {
+	case extensions.failure != nil:
+		return nil, extensions.failure
+	case err != nil && len(c.ForeignPatches) > 0:
+		return nil, fmt.Errorf("%w; %w", err, ErrInconclusive)
+	case err != nil:
+		return nil, err
+	}
+
+	state, err := stateOf(desired)
+	if err != nil {
+		return nil, err
+	}
+	state.Patched = extensions.patched
+	for _, part := range state.Parts {
+		part.ForeignInput = extensions.foreignInput(part)
+	}
+	for _, warning := range extensions.warnings {
+		state.Warnings = append(state.Warnings, fmt.Sprintf("ClusterClass %s: %s", client.ObjectKeyFromObject(c), warning))
+	}
+	if unchecked := c.undefined(cluster); len(unchecked) > 0 {
+		state.Warnings = append(state.Warnings, fmt.Sprintf("ClusterClass %s: variables taken to be another extension's: %s",
+			client.ObjectKeyFromObject(c), strings.Join(unchecked, ", ")))
+	}
+	return state, nil
+}
+
+// blueprint copies the templates, because the generator writes to them.
+func (c *Class) blueprint(cluster *clusterv1.Cluster) *scope.ClusterBlueprint {
+	template := func(ref clusterv1.ClusterClassTemplateReference) *unstructured.Unstructured {
+		return c.templates[fleet.ReferenceTo(c.ClusterClass, ref)].DeepCopy()
+	}
+	blueprint := &scope.ClusterBlueprint{
+		Topology:                      cluster.Spec.Topology,
+		ClusterClass:                  c.forCluster(cluster),
+		InfrastructureClusterTemplate: template(c.Spec.Infrastructure.TemplateRef),
+		ControlPlane: &scope.ControlPlaneBlueprint{
+			Template:                      template(c.Spec.ControlPlane.TemplateRef),
+			InfrastructureMachineTemplate: template(c.Spec.ControlPlane.MachineInfrastructure.TemplateRef),
+			HealthCheck:                   c.Spec.ControlPlane.HealthCheck,
+		},
+		MachineDeployments: map[string]*scope.MachineDeploymentBlueprint{},
+		MachinePools:       map[string]*scope.MachinePoolBlueprint{},
+	}
+	for _, pool := range c.Spec.Workers.MachineDeployments {
+		blueprint.MachineDeployments[pool.Class] = &scope.MachineDeploymentBlueprint{
+			Metadata:                      *pool.Metadata.DeepCopy(),
+			BootstrapTemplate:             template(pool.Bootstrap.TemplateRef),
+			InfrastructureMachineTemplate: template(pool.Infrastructure.TemplateRef),
+			HealthCheck:                   pool.HealthCheck,
+		}
+	}
+	for _, pool := range c.Spec.Workers.MachinePools {
+		blueprint.MachinePools[pool.Class] = &scope.MachinePoolBlueprint{
+			Metadata:                          *pool.Metadata.DeepCopy(),
+			BootstrapTemplate:                 template(pool.Bootstrap.TemplateRef),
+			InfrastructureMachinePoolTemplate: template(pool.Infrastructure.TemplateRef),
+		}
+	}
+	return blueprint
+}
+
+func stateOf(desired *scope.ClusterState) (*State, error) {
+	var errs []error
+	encode := func(object client.Object) *unstructured.Unstructured {
+		encoded, err := kinds.Encode(object)
+		errs = append(errs, err)
+		return encoded
+	}
+	healthCheck := func(object *clusterv1.MachineHealthCheck) *unstructured.Unstructured {
+		if object == nil {
+			return nil
+		}
+		return encode(object)
+	}
+	controlPlane := desired.ControlPlane
+	state := &State{Cluster: desired.Cluster, Parts: []*Part{
+		{Role: Infrastructure, Object: desired.InfrastructureCluster},
+		{Role: ControlPlane, Object: controlPlane.Object, Infrastructure: controlPlane.InfrastructureMachineTemplate, HealthCheck: healthCheck(controlPlane.MachineHealthCheck)},
+	}}
+	for _, topology := range desired.Cluster.Spec.Topology.Workers.MachineDeployments {
+		pool := desired.MachineDeployments[topology.Name]
+		state.Parts = append(state.Parts, &Part{
+			Role: MachineDeployment, Name: topology.Name, Object: encode(pool.Object),
+			Bootstrap: pool.BootstrapTemplate, Infrastructure: pool.InfrastructureMachineTemplate, HealthCheck: healthCheck(pool.MachineHealthCheck),
+		})
+	}
+	for _, topology := range desired.Cluster.Spec.Topology.Workers.MachinePools {
+		pool := desired.MachinePools[topology.Name]
+		state.Parts = append(state.Parts, &Part{
+			Role: MachinePool, Name: topology.Name, Object: encode(pool.Object),
+			Bootstrap: pool.BootstrapObject, Infrastructure: pool.InfrastructureMachinePoolObject,
+		})
+	}
+	if err := errors.Join(errs...); err != nil {
+		return nil, err
+	}
+	for _, part := range state.Parts {
+		for _, object := range part.Objects() {
+			object.Object = Intent(object)
+		}
+	}
+	dropUnsetEndpoint(desired.InfrastructureCluster)
+	dropUnsetEndpoint(controlPlane.Object)
+	return state, nil
+}
+
+// Intent returns the fields of an object that the topology controller sets, less the owners, whose UIDs only a server
+// can give. It shares them with the object.
+func Intent(object *unstructured.Unstructured) map[string]any {
+	intent := map[string]any{"apiVersion": object.GetAPIVersion(), "kind": object.GetKind()}
+	metadata := map[string]any{"name": object.GetName(), "namespace": object.GetNamespace()}
+	for _, name := range []string{"labels", "annotations"} {
+		value, _, _ := unstructured.NestedFieldNoCopy(object.Object, "metadata", name)
+		if entries, _ := value.(map[string]any); len(entries) > 0 {
+			metadata[name] = entries
+		}
+	}
+	intent["metadata"] = metadata
+	if spec, ok := object.Object["spec"]; ok {
+		intent["spec"] = spec
+	}
+	return intent
+}
+
+// dropUnsetEndpoint leaves an empty endpoint for the provider to fill in, as the topology controller does.
+func dropUnsetEndpoint(object *unstructured.Unstructured) {
+	value, _, _ := unstructured.NestedFieldNoCopy(object.Object, "spec", "controlPlaneEndpoint")
+	endpoint, ok := value.(map[string]any)
+	if !ok {
+		return
+	}
+	for name, unset := range map[string]any{"host": "", "port": int64(0)} {
+		if endpoint[name] == unset {
+			delete(endpoint, name)
+		}
+	}
+	if len(endpoint) == 0 {
+		unstructured.RemoveNestedField(object.Object, "spec", "controlPlaneEndpoint")
+	}
+}
