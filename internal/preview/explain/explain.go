@@ -1,0 +1,121 @@
+// Package explain describes Capivara's variables and their fields, as `kubectl explain` does a resource's.
+package explain
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	"capivara.dev/capivara/internal/suggest"
+	"capivara.dev/capivara/variables"
+)
+
+// Field is a variable, or a field at any depth in one.
+type Field struct {
+	Variable variables.Variable
+	// Path leads from the variable to the field, through lists and maps as if they were not there.
+	Path     []string
+	Schema   clusterv1.JSONSchemaProps
+	Required bool
+}
+
+// Name is the field's name on the command line.
+func (f Field) Name() string {
+	return strings.Join(slices.Concat([]string{f.Variable.Name}, f.Path), ".")
+}
+
+// subscript lets a path be pasted from an error message, as in users[0].name.
+var subscript = regexp.MustCompile(`\[[^\]]*\]`)
+
+// Find looks up NAME or NAME.FIELD. Its error names the nearest one that exists.
+func Find(name string) (Field, error) {
+	steps := strings.Split(strings.TrimSuffix(subscript.ReplaceAllString(name, ""), "."), ".")
+	variable, err := variables.Lookup(steps[0])
+	if err != nil {
+		return Field{}, err
+	}
+	field := Field{Variable: variable, Schema: variable.Schema}
+	for _, step := range steps[1:] {
+		names := slices.Collect(maps.Keys(element(field.Schema).Properties))
+		if len(names) == 0 {
+			return Field{}, fmt.Errorf("%s has no fields to explain: its type is %s", field.Name(), variables.TypeName(field.Schema))
+		}
+		if !slices.Contains(names, step) {
+			return Field{}, fmt.Errorf("%s has no field %q; did you mean %q?", field.Name(), step, field.child(suggest.Nearest(step, names)).Name())
+		}
+		field = field.child(step)
+	}
+	return field, nil
+}
+
+// element returns the schema of what a list or a map holds, and any other schema as it is.
+func element(schema clusterv1.JSONSchemaProps) clusterv1.JSONSchemaProps {
+	switch {
+	case schema.Items != nil:
+		return element(*schema.Items)
+	case schema.AdditionalProperties != nil:
+		return element(*schema.AdditionalProperties)
+	}
+	return schema
+}
+
+func (f Field) child(name string) Field {
+	parent := element(f.Schema)
+	return Field{
+		Variable: f.Variable, Path: slices.Concat(f.Path, []string{name}),
+		Schema: parent.Properties[name], Required: slices.Contains(parent.Required, name),
+	}
+}
+
+func (f Field) children() []Field {
+	var children []Field
+	for _, name := range slices.Sorted(maps.Keys(element(f.Schema).Properties)) {
+		children = append(children, f.child(name))
+	}
+	return children
+}
+
+// All returns the variables.
+func All() []Field {
+	var all []Field
+	for _, variable := range variables.Catalogue() {
+		all = append(all, Field{Variable: variable, Schema: variable.Schema})
+	}
+	return all
+}
+
+// Complete returns the variables, or after a dot the fields, whose names begin with what has been typed.
+func Complete(typed string) []Field {
+	candidates := All()
+	if dot := strings.LastIndex(typed, "."); dot >= 0 {
+		parent, err := Find(typed[:dot])
+		if err != nil {
+			return nil
+		}
+		candidates = parent.children()
+	}
+	return slices.DeleteFunc(candidates, func(field Field) bool { return !strings.HasPrefix(field.Name(), typed) })
+}
+
+// Summary is the first sentence of the description.
+func (f Field) Summary() string {
+	first, _, _ := strings.Cut(strings.Join(strings.Fields(f.Schema.Description), " "), ". ")
+	return strings.TrimSuffix(first, ".") + "."
+}
+
+// Document is a variable or a field for programs, as `-o json` and `-o yaml` print it.
+type Document struct {
+	Name   string                   `json:"name"`
+	Scope  variables.Scope          `json:"scope"`
+	OptIn  bool                     `json:"optIn"`
+	Schema clusterv1.VariableSchema `json:"schema"`
+}
+
+// Document returns the schema in the place where a ClusterClass has it.
+func (f Field) Document() Document {
+	return Document{Name: f.Name(), Scope: f.Variable.Scope, OptIn: f.Variable.OptIn, Schema: clusterv1.VariableSchema{OpenAPIV3Schema: f.Schema}}
+}

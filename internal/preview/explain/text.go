@@ -1,0 +1,161 @@
+package explain
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"text/tabwriter"
+
+	"sigs.k8s.io/yaml"
+
+	"capivara.dev/capivara/variables"
+)
+
+const width = 100
+
+var scopes = map[variables.Scope]string{
+	variables.ScopeCluster:      "one value per Cluster, with no overrides",
+	variables.ScopeNode:         "the control plane and the workers; each can override it",
+	variables.ScopeControlPlane: "the control plane; a pool cannot override it",
+}
+
+// List returns a table of the variables.
+func List() string {
+	var out strings.Builder
+	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "NAME\tSCOPE\tOFFERED\tSUMMARY")
+	for _, variable := range variables.Catalogue() {
+		offered := "default"
+		if variable.OptIn {
+			offered = "opt-in"
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", variable.Name, variable.Scope, offered, variable.Summary)
+	}
+	_ = table.Flush() // A strings.Builder does not fail.
+	return out.String()
+}
+
+// Text explains the field to a person.
+func (f Field) Text() string {
+	var out strings.Builder
+	fact := func(label, text string) {
+		fmt.Fprintf(&out, "%-10s%s\n", label+":", strings.TrimLeft(wrap(text, 10), " "))
+	}
+	section := func(title, body string) {
+		if body != "" {
+			fmt.Fprintf(&out, "\n%s:\n%s\n", title, strings.TrimRight(body, "\n"))
+		}
+	}
+
+	fact("VARIABLE", f.Variable.Name)
+	if len(f.Path) > 0 {
+		fact("FIELD", strings.Join(f.Path, "."))
+	}
+	fact("TYPE", variables.TypeName(f.Schema))
+	fact("SCOPE", fmt.Sprintf("%s: %s", f.Variable.Scope, scopes[f.Variable.Scope]))
+	if f.Variable.OptIn {
+		fact("OPT-IN", "a class offers it by naming it in the setting `variables`")
+	}
+	fact("DEFAULT", f.defaultValue())
+	fact("ROLLOUT", f.Variable.Rollout)
+
+	section("DESCRIPTION", wrap(f.Schema.Description, 2))
+	var limits, fields strings.Builder
+	for _, limit := range variables.Limits(f.Schema) {
+		fmt.Fprintf(&limits, "  - %s\n", strings.TrimLeft(wrap(limit, 4), " "))
+	}
+	section("LIMITS", limits.String())
+	for _, child := range f.children() {
+		required := ""
+		if child.Required {
+			required = " required"
+		}
+		fmt.Fprintf(&fields, "  %s <%s>%s\n%s\n", child.Path[len(child.Path)-1], variables.TypeName(child.Schema), required, wrap(child.Schema.Description, 6))
+	}
+	section("FIELDS", fields.String())
+	section("EXAMPLE", indent(f.example(), 2))
+	if len(f.Path) == 0 {
+		section("VERIFIED", wrap(f.Variable.Verified, 2))
+	}
+	return out.String()
+}
+
+// statedDefault finds a default in a description. Schemas have none, since Cluster API would write it into Clusters.
+var statedDefault = regexp.MustCompile(`Defaults to (.+?)\.(?: |$)`)
+
+func (f Field) defaultValue() string {
+	match := statedDefault.FindStringSubmatch(strings.Join(strings.Fields(f.Schema.Description), " "))
+	switch {
+	case len(f.Path) == 0:
+		return "the class's setting values." + f.Variable.Name + ", if it has one; otherwise nothing is changed"
+	case f.Required:
+		return "none; the field is required"
+	case match != nil:
+		return match[1]
+	}
+	return "unset"
+}
+
+// example is an entry for spec.topology.variables, cut down to the field if the variable's example has it.
+func (f Field) example() string {
+	text := f.Variable.Example
+	var value any
+	if len(f.Path) > 0 && yaml.Unmarshal([]byte(text), &value) == nil {
+		if narrowed := narrow(value, Field{Schema: f.Variable.Schema}, f.Path); narrowed != nil {
+			if data, err := yaml.Marshal(narrowed); err == nil {
+				text = string(data)
+			}
+		}
+	}
+	return "- name: " + f.Variable.Name + "\n  value:\n" + indent(text, 4)
+}
+
+// narrow keeps what lies on the path, and the required fields beside it. It returns nil if the path is not there.
+func narrow(value any, at Field, path []string) any {
+	if len(path) == 0 {
+		return value
+	}
+	switch value := value.(type) {
+	case []any:
+		for _, item := range value {
+			if kept := narrow(item, at, path); kept != nil {
+				return []any{kept}
+			}
+		}
+	case map[string]any:
+		if kept := narrow(value[path[0]], at.child(path[0]), path[1:]); kept != nil {
+			object := map[string]any{}
+			for _, name := range element(at.Schema).Required {
+				object[name] = value[name]
+			}
+			object[path[0]] = kept
+			return object
+		}
+	}
+	return nil
+}
+
+func indent(text string, spaces int) string {
+	var out strings.Builder
+	for line := range strings.Lines(text) {
+		out.WriteString(strings.Repeat(" ", spaces) + line)
+	}
+	return out.String()
+}
+
+// wrap fills each paragraph anew, indented.
+func wrap(text string, spaces int) string {
+	var paragraphs []string
+	for paragraph := range strings.SplitSeq(text, "\n\n") {
+		var lines []string
+		for word := range strings.FieldsSeq(paragraph) {
+			if last := len(lines) - 1; last >= 0 && len(lines[last])+1+len(word) <= width {
+				lines[last] += " " + word
+			} else {
+				lines = append(lines, strings.Repeat(" ", spaces)+word)
+			}
+		}
+		paragraphs = append(paragraphs, strings.Join(lines, "\n"))
+	}
+	return strings.Join(paragraphs, "\n\n")
+}

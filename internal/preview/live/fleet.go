@@ -1,0 +1,136 @@
+package live
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/cluster-api/util/contract"
+
+	"capivara.dev/capivara/internal/preview/fleet"
+	"capivara.dev/capivara/internal/preview/kinds"
+	"capivara.dev/capivara/internal/preview/manifest"
+)
+
+// Fleet reads the Clusters of a namespace, or of all if it is empty, with those that the changes hold, and everything
+// that they refer to before or after the changes.
+func (c *Client) Fleet(ctx context.Context, namespace string, changes *fleet.Fleet) (*fleet.Fleet, error) {
+	r := &fleetReader{Client: c, fleet: fleet.New(), asked: map[string]bool{}}
+	r.fleet.Live = true
+	var err error
+	if changes.Empty() || changes.HasShared() {
+		err = c.list(ctx, hub(kinds.Cluster), namespace, "", r.add)
+	}
+	if apierrors.IsNotFound(err) {
+		return nil, fmt.Errorf("%w; is this a management cluster with Cluster API's %s?", err, clusterv1.GroupVersion.Version)
+	} else if err != nil {
+		return nil, err
+	}
+	for _, key := range fleet.Sorted(changes.Clusters) {
+		if r.fleet.Clusters[key] == nil {
+			r.read(ctx, hub(kinds.Cluster), key)
+		}
+	}
+
+	sides := []*fleet.Fleet{r.fleet, changes}
+	for _, side := range sides {
+		for _, cluster := range side.Clusters {
+			if cluster.Value != nil && cluster.Value.GetClassKey().Name != "" {
+				r.read(ctx, hub(kinds.ClusterClass), cluster.Value.GetClassKey())
+			}
+		}
+	}
+	for key := range changes.Classes {
+		r.read(ctx, hub(kinds.ClusterClass), key)
+	}
+	for _, side := range sides {
+		for _, class := range side.Classes {
+			if class.Value != nil {
+				r.readReferences(ctx, class.Value)
+			}
+		}
+	}
+	for _, kind := range []schema.GroupKind{kinds.Cluster, kinds.ClusterClass, kinds.MachineDeployment, kinds.MachinePool, kinds.MachineHealthCheck} {
+		r.readDefinition(ctx, kind)
+	}
+	r.readSelectedNamespaces(ctx, r.fleet.With(changes))
+	return r.fleet, r.err
+}
+
+func hub(kind schema.GroupKind) schema.GroupVersionKind { return kind.WithVersion(kinds.HubVersion) }
+
+// fleetReader does nothing more after its first error.
+type fleetReader struct {
+	*Client
+	fleet *fleet.Fleet
+	asked map[string]bool
+	err   error
+}
+
+func (r *fleetReader) add(object *unstructured.Unstructured) error {
+	return r.fleet.Add(manifest.Object{Unstructured: object}, "")
+}
+
+// read asks for each object once, in the first version that is wanted.
+func (r *fleetReader) read(ctx context.Context, gvk schema.GroupVersionKind, key types.NamespacedName) {
+	id := gvk.GroupKind().String() + " " + key.String()
+	if r.err != nil || r.asked[id] || key.Name == "" {
+		return
+	}
+	r.asked[id] = true
+	var object *unstructured.Unstructured
+	if object, r.err = r.get(ctx, gvk, key); object != nil {
+		r.err = r.add(object)
+	}
+}
+
+// readIfAllowed is for cluster-scoped objects that only make a plan more exact, and that a tenant may not read.
+func (r *fleetReader) readIfAllowed(ctx context.Context, gvk schema.GroupVersionKind, name string) {
+	if r.err == nil {
+		if r.read(ctx, gvk, types.NamespacedName{Name: name}); apierrors.IsForbidden(r.err) {
+			r.err = nil
+		}
+	}
+}
+
+func (r *fleetReader) readDefinition(ctx context.Context, kind schema.GroupKind) {
+	r.readIfAllowed(ctx, kinds.Definition.WithVersion("v1"), contract.CalculateCRDName(kind.Group, kind.Kind))
+}
+
+func (r *fleetReader) readReferences(ctx context.Context, class *clusterv1.ClusterClass) {
+	for _, ref := range fleet.References(class) {
+		if kind, isTemplate := strings.CutSuffix(ref.Kind, clusterv1.TemplateSuffix); isTemplate && ref.Group != "" {
+			r.read(ctx, ref.WithVersion(ref.Version), ref.NamespacedName)
+			r.readDefinition(ctx, ref.GroupKind)
+			r.readDefinition(ctx, schema.GroupKind{Group: ref.Group, Kind: kind})
+		}
+	}
+	for _, name := range fleet.ExtensionNames(class) {
+		r.read(ctx, hub(kinds.ExtensionConfig), types.NamespacedName{Name: name})
+	}
+}
+
+// readSelectedNamespaces reads the labels of Namespaces if an ExtensionConfig selects by them.
+func (r *fleetReader) readSelectedNamespaces(ctx context.Context, all *fleet.Fleet) {
+	selective := false
+	for _, config := range all.Extensions {
+		if config.Value != nil {
+			selector := config.Value.Spec.NamespaceSelector
+			selective = selective || selector != nil && metav1.FormatLabelSelector(selector) != "<none>"
+		}
+	}
+	if !selective {
+		return
+	}
+	for _, key := range slices.AppendSeq(slices.Collect(maps.Keys(all.Clusters)), maps.Keys(all.Classes)) {
+		r.readIfAllowed(ctx, kinds.Namespace.WithVersion("v1"), key.Namespace)
+	}
+}

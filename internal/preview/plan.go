@@ -1,0 +1,138 @@
+package preview
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/rest"
+
+	"capivara.dev/capivara/internal/preview/fleet"
+	"capivara.dev/capivara/internal/preview/live"
+	"capivara.dev/capivara/internal/preview/manifest"
+	"capivara.dev/capivara/internal/preview/plan"
+	"capivara.dev/capivara/internal/preview/topology"
+)
+
+// Scope says which Clusters a plan covers.
+type Scope int
+
+const (
+	// Affected is every Cluster that the files could change, in any namespace. With no files it is the namespace.
+	Affected Scope = iota
+	// OneNamespace leaves out the Clusters of other namespaces, unless the files hold them.
+	OneNamespace
+	// AllNamespaces is like Affected, but with no files it is every Cluster.
+	AllNamespaces
+)
+
+var errNothingToPlan = errors.New("-f holds no Cluster, ClusterClass, template or ExtensionConfig")
+
+// PlanFiles compares the input with the files in from.
+func PlanFiles(ctx context.Context, in Input, from []string, scope Scope) (*plan.Plan, error) {
+	if slices.Contains(in.Files, manifest.Stdin) && slices.Contains(from, manifest.Stdin) {
+		return nil, errors.New("only one of -f and --from can read standard input")
+	}
+	before, changes := in.load(from), in.load(in.Files)
+	changes.err, changes.unreadable = errors.Join(before.err, changes.err), before.unreadable || changes.unreadable
+	result, err := in.plan(ctx, before.Fleet, changes, scope, nil)
+	return result, cleaned(err)
+}
+
+// PlanLive compares the input with a management cluster. With no files, it compares what this binary generates with
+// what is running.
+func PlanLive(ctx context.Context, in Input, config *rest.Config, scope Scope) (*plan.Plan, error) {
+	result, err := planLive(ctx, in, config, scope)
+	return result, cleaned(err)
+}
+
+func planLive(ctx context.Context, in Input, config *rest.Config, scope Scope) (*plan.Plan, error) {
+	changes := in.load(in.Files)
+	if changes.unreadable {
+		return nil, changes.err
+	}
+	if len(in.Files) > 0 && changes.Empty() {
+		return nil, errors.Join(changes.err, errNothingToPlan)
+	}
+	client, err := live.NewClient(config)
+	if err != nil {
+		return nil, err
+	}
+
+	// A class, a template or an ExtensionConfig can serve Clusters in any namespace.
+	namespace := in.Namespace
+	if scope == AllNamespaces || scope == Affected && changes.HasShared() {
+		namespace = ""
+	}
+	var warnings []string
+	before, err := client.Fleet(ctx, namespace, changes.Fleet)
+	if apierrors.IsForbidden(err) && namespace == "" && scope == Affected {
+		before, err = client.Fleet(ctx, in.Namespace, changes.Fleet)
+		scope = OneNamespace
+	}
+	if err != nil {
+		return nil, errors.Join(changes.err, err)
+	}
+	if scope == OneNamespace && changes.HasShared() {
+		warnings = append(warnings, fmt.Sprintf("only namespace %s was searched for Clusters that these files change", in.Namespace))
+	}
+	result, err := in.plan(ctx, before, changes, scope, client)
+	if err == nil {
+		result.Warnings = append(result.Warnings, warnings...)
+	}
+	return result, err
+}
+
+func (in Input) plan(ctx context.Context, before *fleet.Fleet, changes loaded, scope Scope, client *live.Client) (*plan.Plan, error) {
+	if changes.unreadable {
+		return nil, changes.err
+	}
+	after := before.With(changes.Fleet)
+	clusters, classes := after.Reach(changes.Fleet)
+	if len(in.Files) == 0 {
+		clusters = fleet.Sorted(after.Clusters)
+	} else if changes.Empty() {
+		return nil, errors.Join(changes.err, errNothingToPlan)
+	}
+	reached := len(clusters)
+	if scope == OneNamespace {
+		clusters = slices.DeleteFunc(clusters, func(key types.NamespacedName) bool {
+			return key.Namespace != in.Namespace && changes.Clusters[key] == nil
+		})
+	}
+	if err := errors.Join(changes.err, after.Check(clusters, classes)); err != nil {
+		return nil, err
+	}
+
+	planner := &plan.Planner{
+		Engine: &topology.Engine{ExtensionConfigs: in.ExtensionConfigs},
+		Before: before, After: after, NewBinary: len(in.Files) == 0, Now: time.Now(), Progress: in.Progress,
+	}
+	if client != nil {
+		planner.Live = client.States(clusters).State
+	}
+	result, err := planner.Plan(ctx, clusters, classes)
+	if err != nil {
+		return nil, err
+	}
+	if left := reached - len(clusters); left > 0 {
+		result.Warnings = append(result.Warnings, fmt.Sprintf("Clusters outside namespace %s that these files could change, and that are left out: %d", in.Namespace, left))
+	} else if reached == 0 {
+		result.Warnings = append(result.Warnings, in.noClusters(scope))
+	}
+	return result, nil
+}
+
+func (in Input) noClusters(scope Scope) string {
+	switch {
+	case len(in.Files) > 0:
+		return "no Cluster uses what -f holds; objects that name no namespace are taken to be in " + in.Namespace
+	case scope == AllNamespaces:
+		return "the management cluster has no Clusters"
+	}
+	return fmt.Sprintf("namespace %s has no Clusters; use -n or -A", in.Namespace)
+}

@@ -1,0 +1,182 @@
+package plan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/types"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/cluster-api/util/annotations"
+
+	"capivara.dev/capivara/internal/preview/topology"
+)
+
+// side is a Cluster before or after the change. It holds as much as could be worked out.
+type side struct {
+	// cluster has its defaults, unless its class or its variables are at fault.
+	cluster   *clusterv1.Cluster
+	class     *topology.Class
+	generated *topology.State
+	// errs say why it does not reconcile.
+	errs []error
+}
+
+// comparison is the work on one Cluster.
+type comparison struct {
+	*Planner
+	// before is nil for a new Cluster.
+	before, after *side
+	// live is nil for a new Cluster too, and when planning against files.
+	live *topology.State
+}
+
+// planCluster returns no targets for a Cluster that Cluster API's topology controller leaves alone.
+func (p *Planner) planCluster(ctx context.Context, key types.NamespacedName) ([]*Target, error) {
+	given := p.After.Clusters[key].Value
+	var old *clusterv1.Cluster
+	if entry := p.Before.Clusters[key]; entry != nil {
+		old = entry.Value
+	}
+	target := newTarget(clusterTarget, key.Name)
+	switch {
+	case old != nil && !old.DeletionTimestamp.IsZero():
+		p.warn(fmt.Sprintf("Cluster %s is being deleted, and is left out", key))
+		return nil, nil
+	case !given.Spec.Topology.IsDefined() && old != nil && old.Spec.Topology.IsDefined():
+		target.because(Blocked, "spec.topology: cannot be removed from an existing Cluster")
+		return []*Target{target}, nil
+	case !given.Spec.Topology.IsDefined():
+		p.warn(fmt.Sprintf("Cluster %s has no spec.topology, and is left out", key))
+		return nil, nil
+	}
+
+	c := &comparison{Planner: p}
+	if old != nil {
+		if err := c.workOutBefore(ctx, old, given); err != nil {
+			return nil, err
+		}
+	}
+	if c.workOutAfter(ctx, old, given); len(c.after.errs) == 0 {
+		if errs := p.After.Clusters[key].NewEmptyFields(p.Before.Clusters[key]); len(errs) > 0 {
+			c.after = &side{cluster: c.after.cluster, errs: errs}
+		}
+	}
+
+	if old == nil {
+		target.raise(Create)
+	} else {
+		target.record(clusterChanges(c.before.cluster, c.after.cluster))
+	}
+	if len(c.after.errs) == 1 && errors.Is(c.after.errs[0], topology.ErrInconclusive) {
+		target.because(Unknown, "%v", c.after.errs[0])
+	} else {
+		target.block(c.after.errs)
+	}
+	if c.after.generated == nil {
+		return []*Target{target}, nil
+	}
+	if annotations.IsPaused(c.after.cluster, c.after.cluster) {
+		p.warn(fmt.Sprintf("Cluster %s is paused; its plan shows what happens when it is resumed", key))
+	}
+	targets := append([]*Target{target}, c.partTargets(ctx)...)
+	return append(targets, c.controllerTargets()...), nil
+}
+
+func (c *comparison) workOutBefore(ctx context.Context, old, given *clusterv1.Cluster) error {
+	c.before = &side{cluster: old}
+	if c.before.class, c.before.errs = c.Engine.ClassOf(ctx, c.Before, old); len(c.before.errs) == 0 {
+		c.before.admit(ctx, nil, false)
+	}
+	if c.Live != nil {
+		var classes []*clusterv1.ClusterClass
+		if class, err := c.Before.Class(old); err == nil {
+			classes = append(classes, class.Value)
+		}
+		if class, err := c.After.Class(given); err == nil {
+			classes = append(classes, class.Value)
+		}
+		var err error
+		if c.live, err = c.Live(ctx, old, classes...); err != nil {
+			return err
+		}
+	}
+	c.before.generate(ctx, c.live)
+	return nil
+}
+
+func (c *comparison) workOutAfter(ctx context.Context, old, given *clusterv1.Cluster) {
+	after, edited := &side{cluster: given}, true
+	c.after = after
+	var previous *topology.Previous
+	if old != nil {
+		after.cluster, edited = c.apply(ctx, old, given)
+		previous = &topology.Previous{Cluster: c.before.cluster, State: c.live}
+		if c.before.class != nil {
+			previous.Class = c.before.class.ClusterClass
+		}
+	}
+	if after.errs = c.refusedClasses[given.GetClassKey()]; len(after.errs) > 0 {
+		return
+	}
+	if after.class, after.errs = c.Engine.ClassOf(ctx, c.After, after.cluster); len(after.errs) > 0 {
+		return
+	}
+	c.warn(after.class.Warnings...)
+
+	if !edited && after.class == c.before.class && c.before.generated != nil {
+		after.generated = c.before.generated
+	} else {
+		after.admit(ctx, previous, edited)
+		after.generate(ctx, c.existing())
+	}
+	if after.generated != nil {
+		c.warn(after.generated.Warnings...)
+	}
+}
+
+// apply returns the Cluster that the server would be asked to store, and whether that is an edit at all. One that is
+// not edited keeps the defaults that its class once wrote into it, whatever the class says now.
+func (c *comparison) apply(ctx context.Context, old, given *clusterv1.Cluster) (*clusterv1.Cluster, bool) {
+	if given == old {
+		return c.before.cluster, false
+	}
+	merged := merge(old, given)
+	if len(clusterChanges(c.before.cluster, merged)) == 0 {
+		return c.before.cluster, false
+	}
+	if class := c.before.class; class != nil && len(class.Errors) == 0 {
+		if defaulted, _ := class.WithDefaults(merged); defaulted != nil && len(clusterChanges(c.before.cluster, defaulted)) == 0 {
+			return c.before.cluster, false
+		}
+	}
+	return merged, true
+}
+
+// admit runs the webhook on an edited Cluster. The topology controller checks the variables of any other.
+func (s *side) admit(ctx context.Context, previous *topology.Previous, edited bool) {
+	if edited {
+		s.cluster, s.errs = s.class.Admit(ctx, s.cluster, previous)
+	} else if defaulted, errs := s.class.Default(ctx, s.cluster, nil); defaulted != nil {
+		s.cluster = defaulted
+	} else {
+		s.errs = errs
+	}
+}
+
+func (s *side) generate(ctx context.Context, existing *topology.State) {
+	if len(s.errs) == 0 {
+		var err error
+		if s.generated, err = s.class.Generate(ctx, s.cluster, existing); err != nil {
+			s.errs = []error{err}
+		}
+	}
+}
+
+// existing returns what is running, as far as that is known.
+func (c *comparison) existing() *topology.State {
+	if c.live != nil || c.before == nil {
+		return c.live
+	}
+	return c.before.generated
+}

@@ -1,0 +1,138 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/cluster-api/util/annotations"
+	"sigs.k8s.io/cluster-api/util/conditions"
+
+	"capivara.dev/capivara/internal/preview/kinds"
+	"capivara.dev/capivara/internal/preview/topology"
+)
+
+func (c *comparison) partTargets(ctx context.Context) []*Target {
+	var targets []*Target
+	var refused *Target
+	for _, part := range c.after.generated.Parts {
+		target := c.partTarget(ctx, part)
+		// The topology controller stops at the first object that is refused, and comes to the pools last.
+		if refused != nil && target.Verdict != Unchanged {
+			target.because(Blocked, "waits for the %s, which is blocked", refused.Kind)
+		} else if target.Verdict == Blocked && part.Name == "" {
+			refused = target
+		}
+		targets = append(targets, target)
+	}
+	targets = append(targets, c.deletedPools(refused)...)
+	for _, target := range targets {
+		if !slices.Contains([]Verdict{Rollout, Create, Delete}, target.Verdict) {
+			target.Machines = 0
+		}
+	}
+	return targets
+}
+
+func (c *comparison) partTarget(ctx context.Context, after *topology.Part) *Target {
+	target := newTarget(string(after.Role), cmp.Or(after.Name, c.after.cluster.Name))
+	existing := c.existing().Part(after.Role, after.Name)
+	before := c.partBefore(existing, after)
+	switch {
+	case before != nil:
+		c.update(ctx, target, before, after, existing)
+	case existing != nil || c.existing() == nil && c.before != nil && c.hadPart(after):
+		cause := "it is not in the Cluster's topology"
+		if len(c.before.errs) > 0 {
+			cause = c.before.errs[0].Error()
+		}
+		target.because(Unknown, "what is running cannot be worked out from before the change: %s", cause)
+	default:
+		target.raise(Create)
+		target.Machines = machinesOf(after)
+		for _, object := range after.Objects() {
+			c.admitNew(ctx, target, object)
+		}
+	}
+	return target
+}
+
+// hadPart goes by the old Cluster alone, for when nothing could be generated from it.
+func (c *comparison) hadPart(part *topology.Part) bool {
+	return part.Name == "" || slices.ContainsFunc(poolsOf(c.before.cluster), func(pool pool) bool { return pool.is(part) })
+}
+
+// partBefore returns the part in a form that differs from the wanted one only where Cluster API would change it.
+func (c *comparison) partBefore(existing, wanted *topology.Part) *topology.Part {
+	if existing == nil {
+		return nil
+	}
+	generated := c.before.generated.Part(wanted.Role, wanted.Name)
+	// Live objects hold the patches of other extensions, which neither generated side has.
+	if c.live == nil || c.before.class != nil && len(c.before.class.ForeignPatches) > 0 {
+		return generated
+	}
+	generated = cmp.Or(generated, &topology.Part{})
+	settled := isSettled(c.live.Cluster)
+	extract := func(live, generated, wanted *unstructured.Unstructured) *unstructured.Unstructured {
+		// What our hook patches may have been patched otherwise by the binary that is running.
+		return applied(live, generated, wanted, settled && generated != nil && !c.before.generated.Patched[baseKind(generated)])
+	}
+	return &topology.Part{
+		Role: existing.Role, Name: existing.Name,
+		Object:         extract(existing.Object, generated.Object, wanted.Object),
+		Bootstrap:      extract(existing.Bootstrap, generated.Bootstrap, wanted.Bootstrap),
+		Infrastructure: extract(existing.Infrastructure, generated.Infrastructure, wanted.Infrastructure),
+		HealthCheck:    extract(existing.HealthCheck, generated.HealthCheck, wanted.HealthCheck),
+	}
+}
+
+func baseKind(object *unstructured.Unstructured) string {
+	return strings.TrimSuffix(object.GetKind(), clusterv1.TemplateSuffix)
+}
+
+// isSettled reports whether the topology controller has applied all that the live Cluster asks for.
+func isSettled(cluster *clusterv1.Cluster) bool {
+	reconciled := conditions.Get(cluster, clusterv1.ClusterTopologyReconciledCondition)
+	return reconciled != nil && reconciled.Status == metav1.ConditionTrue && reconciled.ObservedGeneration == cluster.Generation &&
+		!annotations.IsPaused(cluster, cluster)
+}
+
+func (c *comparison) deletedPools(refused *Target) []*Target {
+	var had []pool
+	if existing := c.existing(); existing != nil {
+		for _, part := range existing.Parts {
+			had = append(had, pool{role: part.Role, name: part.Name, replicas: machinesOf(part)})
+		}
+	} else if c.before != nil {
+		had = poolsOf(c.before.cluster)
+	}
+	var targets []*Target
+	for _, pool := range had {
+		if c.after.generated.Part(pool.role, pool.name) == nil {
+			target := newTarget(string(pool.role), pool.name)
+			target.Verdict, target.Machines = Delete, pool.replicas
+			if refused != nil {
+				target.because(Blocked, "its deletion waits for the %s, which is blocked", refused.Kind)
+			}
+			targets = append(targets, target)
+		}
+	}
+	return targets
+}
+
+func (c *comparison) admitNew(ctx context.Context, target *Target, object *unstructured.Unstructured) {
+	if refuse(target, object, c.After.Definitions.Admit(ctx, object, nil)); target.Verdict != Blocked {
+		refuse(target, object, kinds.EmptyFields(object))
+	}
+}
+
+func refuse(target *Target, object *unstructured.Unstructured, errs []error) {
+	for _, err := range errs {
+		target.because(Blocked, "%s: %v", object.GetKind(), err)
+	}
+}

@@ -1,0 +1,75 @@
+package plan
+
+import (
+	"slices"
+	"strconv"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/utils/ptr"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	"capivara.dev/capivara/internal/preview/topology"
+)
+
+// pool is a MachineDeployment or a MachinePool, as a Cluster's topology has it.
+type pool struct {
+	role     topology.Role
+	name     string
+	replicas int
+	// heldBy is the annotation that keeps the pool from a new version, if any.
+	heldBy string
+}
+
+func (p pool) is(part *topology.Part) bool { return p.role == part.Role && p.name == part.Name }
+
+func poolsOf(cluster *clusterv1.Cluster) []pool {
+	var pools []pool
+	sequenceHeld := map[topology.Role]bool{}
+	add := func(role topology.Role, name string, replicas *int32, annotations map[string]string) {
+		added := pool{role: role, name: name, replicas: int(ptr.Deref(replicas, 1))}
+		if _, holds := annotations[clusterv1.ClusterTopologyHoldUpgradeSequenceAnnotation]; holds || sequenceHeld[role] {
+			sequenceHeld[role], added.heldBy = true, clusterv1.ClusterTopologyHoldUpgradeSequenceAnnotation
+		} else if _, deferred := annotations[clusterv1.ClusterTopologyDeferUpgradeAnnotation]; deferred {
+			added.heldBy = clusterv1.ClusterTopologyDeferUpgradeAnnotation
+		}
+		pools = append(pools, added)
+	}
+	for _, pool := range cluster.Spec.Topology.Workers.MachineDeployments {
+		add(topology.MachineDeployment, pool.Name, pool.Replicas, pool.Metadata.Annotations)
+	}
+	for _, pool := range cluster.Spec.Topology.Workers.MachinePools {
+		add(topology.MachinePool, pool.Name, pool.Replicas, pool.Metadata.Annotations)
+	}
+	return pools
+}
+
+func heldBy(cluster *clusterv1.Cluster, part *topology.Part) string {
+	pools := poolsOf(cluster)
+	if i := slices.IndexFunc(pools, func(pool pool) bool { return pool.is(part) }); i >= 0 {
+		return pools[i].heldBy
+	}
+	return ""
+}
+
+// machinesOf counts a part's machines. Where an autoscaler decides and nothing is live, it is the least there can be.
+func machinesOf(part *topology.Part) int {
+	if part.Infrastructure == nil {
+		return 0
+	}
+	if replicas, found, _ := unstructured.NestedInt64(part.Object.Object, "spec", "replicas"); found {
+		return int(replicas)
+	}
+	if least, err := strconv.Atoi(part.Object.GetAnnotations()[clusterv1.AutoscalerMinSizeAnnotation]); err == nil {
+		return least
+	}
+	return 1
+}
+
+func versionOf(part *topology.Part) string {
+	path := []string{"spec", "template", "spec", "version"}
+	if part.Role == topology.ControlPlane {
+		path = []string{"spec", "version"}
+	}
+	version, _, _ := unstructured.NestedString(part.Object.Object, path...)
+	return version
+}

@@ -1,0 +1,59 @@
+// Package preview shows what Cluster API would do before anything is applied. It is `capivara render` and
+// `capivara plan`, less their flags.
+//
+// Package manifest reads the files, and live a management cluster; fleet sorts out what was read. Package topology runs
+// Cluster API's own code on that, and kinds stands in for the API server. Package plan compares two results, with diff
+// and mask, and report prints the outcome. Package explain is `capivara variables`.
+package preview
+
+import (
+	"errors"
+	"io"
+	"strings"
+
+	"capivara.dev/capivara/internal/preview/fleet"
+	"capivara.dev/capivara/internal/preview/manifest"
+	"capivara.dev/capivara/internal/preview/mask"
+)
+
+// Input is what both commands take.
+type Input struct {
+	// Files are files, folders or "-".
+	Files []string
+	Stdin io.Reader
+	// Namespace is for objects that have none.
+	Namespace string
+	// ExtensionConfigs are the names under which Capivara is registered.
+	ExtensionConfigs []string
+	// Progress, if set, is called after each Cluster, by one goroutine at a time.
+	Progress func(done, total int)
+}
+
+// loaded is a fleet from files, with all that is wrong with them.
+type loaded struct {
+	*fleet.Fleet
+	// unreadable is set if objects were lost, which would make a report of missing ones misleading.
+	unreadable bool
+	err        error
+}
+
+func (in Input) load(paths []string) loaded {
+	objects, readErr := manifest.Read(paths, in.Stdin)
+	f, loadErr := fleet.Load(objects, in.Namespace)
+	return loaded{Fleet: f, unreadable: readErr != nil, err: errors.Join(readErr, loadErr)}
+}
+
+// cleaned masks an error and drops its repeated lines, such as a class's fault for each of its Clusters.
+func cleaned(err error) error {
+	if err == nil {
+		return nil
+	}
+	var lines []string
+	seen := map[string]bool{}
+	for line := range strings.SplitSeq(mask.Text(err.Error()), "\n") {
+		if !seen[line] {
+			lines, seen[line] = append(lines, line), true
+		}
+	}
+	return errors.New(strings.Join(lines, "\n"))
+}

@@ -1,0 +1,163 @@
+// Package report prints a plan: as text for a terminal, as Markdown for a pull request, and as JSON for a program.
+// It also prints rendered objects.
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"capivara.dev/capivara/internal/preview/diff"
+	"capivara.dev/capivara/internal/preview/plan"
+)
+
+// headline says in one sentence what matters most.
+func headline(p *plan.Plan) string {
+	var counts []string
+	for _, verdict := range plan.Verdicts() {
+		if n := p.Summary.Verdicts[verdict]; n > 0 && verdict != plan.Unchanged {
+			counts = append(counts, fmt.Sprintf("%d %s", n, verdict))
+		}
+	}
+	clusters := count(len(p.Clusters), "Cluster", "Clusters")
+	if len(counts) == 0 {
+		return fmt.Sprintf("No changes in %s.", clusters)
+	}
+	machines := count(p.Summary.MachinesRolled, "machine rolls", "machines roll")
+	if p.Summary.Verdicts[plan.Unknown] > 0 {
+		machines += " for certain"
+	}
+	return fmt.Sprintf("%s. Targets in %s: %s, %d unchanged.", machines, clusters, strings.Join(counts, ", "), p.Summary.Verdicts[plan.Unchanged])
+}
+
+func count(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprintf("%d %s", n, many)
+}
+
+// row is a target that is worth a mention.
+type row struct {
+	cluster, target string
+	verdict         plan.Verdict
+	machines        string
+	details         []diff.Line
+}
+
+// Marks of the lines of a row's details, beside those of a diff.
+const (
+	reasonMark = '!'
+	fieldMark  = '~'
+)
+
+func rowsOf(p *plan.Plan) []row {
+	var rows []row
+	for _, class := range p.Classes {
+		target := plan.Target{Reasons: class.Reasons}
+		rows = append(rows, row{cluster: "(none)", target: printable("ClusterClass " + class.Namespace + "/" + class.Name), verdict: class.Verdict, details: detailsOf(target)})
+	}
+	for _, cluster := range p.Clusters {
+		for _, target := range cluster.Targets {
+			if target.Verdict == plan.Unchanged && len(target.Reasons) == 0 {
+				continue
+			}
+			r := row{cluster: printable(cluster.Namespace + "/" + cluster.Name), target: target.Kind, verdict: target.Verdict, details: detailsOf(target)}
+			if slices.Contains([]string{"MachineDeployment", "MachinePool", "WorkloadSecret"}, target.Kind) {
+				r.target += " " + printable(target.Name)
+			}
+			if target.Machines > 0 {
+				r.machines = strconv.Itoa(target.Machines)
+			}
+			rows = append(rows, r)
+		}
+	}
+	return rows
+}
+
+func detailsOf(target plan.Target) []diff.Line {
+	var lines []diff.Line
+	add := func(mark byte, text string) { lines = append(lines, diff.Line{Mark: mark, Text: printable(text)}) }
+	for _, reason := range target.Reasons {
+		for line := range strings.SplitSeq(reason, "\n") {
+			add(reasonMark, line)
+		}
+	}
+	for _, change := range target.Changes {
+		field := change.Path
+		if change.Object != target.Kind {
+			field = change.Object + " " + field
+		}
+		if change.Lines == nil {
+			field += ": " + inline(change.From) + " -> " + inline(change.To)
+		}
+		add(fieldMark, field)
+		for _, line := range change.Lines {
+			add(line.Mark, line.Text)
+		}
+	}
+	return lines
+}
+
+func inline(value any) string {
+	if value == nil {
+		return "(none)"
+	}
+	return diff.Inline(value)
+}
+
+// printable spells out what would move a terminal's cursor, start a line or hide text.
+func printable(text string) string {
+	hidden := func(r rune) bool { return r != '\t' && !unicode.IsGraphic(r) }
+	if !strings.ContainsFunc(text, hidden) {
+		return text
+	}
+	var out strings.Builder
+	for _, r := range text {
+		if hidden(r) {
+			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+// section is the details that one or more rows have in common, so that a change to a fleet is shown once.
+type section struct {
+	row
+	others []row
+}
+
+func sectionsOf(rows []row) []*section {
+	var sections []*section
+	byDetails := map[string]*section{}
+	for _, r := range rows {
+		if len(r.details) == 0 {
+			continue
+		}
+		key := fmt.Sprint(r.verdict, r.details)
+		if same := byDetails[key]; same != nil {
+			same.others = append(same.others, r)
+		} else {
+			byDetails[key] = &section{row: r}
+			sections = append(sections, byDetails[key])
+		}
+	}
+	return sections
+}
+
+func (s *section) title() string {
+	const mostNamed = 3
+	names := []string{s.cluster + " " + s.target}
+	for _, other := range s.others[:min(len(s.others), mostNamed-1)] {
+		names = append(names, other.cluster+" "+other.target)
+	}
+	title := strings.Join(names, ", ")
+	if unnamed := len(s.others) + 1 - len(names); unnamed > 0 {
+		title += fmt.Sprintf(" and %d more", unnamed)
+	}
+	return title
+}
