@@ -1,0 +1,158 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"capivara.dev/capivara/internal/preview"
+	"capivara.dev/capivara/internal/preview/plan"
+	"capivara.dev/capivara/internal/preview/report"
+	"capivara.dev/capivara/internal/suggest"
+)
+
+type planOptions struct {
+	input               *preview.Input
+	from, failOn        []string
+	kubeconfig, context string
+	allNamespaces       bool
+	output              *choice
+}
+
+func newPlanCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "plan [-f PATH...] [--from PATH...]",
+		Short: "Show what a change does, and which machines it rolls",
+		Long: `Show what applying the files in -f would do to each Cluster, and which machines it would roll.
+
+They are compared with the files in --from or, without it, with the live management cluster, which is only
+read. What -f does not hold is taken from the other side, so one edited object is enough. With no -f, the
+plan shows what this binary would change in the live fleet: run that before an upgrade of Capivara.
+
+The exit status is 0 for success, 1 for bad input or a failure, and 2 for a verdict listed in --fail-on.`,
+		Example: `  # An edited Cluster, against the files that it comes from
+  capivara plan --from examples/quickstart -f examples/plan
+
+  # An edited class, against the live management cluster
+  capivara plan -f class.yaml --context management
+
+  # In a pull request pipeline
+  capivara plan --from base/fleet -f fleet -o markdown --fail-on rollout,delete,blocked,unknown
+
+  # Before an upgrade, with the new binary
+  capivara plan -A`,
+	}
+	o := &planOptions{input: addInputFlags(cmd, "The change: a file, a folder or - for standard input; repeat it for more")}
+	flags := cmd.Flags()
+	flags.StringArrayVar(&o.from, "from", nil, "Files or folders to compare with, in place of the live management cluster; repeat it for more")
+	flags.StringSliceVar(&o.failOn, "fail-on", []string{string(plan.Blocked)}, "Exit with status 2 on any of these verdicts: "+strings.Join(verdictNames(), ", "))
+	flags.StringVar(&o.kubeconfig, "kubeconfig", "", "The management cluster's kubeconfig, if not KUBECONFIG or ~/.kube/config")
+	flags.StringVar(&o.context, "context", "", "The kubeconfig's context to use")
+	flags.StringVarP(&o.input.Namespace, "namespace", "n", "", "Plan this namespace alone; also the namespace of objects that name none")
+	flags.BoolVarP(&o.allNamespaces, "all-namespaces", "A", false, "Plan the Clusters of all namespaces")
+	o.output = addOutputFlag(cmd, "text", "json", "markdown")
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("fail-on", cobra.FixedCompletions(verdictNames(), cobra.ShellCompDirectiveNoFileComp)))
+	cmd.RunE = o.run
+	return cmd
+}
+
+func verdictNames() []string {
+	var names []string
+	for _, verdict := range plan.Verdicts() {
+		names = append(names, string(verdict))
+	}
+	return names
+}
+
+func (o *planOptions) run(cmd *cobra.Command, args []string) error {
+	if err := o.complete(args); err != nil {
+		return err
+	}
+	done := connect(cmd, o.input, "Planning")
+	result, err := o.plan(cmd)
+	if done(); err != nil {
+		return err
+	}
+	warn(cmd, result.Warnings)
+	switch out := cmd.OutOrStdout(); o.output.value {
+	case "json":
+		err = report.JSON(out, result)
+	case "markdown":
+		err = report.Markdown(out, result)
+	default:
+		err = report.Text(out, result, wantsColour(out))
+	}
+	if err != nil {
+		return err
+	}
+	failed := slices.DeleteFunc(verdictNames(), func(name string) bool {
+		return !slices.Contains(o.failOn, name) || result.Summary.Verdicts[plan.Verdict(name)] == 0
+	})
+	if len(failed) > 0 {
+		return verdictError(failed)
+	}
+	return nil
+}
+
+func (o *planOptions) complete(args []string) error {
+	for i, name := range o.failOn {
+		if o.failOn[i] = strings.TrimSpace(name); !slices.Contains(verdictNames(), o.failOn[i]) {
+			return fmt.Errorf("--fail-on: there is no verdict %q; did you mean %q?", name, suggest.Nearest(name, verdictNames()))
+		}
+	}
+	switch {
+	case len(o.from) > 0 && len(o.input.Files) == 0:
+		return errors.New("--from needs -f, the files to compare with it")
+	case len(o.from) > 0 && (o.kubeconfig != "" || o.context != ""):
+		return errors.New("--from compares with files, so --kubeconfig and --context do not apply")
+	case len(args) > 0 && (len(o.from) > 0 || len(o.input.Files) == 0):
+		// To guess which side a path is on could turn the plan around.
+		return fmt.Errorf("put -f or --from before %s, as before every path", args[0])
+	}
+	o.input.Files = append(o.input.Files, args...)
+	return nil
+}
+
+func (o *planOptions) plan(cmd *cobra.Command) (*plan.Plan, error) {
+	input, scope := *o.input, preview.Affected
+	if o.allNamespaces {
+		scope = preview.AllNamespaces
+	} else if input.Namespace != "" {
+		scope = preview.OneNamespace
+	}
+	if len(o.from) > 0 {
+		input.Namespace = cmp.Or(input.Namespace, metav1.NamespaceDefault)
+		return preview.PlanFiles(cmd.Context(), input, o.from, scope)
+	}
+
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath = o.kubeconfig
+	overrides := &clientcmd.ConfigOverrides{CurrentContext: o.context}
+	overrides.Context.Namespace = input.Namespace
+	kubeconfig := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides)
+	config, err := kubeconfig.ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		return nil, errors.New("there is no kubeconfig; give the management cluster's with --kubeconfig, or files to compare with in --from")
+	} else if err != nil {
+		return nil, err
+	}
+	if input.Namespace, _, err = kubeconfig.Namespace(); err != nil {
+		return nil, err
+	}
+	return preview.PlanLive(cmd.Context(), input, config, scope)
+}
+
+// verdictError holds the verdicts of a plan that --fail-on lists.
+type verdictError []string
+
+func (e verdictError) Error() string {
+	return "the plan has a verdict that --fail-on lists: " + strings.Join(e, ", ")
+}
+
+func (verdictError) ExitCode() int { return 2 }
