@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -34,30 +35,41 @@ func eachDialect(cluster hook.Cluster, visit func(name string, cluster hook.Clus
 	}
 }
 
+// outputs returns the patched templates of a Cluster in each API version and format, as YAML documents.
+func outputs(t *testing.T, cluster hook.Cluster) string {
+	t.Helper()
+	var text strings.Builder
+	eachDialect(cluster, func(name string, cluster hook.Cluster) {
+		patched := cluster.Patch(t)
+		if len(patched.Changed) == 0 {
+			fmt.Fprintf(&text, "--- # %s: no patch\n", name)
+		}
+		for _, uid := range patched.Changed {
+			fmt.Fprintf(&text, "--- # %s: %s\n%s", name, uid, patched.Spec(uid))
+		}
+	})
+	return text.String()
+}
+
 func TestExamplesGiveTheirGoldenOutputs(t *testing.T) {
 	for _, v := range variables.Catalogue() {
 		t.Run(v.Name, func(t *testing.T) {
-			got := ""
-			eachDialect(hook.Cluster{Values: hook.Values{v.Name: v.Example}, Class: busyClass, Infrastructure: openStack}, func(name string, cluster hook.Cluster) {
-				patched := cluster.Patch(t)
-				if len(patched.Changed) == 0 {
-					got += fmt.Sprintf("--- # %s: no patch\n", name)
-				}
-				for _, uid := range patched.Changed {
-					got += fmt.Sprintf("--- # %s: %s\n%s", name, uid, patched.Spec(uid))
-				}
-			})
-
+			got := outputs(t, hook.Cluster{Values: hook.Values{v.Name: v.Example}, Class: busyClass, Infrastructure: openStack})
 			path := filepath.Join("testdata", "golden", v.Name+".yaml")
 			if *update {
-				if err := os.WriteFile(path, []byte(got), 0o600); err != nil {
-					t.Fatal(err)
-				}
+				must(t, os.WriteFile(path, []byte(got), 0o600))
 			}
 			want, _ := os.ReadFile(path)
 			if diff := cmp.Diff(string(want), got); diff != "" {
 				t.Errorf("%s differs (-want +got); if that is meant, run go test ./variables -update\n%s", path, diff)
 			}
 		})
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
 	}
 }

@@ -26,35 +26,38 @@ const (
 type Values map[string]string
 
 // Cluster describes a request. Its zero value has a kubeadm control plane and one pool, with empty templates.
+// The frozen outputs of the package variables store their inputs in this form.
 type Cluster struct {
 	// Settings default to offering every variable.
-	Settings map[string]string
-	Values   Values
+	Settings map[string]string `json:",omitzero"`
+	Values   Values            `json:",omitzero"`
 	// APIVersion defaults to v1beta2.
-	APIVersion string
-	Network    runtimehooksv1.ClusterNetworkBuiltins
+	APIVersion string                                `json:",omitzero"`
+	Network    runtimehooksv1.ClusterNetworkBuiltins `json:",omitzero"`
 	// Class is the KubeadmConfigSpec, in YAML, of each template that has no Spec of its own.
-	Class    string
-	Ignition bool
+	Class    string `json:",omitzero"`
+	Ignition bool   `json:",omitzero"`
 
-	Infrastructure, ControlPlane Template
+	Infrastructure Template `json:",omitzero"`
+	ControlPlane   Template `json:",omitzero"`
 	// Pools default to one named Worker.
-	Pools []Template
+	Pools []Template `json:",omitzero"`
 }
 
 // Template describes one item.
 type Template struct {
 	// Kind defaults to kubeadm's, or to a provider that Capivara does not know.
-	Kind string
+	Kind string `json:",omitzero"`
 	// Spec is spec.template.spec in YAML.
-	Spec      string
-	Overrides Values
+	Spec      string `json:",omitzero"`
+	Overrides Values `json:",omitzero"`
 	// Version defaults to v1.34.1.
-	Version string
+	Version string `json:",omitzero"`
 
 	// Name, WorkerClass and MachinePool are for pools.
-	Name, WorkerClass string
-	MachinePool       bool
+	Name        string `json:",omitzero"`
+	WorkerClass string `json:",omitzero"`
+	MachinePool bool   `json:",omitzero"`
 }
 
 // Request builds the request. It panics on text that is not YAML.
@@ -68,7 +71,6 @@ func (c Cluster) Request() *runtimehooksv1.GeneratePatchesRequest {
 	kubeadm := map[string]json.RawMessage{}
 	must(yaml.Unmarshal([]byte(c.Class), &kubeadm))
 	if c.Ignition {
-		kubeadm = maps.Collect(maps.All(kubeadm))
 		kubeadm["format"] = json.RawMessage(`"ignition"`)
 	}
 	add := func(uid, holder, path, group string, t Template, kind, spec string, builtins runtimehooksv1.Builtins) {

@@ -1,0 +1,177 @@
+package variables_test
+
+import (
+	"encoding/json"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"k8s.io/utils/ptr"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/yaml"
+
+	"capivara.dev/capivara/handlers"
+	hook "capivara.dev/capivara/internal/testhook"
+	"capivara.dev/capivara/variables"
+)
+
+// The literals in this file are released. Add to them; never change one.
+
+func TestReleasedNamesStay(t *testing.T) {
+	if handlers.DiscoverVariablesName != "discover-variables" || handlers.GeneratePatchesName != "generate-patches" {
+		t.Error("every ClusterClass names the handlers")
+	}
+	defaultSet := strings.Fields(`apiServer audit certificateRenewal controlPlaneImages controlPlaneMetrics encryptionAtRest kubeconfig kubelet node
+		ntp oidc openstack podSecurity proxy registries trustedCAs users workloadSecrets`)
+	if diff := cmp.Diff(defaultSet, slices.Sorted(slices.Values(offered(t, nil)))); diff != "" {
+		t.Errorf("the default set may neither shrink nor grow:\n%s", diff)
+	}
+	definitions(t, settings{
+		"variables": "default,-users,nodeSetup,extraArgs", "variablePrefix": "acme", "values.ntp": "{servers: [a]}", "locked": "ntp", "skipWorkerClasses": "a,b",
+		"kubeconfigMetadataKeys": "a,b/*", "secretNames": "a,b*", "outputRevision": "1", "schemaRevision": "anything",
+	})
+}
+
+// After an upgrade, the controllers read what the last release left in each class's status.
+func TestReleasedClassStatusIsUnderstood(t *testing.T) {
+	var class clusterv1.ClusterClass
+	must(t, yaml.UnmarshalStrict([]byte(`
+status:
+  variables:
+  - name: acmeKubeconfig
+    definitions:
+    - from: capivara
+      schema:
+        openAPIV3Schema:
+          x-metadata:
+            annotations:
+              capivara.dev/variable: kubeconfig
+              capivara.dev/value: '{"metadata":{"labels":{"team":"fleet"}}}'
+              capivara.dev/locked: "true"
+              capivara.dev/secret-names: a,b*
+              capivara.dev/kubeconfig-metadata-keys: env`), &class))
+	values := variables.ResolveCluster(&class, clusterWith(nil))
+	locked := variables.ResolveCluster(&class, clusterWith(hook.Values{"acmeKubeconfig": "{}"})).Kubeconfig.Err != nil
+	if kubeconfig := values.Kubeconfig.Value; kubeconfig == nil || kubeconfig.Metadata.Labels["team"] != "fleet" || !locked ||
+		values.CheckSecretName("c") == nil || values.CheckSecretName("bc") != nil || values.AllowsKubeconfigKey("other") {
+		t.Errorf("the status was read as %+v, locked: %v", values, locked)
+	}
+}
+
+// releasedVariable is what a Cluster's author depends on.
+type releasedVariable struct {
+	Scope  variables.Scope           `json:"scope"`
+	Schema clusterv1.JSONSchemaProps `json:"schema"`
+}
+
+// advertised returns a variable as a class with no limits gets it, without its prose.
+func advertised(t *testing.T, name string) releasedVariable {
+	t.Helper()
+	variable, err := variables.Lookup(name)
+	must(t, err)
+	schema := definitions(t, settings{"variables": name})[0].Schema.OpenAPIV3Schema
+	return releasedVariable{Scope: variable.Scope, Schema: withoutProse(*schema.DeepCopy())}
+}
+
+func withoutProse(s clusterv1.JSONSchemaProps) clusterv1.JSONSchemaProps {
+	s.Description, s.XMetadata = "", clusterv1.VariableSchemaMetadata{}
+	for i, rule := range s.XValidations {
+		s.XValidations[i] = clusterv1.ValidationRule{Rule: rule.Rule}
+	}
+	for name, property := range s.Properties {
+		s.Properties[name] = withoutProse(property)
+	}
+	for _, item := range []*clusterv1.JSONSchemaProps{s.Items, s.AdditionalProperties} {
+		if item != nil {
+			*item = withoutProse(*item)
+		}
+	}
+	return s
+}
+
+func TestReleasedSchemasAreNotNarrowed(t *testing.T) {
+	const folder = "testdata/frozen/schemas/"
+	for _, v := range variables.Catalogue() {
+		frozenFile(t, folder+v.Name+".yaml", func() string {
+			text, err := yaml.Marshal(advertised(t, v.Name))
+			must(t, err)
+			return string(text)
+		})
+	}
+	files, err := os.ReadDir(folder)
+	must(t, err)
+	for _, file := range files {
+		name := strings.TrimSuffix(file.Name(), ".yaml")
+		var released releasedVariable
+		must(t, yaml.UnmarshalStrict([]byte(frozenFile(t, folder+file.Name(), nil)), &released))
+		now := advertised(t, name)
+		if narrowed := narrowings(name, released.Schema, now.Schema); len(narrowed) > 0 || now.Scope != released.Scope {
+			t.Errorf("stored values of %s (scope %s, now %s) could be refused:\n%s", name, released.Scope, now.Scope, strings.Join(narrowed, "\n"))
+		}
+	}
+}
+
+// narrowings lists where a value of the released schema might not fit the current one. A changed pattern or rule counts,
+// since no test can tell that it is wider.
+func narrowings(path string, released, now clusterv1.JSONSchemaProps) []string {
+	lowered := func(was, is *int64) bool { return is != nil && (was == nil || *is < *was) }
+	raised := func(was, is *int64) bool { return is != nil && (was == nil || *is > *was) }
+	var found []string
+	for what, narrowed := range map[string]bool{
+		"type":    now.Type != released.Type || now.Format != released.Format || !reflect.DeepEqual(now.XPreserveUnknownFields, released.XPreserveUnknownFields),
+		"pattern": now.Pattern != "" && now.Pattern != released.Pattern,
+		"upper limit": lowered(released.Maximum, now.Maximum) || lowered(released.MaxLength, now.MaxLength) ||
+			lowered(released.MaxItems, now.MaxItems) || lowered(released.MaxProperties, now.MaxProperties),
+		"lower limit": raised(released.Minimum, now.Minimum) || raised(released.MinLength, now.MinLength) ||
+			raised(released.MinItems, now.MinItems) || raised(released.MinProperties, now.MinProperties),
+		"required fields": !isSubset(now.Required, released.Required),
+		"rules":           !isSubset(now.XValidations, released.XValidations),
+		"choices":         now.Enum != nil && (released.Enum == nil || !isSubset(released.Enum, now.Enum)),
+		"other keywords":  now.Default != nil || now.Not != nil || now.AllOf != nil || now.AnyOf != nil || now.OneOf != nil || now.UniqueItems != nil,
+	} {
+		if narrowed {
+			found = append(found, path+": "+what)
+		}
+	}
+	for name, property := range released.Properties {
+		found = append(found, narrowings(path+"."+name, property, now.Properties[name])...)
+	}
+	for _, pair := range [][2]*clusterv1.JSONSchemaProps{{released.Items, now.Items}, {released.AdditionalProperties, now.AdditionalProperties}} {
+		if pair[0] != nil {
+			found = append(found, narrowings(path+"[]", *pair[0], ptr.Deref(pair[1], clusterv1.JSONSchemaProps{}))...)
+		}
+	}
+	return found
+}
+
+func isSubset[T any](part, whole []T) bool {
+	return !slices.ContainsFunc(part, func(item T) bool {
+		return !slices.ContainsFunc(whole, func(other T) bool { return reflect.DeepEqual(item, other) })
+	})
+}
+
+func TestEachKindOfNarrowingIsNoticed(t *testing.T) {
+	released := advertised(t, "node").Schema
+	for _, tc := range []struct{ old, replacement, want string }{
+		{`"sysctls":`, `"renamed":`, "node.sysctls: type"},
+		{`"maxItems":32`, `"maxItems":31`, "node.taints: upper limit"},
+		{`"maxItems":32`, `"maxItems":32,"minItems":1`, "node.taints: lower limit"},
+		{`"PreferNoSchedule",`, ``, "node.taints[].effect: choices"},
+		{`"required":["effect",`, `"required":["value","effect",`, "node.taints[]: required fields"},
+		{`[ -~]*`, `[!-~]*`, "node.sysctls[]: pattern"},
+		{`{1,200}`, `{1,100}`, "node.sysctls: rules"},
+		{`"maxItems":32`, `"maxItems":33`, ""},
+		{`"sysctls":`, `"added":{"type":"string"},"sysctls":`, ""},
+	} {
+		text := hook.JSON(released)
+		var changed clusterv1.JSONSchemaProps
+		must(t, json.Unmarshal([]byte(strings.Replace(text, tc.old, tc.replacement, 1)), &changed))
+		got := narrowings("node", released, changed)
+		if !strings.Contains(text, tc.old) || (tc.want == "") != (got == nil) || got != nil && !slices.Contains(got, tc.want) {
+			t.Errorf("%s to %s gave %v, want %q", tc.old, tc.replacement, got, tc.want)
+		}
+	}
+}
