@@ -67,6 +67,12 @@ spec:
         clusterConfiguration:
           apiServer:
             certSANs: [localhost]
+        initConfiguration:
+          nodeRegistration:
+            name: "{{ local_hostname }}"
+        joinConfiguration:
+          nodeRegistration:
+            name: "{{ local_hostname }}"
 ---
 apiVersion: bootstrap.cluster.x-k8s.io/v1beta2
 kind: KubeadmConfigTemplate

@@ -1,0 +1,193 @@
+package e2e
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	bootstrapv1 "sigs.k8s.io/cluster-api/api/bootstrap/kubeadm/v1beta2"
+	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
+
+	"capivara.dev/capivara/e2e/internal/fixture"
+	"capivara.dev/capivara/internal/testhook"
+	"capivara.dev/capivara/variables"
+)
+
+// publicClass is what sets a class of the corpus apart.
+type publicClass struct {
+	// variables switch on the class's own patches.
+	variables fixture.Variables
+	// skipWorkerClasses is Capivara's setting.
+	skipWorkerClasses string
+	// conflicts holds the message for each variable that truly cannot work there.
+	conflicts map[string]string
+	// hosted has no kubeadm control plane, and noNodes no kubeadm template that a node reads.
+	hosted, noNodes bool
+	// users are the class's own, which must stay.
+	users []string
+}
+
+var (
+	evictionConflict = map[string]string{"kubelet": "kubelet.evictionHard: cannot be used with the kubelet's --eviction-hard from the class"}
+	publicClasses    = map[string]publicClass{
+		"capd-in-memory":       {conflicts: evictionConflict},
+		"capd-quick-start":     {conflicts: evictionConflict},
+		"capo-dev-test":        {variables: fixture.Variables{"injectIgnitionSysext": "true"}},
+		"capv-govmomi":         {users: []string{"capv"}},
+		"kamaji-kubevirt":      {hosted: true},
+		"turtles-vsphere-rke2": {hosted: true, noNodes: true},
+		"capz-aks":             {hosted: true, noNodes: true, skipWorkerClasses: "default-system,default-worker"},
+	}
+)
+
+func TestPublicClassesAdoptCapivaraAndTakeEachVariable(t *testing.T) {
+	t.Parallel()
+	for _, name := range fixture.CorpusNames(t) {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			ns, class := fixture.NewNamespace(t), publicClasses[name]
+			example := fixture.LoadCorpus(t, name).SetVariables(class.variables)
+			cluster := ns.ApplyExample(example)
+			ns.Provision(cluster)
+			if !class.hosted {
+				ns.FirstMachine(cluster)
+			}
+			before := readOwned(t, ns, cluster)
+
+			ns.ApplyClass(example.AddCapivara(map[string]string{"variables": "default,nodeSetup,extraArgs", "skipWorkerClasses": class.skipWorkerClasses}))
+			trial := &variableTrial{t: t, ns: ns, cluster: cluster}
+			trial.want("", fixture.Variables{"kubeconfig": testhook.Examples(variables.ScopeCluster)["kubeconfig"]})
+			if changed := before.changedIn(readOwned(t, ns, cluster)); len(changed) > 0 {
+				t.Fatalf("adopting Capivara changed %v", changed)
+			}
+
+			if class.noNodes {
+				trial.ntpAndUsers(class, before)
+				return
+			}
+			accepted := eachAlone(t, ns, class, cluster)
+			trial.ntpAndUsers(class, before)
+			trial.allTogether(class, accepted)
+			trial.want("", nil)
+			if diff := cmp.Diff(before.specs(), readOwned(t, ns, cluster).specs()); diff != "" {
+				t.Errorf("turning the variables off did not restore the specs:\n%s", diff)
+			}
+		})
+	}
+}
+
+// variableTrial sets one group of variables after another on a Cluster.
+type variableTrial struct {
+	t       *testing.T
+	ns      *fixture.Namespace
+	cluster *clusterv1.Cluster
+	last    fixture.Variables
+}
+
+var referenceExamples = testhook.Examples(variables.ScopeNode, variables.ScopeControlPlane)
+
+func (v *variableTrial) ntpAndUsers(class publicClass, before ownedObjects) {
+	set := fixture.Variables{"ntp": referenceExamples["ntp"], "users": referenceExamples["users"]}
+	if class.noNodes {
+		v.want("ntp: needs a KubeadmControlPlaneTemplate, or a KubeadmConfigTemplate outside skipWorkerClasses, and this Cluster has none; remove it from the Cluster\nusers: needs", set)
+		return
+	}
+	v.want("", set)
+	for role, spec := range readOwned(v.t, v.ns, v.cluster).specs() {
+		inScope := role == "control plane" && !class.hosted || strings.HasSuffix(role, " bootstrap")
+		if diff := cmp.Diff(before.specs()[role], spec); (diff != "") != inScope {
+			v.t.Errorf("%s is a kubeadm template: %v, and changed by:\n%s", role, inScope, diff)
+		}
+		for _, text := range append([]string{"time.example.com", "ops"}, class.users...) {
+			if inScope && !strings.Contains(testhook.JSON(spec), `"`+text+`"`) {
+				v.t.Errorf("%s lacks %s", role, text)
+			}
+		}
+	}
+}
+
+func (v *variableTrial) allTogether(class publicClass, accepted fixture.Variables) {
+	for name, message := range class.conflicts {
+		v.want(message, fixture.Variables{name: referenceExamples[name]})
+	}
+	v.want("", accepted)
+}
+
+// eachAlone patches what the class made with one variable at a time, and has the real webhooks judge each result in a
+// dry run, which costs a small part of a reconcile. It returns the variables that the class can take.
+func eachAlone(t *testing.T, ns *fixture.Namespace, class publicClass, cluster *clusterv1.Cluster) fixture.Variables {
+	workers := ns.BootstrapTemplate(cluster, cluster.Spec.Topology.Workers.MachineDeployments[0].Name).Spec.Template.Spec
+	version := cluster.Spec.Topology.Version
+	request := testhook.Cluster{
+		ControlPlane: testhook.Template{Kind: cluster.Spec.ControlPlaneRef.Kind + "Template", Version: version},
+		Pools:        []testhook.Template{{Name: testhook.Worker, Version: version, Spec: testhook.JSON(workers)}},
+	}
+	if !class.hosted {
+		request.ControlPlane.Spec = testhook.JSON(ns.KubeadmControlPlane(cluster).Spec)
+	}
+	accepted := fixture.Variables{}
+	for _, variable := range variables.Catalogue() {
+		name := variable.Name
+		if variable.Scope == variables.ScopeCluster {
+			continue
+		}
+		request.Values = testhook.Values{name: referenceExamples[name]}
+		if class.hosted && (variable.Scope == variables.ScopeControlPlane || name == "extraArgs") {
+			request.Refused(t, "needs a KubeadmControlPlaneTemplate")
+			continue
+		}
+		if class.conflicts[name] != "" {
+			request.Refused(t, class.conflicts[name])
+			continue
+		}
+		accepted[name] = referenceExamples[name]
+
+		patched := request.Patch(t)
+		for _, uid := range patched.Changed {
+			var object client.Object
+			if uid == testhook.ControlPlane {
+				controlPlane := &controlplanev1.KubeadmControlPlane{}
+				fixture.Must(t, yaml.UnmarshalStrict([]byte(patched.Spec(uid)), &controlPlane.Spec))
+				object = controlPlane
+			} else {
+				object = &bootstrapv1.KubeadmConfig{Spec: patched.Kubeadm(uid)}
+			}
+			object.SetNamespace(ns.Name)
+			object.SetName("alone")
+			if err := ns.Client.Create(t.Context(), object, client.DryRunAll); err != nil {
+				t.Errorf("%s on %s: %v", name, uid, err)
+			}
+		}
+	}
+	return accepted
+}
+
+// want replaces the last trial's variables, and fails unless the Cluster reconciles, or stops with the refusal. To
+// reconcile, each patched template has to pass the providers' real webhooks.
+func (v *variableTrial) want(refusal string, set fixture.Variables) {
+	v.t.Helper()
+	change := fixture.Variables{}
+	for name := range v.last {
+		change[name] = ""
+	}
+	maps.Copy(change, set)
+	v.ns.SetVariables(v.cluster, change)
+	v.last = set
+
+	fixture.Eventually(v.t, fmt.Sprintf("%v give %q", slices.Sorted(maps.Keys(set)), refusal), func() error {
+		v.ns.Get(v.cluster.Name, v.cluster)
+		condition := meta.FindStatusCondition(v.cluster.Status.Conditions, clusterv1.ClusterTopologyReconciledCondition)
+		if condition.ObservedGeneration != v.cluster.Generation || (condition.Status == metav1.ConditionTrue) != (refusal == "") || !strings.Contains(condition.Message, refusal) {
+			return fmt.Errorf("the condition is %+v", condition)
+		}
+		return nil
+	})
+}

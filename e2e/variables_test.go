@@ -1,0 +1,155 @@
+package e2e
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	runtimev1 "sigs.k8s.io/cluster-api/api/runtime/v1beta2"
+
+	"capivara.dev/capivara/e2e/internal/fixture"
+	"capivara.dev/capivara/e2e/internal/stack"
+	"capivara.dev/capivara/variables"
+)
+
+func TestClassWithNoVariablesListsOurs(t *testing.T) {
+	t.Parallel()
+	ns := fixture.NewNamespace(t)
+	config := &runtimev1.ExtensionConfig{ObjectMeta: metav1.ObjectMeta{Name: stack.ExtensionName}}
+	ns.WaitCondition(config, runtimev1.ExtensionConfigDiscoveredCondition, metav1.ConditionTrue)
+
+	var got, want []string
+	for _, variable := range ns.CreateClass(fixture.Class{}).Status.Variables {
+		got = append(got, variable.Name)
+	}
+	for _, variable := range variables.Catalogue() {
+		if !variable.OptIn {
+			want = append(want, variable.Name)
+		}
+	}
+	if slices.Sort(want); !slices.Equal(got, want) {
+		t.Errorf("the class lists %v, want %v", got, want)
+	}
+
+	misspelt := ns.CreateClassNoWait(fixture.Class{Name: "misspelt", Settings: map[string]string{"variables": "ntp,user"}})
+	if condition := ns.WaitCondition(misspelt, clusterv1.ClusterClassVariablesReadyCondition, metav1.ConditionFalse); !strings.Contains(condition.Message, `did you mean "users"`) {
+		t.Errorf("the class says: %s", condition.Message)
+	}
+}
+
+func TestBadValuesAreRefusedAtApply(t *testing.T) {
+	t.Parallel()
+	ns := fixture.NewNamespace(t)
+	ns.CreateClass(fixture.Class{Settings: map[string]string{"locked": "proxy,trustedCAs", "secretNames": "team-*", "kubeconfigMetadataKeys": "team"}})
+	for _, tc := range []struct{ name, value, want string }{
+		{"ntp", "{server: [time.example.com]}", `"server" field(s) are not specified`},
+		{"ntp", "{servers: ['not a host']}", "must be a host name or an IP address"},
+		{"kubelet", "{cpuManagerPolicy: static}", "needs reserved CPU"},
+		{"proxy", "{}", "proxy is locked"},
+		{"trustedCAs", "[{name: a, pemFrom: {name: team-a, key: a}}]", "trustedCAs is locked"},
+		{"trustedCAs", "[]", "at least 1 items"},
+		{"nodeSetup", "{}", "not defined"},
+		{"registries", "{pullSecretName: other}", "secretNames setting does not allow"},
+		{"encryptionAtRest", "{configFrom: {name: team-kubeconfig, key: value}}", "where Cluster API keeps credentials"},
+		{"kubeconfig", "{metadata: {labels: {other: a}}}", "kubeconfigMetadataKeys setting does not allow"},
+	} {
+		_, err := ns.Kubectl(fixture.Cluster{Variables: fixture.Variables{tc.name: tc.value}}.YAML(), "apply", "-f", "-")
+		if message := fmt.Sprint(err); !strings.Contains(message, "variables["+tc.name+"]") || !strings.Contains(message, tc.want) {
+			t.Errorf("%s: %s gave %v; want its name and %q", tc.name, tc.value, err, tc.want)
+		}
+	}
+}
+
+func TestOverrideChangesOnlyItsPool(t *testing.T) {
+	t.Parallel()
+	ns := fixture.NewNamespace(t)
+	ns.CreateClass(fixture.Class{})
+	ntp := func(server string) fixture.Variables { return fixture.Variables{"ntp": "{servers: [" + server + "]}"} }
+	cluster := ns.CreateCluster(fixture.Cluster{
+		Variables: ntp("all"), ControlPlaneOverrides: ntp("control"),
+		MachineDeployments: map[string]fixture.Variables{"a": nil, "b": nil}, MachinePools: map[string]fixture.Variables{"pool": ntp("pool")},
+	})
+	before := readOwned(t, ns, cluster)
+
+	ns.Update(cluster, func() { cluster.Spec.Topology.Workers.MachineDeployments[1].Variables.Overrides = ntp("b").List() })
+	ns.WaitReconciled(cluster.Name)
+	if changed := before.changedIn(readOwned(t, ns, cluster)); !slices.Equal(changed, []string{"b bootstrap"}) {
+		t.Errorf("the override changed %v", changed)
+	}
+	got := [][]string{
+		ns.KubeadmControlPlane(cluster).Spec.KubeadmConfigSpec.NTP.Servers, ns.MachinePoolBootstrap(cluster, "pool").Spec.NTP.Servers,
+		ns.BootstrapTemplate(cluster, "a").Spec.Template.Spec.NTP.Servers, ns.BootstrapTemplate(cluster, "b").Spec.Template.Spec.NTP.Servers,
+	}
+	if diff := cmp.Diff([][]string{{"control"}, {"pool"}, {"all"}, {"b"}}, got); diff != "" {
+		t.Error(diff)
+	}
+
+	ns.Update(cluster, func() {
+		cluster.Spec.Topology.Workers.MachineDeployments[0].Variables.Overrides = fixture.Variables{"apiServer": "{certSANs: [a]}"}.List()
+	})
+	condition := ns.WaitCondition(cluster, clusterv1.ClusterTopologyReconciledCondition, metav1.ConditionFalse)
+	if want := "[MachineDeployment a] apiServer: applies to the control plane only"; !strings.Contains(condition.Message, want) {
+		t.Errorf("the Cluster says %q, want %q", condition.Message, want)
+	}
+}
+
+func TestOneEditOfASettingReachesTheFleet(t *testing.T) {
+	t.Parallel()
+	ns := fixture.NewNamespace(t)
+	config := ns.NewExtensionConfig(map[string]string{"values.ntp": "{servers: [first]}"})
+	class := ns.CreateClass(fixture.Class{Extension: config.Name})
+	pools := map[string]fixture.Variables{"md": nil}
+	own := ns.CreateCluster(fixture.Cluster{Name: "own", MachineDeployments: pools, Variables: fixture.Variables{"ntp": "{servers: [own]}"}})
+	fleet := []*clusterv1.Cluster{ns.CreateCluster(fixture.Cluster{Name: "one", MachineDeployments: pools}), ns.CreateCluster(fixture.Cluster{Name: "two", MachineDeployments: pools})}
+
+	wantServer := func(server string, clusters ...*clusterv1.Cluster) {
+		t.Helper()
+		for _, cluster := range clusters {
+			fixture.Eventually(t, cluster.Name+" uses "+server, func() error {
+				got := slices.Concat(ns.KubeadmControlPlane(cluster).Spec.KubeadmConfigSpec.NTP.Servers, ns.BootstrapTemplate(cluster, "md").Spec.Template.Spec.NTP.Servers)
+				if !slices.Equal(got, []string{server, server}) {
+					return fmt.Errorf("it has %v", got)
+				}
+				return nil
+			})
+		}
+	}
+	wantServer("first", fleet...)
+	ns.Update(config, func() { config.Spec.Settings["values.ntp"] = "{servers: [second]}" })
+	wantServer("second", fleet...)
+	ns.Update(class, func() {
+		class.Spec.Patches[0].External.Settings = map[string]string{"values.ntp": "{servers: [third]}"}
+	})
+	wantServer("third", fleet...)
+	wantServer("own", own)
+
+	for _, cluster := range fleet {
+		if now := ns.WaitReconciled(cluster.Name); now.Generation != cluster.Generation || len(now.Spec.Topology.Variables) > 0 {
+			t.Errorf("%s was written to: %+v", cluster.Name, now.Spec.Topology)
+		}
+	}
+}
+
+// The docs describe this limit of Cluster API, and its remedy.
+func TestControlPlaneCannotLoseASectionThatOnlyAVariableFilled(t *testing.T) {
+	t.Parallel()
+	ns := fixture.NewNamespace(t)
+	class := ns.CreateClass(fixture.Class{})
+	cluster := ns.CreateCluster(fixture.Cluster{Variables: fixture.Variables{"apiServer": "{certSANs: [a]}"}})
+	ns.SetVariables(cluster, fixture.Variables{"apiServer": ""})
+	condition := ns.WaitCondition(cluster, clusterv1.ClusterTopologyReconciledCondition, metav1.ConditionFalse)
+	if !strings.Contains(condition.Message, "clusterConfiguration: Forbidden: cannot be modified") {
+		t.Errorf("the Cluster says: %s", condition.Message)
+	}
+
+	template := &controlplanev1.KubeadmControlPlaneTemplate{ObjectMeta: metav1.ObjectMeta{Name: "with-section"}}
+	template.Spec.Template.Spec.KubeadmConfigSpec.ClusterConfiguration.APIServer.CertSANs = []string{"localhost"}
+	ns.Create(template)
+	ns.Update(class, func() { class.Spec.ControlPlane.TemplateRef.Name = template.Name })
+	ns.WaitReconciled(cluster.Name)
+}
