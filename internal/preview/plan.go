@@ -113,7 +113,9 @@ func (in Input) plan(ctx context.Context, before *fleet.Fleet, changes loaded, s
 		Before: before, After: after, NewBinary: len(in.Files) == 0, Now: time.Now(), Progress: in.Progress,
 	}
 	if client != nil {
-		planner.Live = client.States(clusters).State
+		planner.Live = client.States(slices.DeleteFunc(slices.Clone(clusters), func(key types.NamespacedName) bool {
+			return before.Clusters[key] == nil
+		})).State
 	}
 	result, err := planner.Plan(ctx, clusters, classes)
 	if err != nil {

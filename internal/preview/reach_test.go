@@ -75,6 +75,18 @@ func TestABrokenClassIsBlockedWithNoCluster(t *testing.T) {
 	}
 }
 
+func TestAValueThatPassedOneSchemaIsCheckedAgainstAnother(t *testing.T) {
+	before := wholeFleet(t).with(moreVariables, variable("size", "large"))
+	for cause, after := range map[string]text{
+		"Unsupported value": before.with("[small, large]", "[small]"),
+		"is locked":         before.with(settings, "settings: {locked: ntp}"),
+	} {
+		if got := reasons(mustPlan(t, before, after)); !strings.Contains(got, cause) || !strings.HasPrefix(got, "spec.topology.variables[") {
+			t.Errorf("want %q at admission, got %s", cause, got)
+		}
+	}
+}
+
 func TestAValueThatPassedForOneClusterExcusesNoOther(t *testing.T) {
 	files := wholeFleet(t)
 	for i := range 8 {

@@ -2,7 +2,9 @@ package fleet
 
 import (
 	"context"
+	"fmt"
 	"runtime"
+	"runtime/debug"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -17,11 +19,17 @@ func Each(ctx context.Context, clusters []types.NamespacedName, progress func(do
 	var mu sync.Mutex
 	done := 0
 	for i := range clusters {
-		group.Go(func() error {
+		group.Go(func() (err error) {
+			// A Go program that panics exits with status 2, which a pipeline would take for a verdict.
+			defer func() {
+				if cause := recover(); cause != nil {
+					err = fmt.Errorf("internal error at Cluster %s: %v\n%s", clusters[i], cause, debug.Stack())
+				}
+			}()
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			err := work(ctx, i)
+			err = work(ctx, i)
 			mu.Lock()
 			defer mu.Unlock()
 			if done++; progress != nil {

@@ -56,6 +56,10 @@ func (u *controlPlaneUpdate) judgeLive(ctx context.Context, target *Target, mach
 			continue
 		}
 		if machine.Config == nil || !u.upToDate(ctx, machine, u.before) {
+			// Its configuration is outdated already, or has another extension's patch, and so cannot show the change.
+			machine.Config = u.machine(true).Config
+		}
+		if !u.upToDate(ctx, machine, u.before) {
 			// It is on its way out whatever the change, so ask about the Machine that takes its place.
 			machine = u.machine(true)
 		}

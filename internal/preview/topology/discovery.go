@@ -2,7 +2,6 @@ package topology
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"strings"
 	"sync"
@@ -22,12 +21,11 @@ type discovery struct {
 	once   sync.Once
 	status clusterv1.ClusterClassStatus
 	errs   []error
-	// valid holds the variables' values that have passed validation.
-	valid sync.Map
+	// schemas are digests of what each variable accepts, by its name.
+	schemas map[string]string
 }
 
-// discoveries are shared by classes with the same variables and settings, such as copies in many namespaces, because
-// checking the schemas' rules takes as long as planning dozens of Clusters.
+// discoveries are shared by classes with the same variables and settings, such as copies in many namespaces.
 var discoveries sync.Map
 
 func (c *Class) discover(ctx context.Context) {
@@ -37,15 +35,16 @@ func (c *Class) discover(ctx context.Context) {
 			inputs = append(inputs, patch)
 		}
 	}
-	key, err := json.Marshal(inputs)
-	if err != nil {
-		c.Errors = []error{err}
-		return
-	}
-	shared, _ := discoveries.LoadOrStore(string(key), &discovery{})
+	shared, _ := discoveries.LoadOrStore(digest(inputs...), &discovery{})
 	c.discovery = shared.(*discovery)
 	// The outcome outlives this caller, so it must not be that of a cancellation.
-	c.discovery.once.Do(func() { c.discovery.status, c.discovery.errs = c.reconcile(context.WithoutCancel(ctx)) })
+	c.discovery.once.Do(func() {
+		c.discovery.status, c.discovery.errs = c.reconcile(context.WithoutCancel(ctx))
+		c.discovery.schemas = map[string]string{}
+		for _, variable := range c.discovery.status.Variables {
+			c.discovery.schemas[variable.Name] = digest(withoutMetadata(variable.Definitions[0].Schema.OpenAPIV3Schema))
+		}
+	})
 
 	reconciled := *c.ClusterClass
 	reconciled.Status, reconciled.Generation = c.discovery.status, c.discovery.status.ObservedGeneration
@@ -70,6 +69,7 @@ func (c *Class) reconcile(ctx context.Context) (clusterv1.ClusterClassStatus, []
 		_, err = reconciler.Reconcile(ctx, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(class)})
 	}
 	status := fake.classes[0].Status
+	extensions.stubs.restore(status.Variables)
 	if extensions.failure != nil {
 		return status, []error{extensions.failure}
 	}

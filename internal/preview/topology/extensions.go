@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	runtimecatalog "sigs.k8s.io/cluster-api/api/runtime/catalog"
 	runtimehooksv1 "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
@@ -35,12 +36,13 @@ type extensionClient struct {
 	failure  error
 	warnings []string
 	patched  map[string]bool
+	stubs    stubs
 	// foreignInputs are digests of the requests' items, by holder.
 	foreignInputs map[string][]string
 }
 
 func newExtensionClient(extensions map[string]extension) *extensionClient {
-	return &extensionClient{extensions: extensions, patched: map[string]bool{}, foreignInputs: map[string][]string{}}
+	return &extensionClient{extensions: extensions, patched: map[string]bool{}, stubs: stubs{}, foreignInputs: map[string][]string{}}
 }
 
 // GetAllExtensions finds no lifecycle hooks: they delay a change, but do not shape it.
@@ -60,7 +62,8 @@ func (c *extensionClient) CallExtension(ctx context.Context, _ runtimecatalog.Ho
 
 	if !extension.ours {
 		response.SetStatus(runtimehooksv1.ResponseStatusSuccess)
-		return c.noteForeign(name, request)
+		c.noteForeign(name, request)
+		return nil
 	}
 	if err := c.callOurs(ctx, handler, request, response); err != nil {
 		c.failure = fmt.Errorf("%s: %w", name, err)
@@ -79,7 +82,9 @@ func (c *extensionClient) callOurs(ctx context.Context, handler string, request 
 		if handler != handlers.DiscoverVariablesName {
 			return errors.New("Capivara's handler for discoverVariablesExtension is " + handlers.DiscoverVariablesName) //nolint:staticcheck // A name.
 		}
-		hooks.DiscoverVariables(ctx, request, response.(*runtimehooksv1.DiscoverVariablesResponse))
+		discovered := response.(*runtimehooksv1.DiscoverVariablesResponse)
+		hooks.DiscoverVariables(ctx, request, discovered)
+		c.stubs.replace(discovered.Variables)
 	case *runtimehooksv1.GeneratePatchesRequest:
 		if handler != handlers.GeneratePatchesName {
 			return errors.New("Capivara's handler for generatePatchesExtension is " + handlers.GeneratePatchesName) //nolint:staticcheck // A name.
@@ -106,24 +111,25 @@ func (c *extensionClient) notePatched(request *runtimehooksv1.GeneratePatchesReq
 	}
 }
 
-func (c *extensionClient) noteForeign(name string, request runtimehooksv1.RequestObject) error {
+func (c *extensionClient) noteForeign(name string, request runtimehooksv1.RequestObject) {
 	patches, ok := request.(*runtimehooksv1.GeneratePatchesRequest)
 	if !ok {
-		return nil
+		return
 	}
 	// The order of a Cluster's variables means nothing, and defaulting changes it.
 	variables := slices.SortedFunc(slices.Values(patches.Variables), func(a, b runtimehooksv1.Variable) int {
 		return strings.Compare(a.Name, b.Name)
 	})
 	for _, item := range patches.Items {
-		input, err := json.Marshal([]any{name, patches.Settings, variables, item.Variables, item.Object})
-		if err != nil {
-			return err
-		}
 		holder := holderOf(item.HolderReference)
-		c.foreignInputs[holder] = append(c.foreignInputs[holder], fmt.Sprintf("%x", sha256.Sum256(input)))
+		c.foreignInputs[holder] = append(c.foreignInputs[holder], digest(name, patches.Settings, variables, item.Variables, item.Object))
 	}
-	return nil
+}
+
+func digest(values ...any) string {
+	data, err := json.Marshal(values)
+	utilruntime.Must(err) // They are API types that came from JSON.
+	return fmt.Sprintf("%x", sha256.Sum256(data))
 }
 
 // holderOf names the part that a template belongs to: a pool by its object's name, the others by their role.

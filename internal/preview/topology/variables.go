@@ -7,6 +7,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"sync"
 
 	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -17,6 +18,9 @@ import (
 )
 
 var anyValue = clusterv1.VariableSchema{OpenAPIV3Schema: clusterv1.JSONSchemaProps{XPreserveUnknownFields: ptr.To(true)}}
+
+// valid holds the values that have passed validation, each with the digest of its schema.
+var valid sync.Map
 
 // WithDefaults returns a copy of the Cluster with what its webhook would fill in.
 func (c *Class) WithDefaults(cluster *clusterv1.Cluster) (*clusterv1.Cluster, []error) {
@@ -45,10 +49,10 @@ func (c *Class) Default(ctx context.Context, cluster, old *clusterv1.Cluster) (*
 	class := c.forCluster(cluster)
 
 	// Cluster API compiles a variable's rules anew for each value, which would be most of a fleet's cost. So a
-	// variable that has passed with the same values is not checked again.
+	// variable that has passed with the same schema and values is not checked again.
 	values := valuesByName(cluster, old)
 	for i, variable := range class.Status.Variables {
-		if _, passed := c.discovery.valid.Load(values[variable.Name]); passed {
+		if _, passed := valid.Load(c.discovery.schemas[variable.Name] + values[variable.Name]); passed {
 			class.Status.Variables[i].Definitions = []clusterv1.ClusterClassStatusVariableDefinition{{Schema: anyValue}}
 		}
 	}
@@ -56,7 +60,7 @@ func (c *Class) Default(ctx context.Context, cluster, old *clusterv1.Cluster) (*
 		return nil, kinds.Causes(errs.ToAggregate())
 	}
 	for variable := range variablesOf(cluster) {
-		c.discovery.valid.Store(values[variable.Name], true)
+		valid.Store(c.discovery.schemas[variable.Name]+values[variable.Name], true)
 	}
 	return cluster, nil
 }
