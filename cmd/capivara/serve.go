@@ -44,7 +44,7 @@ Cluster API's CRDs are there, and start again by themselves after an outage.`,
 		},
 	}
 	addServeFlags(cmd.Flags(), &options)
-	logsv1.AddFlags(logging, cmd.Flags())
+	addLoggingFlags(cmd.Flags(), logging)
 	return cmd
 }
 
@@ -77,6 +77,17 @@ func addServeFlags(fs *pflag.FlagSet, o *server.Options) {
 	fs.DurationVar(&o.LeaseDuration, "leader-elect-lease-duration", 15*time.Second, "How long others wait for a silent leader.")
 	fs.DurationVar(&o.RenewDeadline, "leader-elect-renew-deadline", 10*time.Second, "How long the leader tries to renew before it stops its controllers.")
 	fs.DurationVar(&o.RetryPeriod, "leader-elect-retry-period", 2*time.Second, "The pause between attempts to take or renew the lease.")
+}
+
+// addLoggingFlags leaves out Kubernetes' alpha flags, which need a feature gate that serve does not have.
+func addLoggingFlags(fs *pflag.FlagSet, logging *logs.Options) {
+	var all pflag.FlagSet
+	logsv1.AddFlags(logging, &all)
+	for _, name := range []string{"logging-format", "log-flush-frequency", "v", "vmodule"} {
+		fs.AddFlag(all.Lookup(name))
+	}
+	fs.Lookup("logging-format").Usage = "text or json."
+	fs.Lookup("v").Usage = fmt.Sprintf("How much to log, up to %d. From 2 on, every hook call.", maxVerbosity)
 }
 
 func setUpLogging(logging *logs.Options) error {
