@@ -23,18 +23,17 @@ import (
 	"capivara.dev/capivara/internal/testprogram"
 )
 
-func runInRepository(t *testing.T, env []string, command ...string) (string, error) {
+func runInRepository(t *testing.T, env []string, command ...string) error {
 	t.Helper()
 	kubernetes, err := programs.Kubernetes()
 	fixture.Must(t, err)
 	cmd := exec.CommandContext(t.Context(), command[0], command[1:]...)
 	cmd.Dir = testprogram.Root()
 	cmd.Env = append(append(os.Environ(), "PATH="+kubernetes+":"+os.Getenv("PATH")), env...)
-	output, err := cmd.CombinedOutput()
-	if err != nil {
-		err = fmt.Errorf("%v: %w\n%s", command, err, output)
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("%v: %w\n%s", command, err, output)
 	}
-	return string(output), err
+	return nil
 }
 
 // wantRendersElsewhere runs binary in a folder that has only a copy of the example, with an empty environment.
@@ -52,7 +51,7 @@ func wantRendersElsewhere(t *testing.T, binary string) {
 func TestGoInstallGivesAWorkingBinary(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	_, err := runInRepository(t, []string{"GOBIN=" + dir, "CGO_ENABLED=0"}, "go", "install", "-trimpath", "./cmd/capivara")
+	err := runInRepository(t, []string{"GOBIN=" + dir, "CGO_ENABLED=0"}, "go", "install", "-trimpath", "./cmd/capivara")
 	fixture.Must(t, err)
 	wantRendersElsewhere(t, filepath.Join(dir, "capivara"))
 }
@@ -65,7 +64,7 @@ func TestReleaseRefusesWhatClusterctlCouldNotInstall(t *testing.T) {
 		"IMAGE=a.test/c VERSION=0.1":    "must look like v0.1.0",
 		"IMAGE=a.test/c VERSION=v9.1.0": "has no release series for v9.1.0",
 	} {
-		_, err := runInRepository(t, nil, strings.Fields("make release PLATFORMS= DIST="+t.TempDir()+" "+args)...)
+		err := runInRepository(t, nil, strings.Fields("make release PLATFORMS= DIST="+t.TempDir()+" "+args)...)
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: want %q, got %v", args, want, err)
 		}
@@ -75,7 +74,7 @@ func TestReleaseRefusesWhatClusterctlCouldNotInstall(t *testing.T) {
 // testRelease builds for this machine's platform alone: each other one is a cold build of several minutes.
 func testRelease(t *testing.T, s *stack.APIServer) {
 	dist := t.TempDir()
-	_, err := runInRepository(t, nil, "make", "release", "VERSION=v0.1.7", "COMMIT=abc123", "IMAGE=registry.example.com/capivara",
+	err := runInRepository(t, nil, "make", "release", "VERSION=v0.1.7", "COMMIT=abc123", "IMAGE=registry.example.com/capivara",
 		"PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH, "DIST="+dist)
 	fixture.Must(t, err)
 

@@ -137,8 +137,7 @@ func TestReplacedCertificateIsPickedUpWithNoFailedCall(t *testing.T) {
 	// As the kubelet does it: the files are links into ..data, a link that is swapped before the old folder goes.
 	var current string
 	replace := func() {
-		dir, err := os.MkdirTemp(server.CertDir, "..version")
-		fixture.Must(t, err)
+		dir := t.TempDir()
 		link := filepath.Join(server.CertDir, "..data")
 		fixture.Must(t, errors.Join(server.CA.WriteServing(dir), os.Symlink(dir, link+"_tmp"), os.Rename(link+"_tmp", link), os.RemoveAll(current)))
 		current = dir

@@ -95,11 +95,11 @@ func openEndpoints(ctx context.Context, o Options, certificate *certificate, met
 	if err != nil {
 		return nil, err
 	}
-	diagnostics, err := diagnosticsEndpoints(o, certificate)
+	endpoints, err := diagnosticsEndpoints(o, certificate)
 	if err != nil {
 		return nil, err
 	}
-	endpoints := append(diagnostics,
+	endpoints = append(endpoints,
 		&endpoint{flag: "--webhook-port", address: net.JoinHostPort(o.WebhookHost, strconv.Itoa(int(o.WebhookPort))), tls: hookTLS, handler: hooks},
 		&endpoint{flag: "--health-addr", address: o.HealthAddress, handler: healthHandler(ctx)},
 	)
