@@ -75,6 +75,9 @@ func TestEachDeliveryFailureIsReportedAndClears(t *testing.T) {
 	w.waitReason("Delivered")
 	waitCopy(t, ns.Name, "source", good)
 
+	if named := `"Cluster":{"name":"test","namespace":"` + ns.Name + `"}`; !strings.Contains(ns.Capivara.Log(), named) {
+		t.Errorf("no line of Capivara's log has %s", named)
+	}
 	for place, text := range map[string]string{"an Event": fmt.Sprint(w.events()), "Capivara's log": ns.Capivara.Log(), "Cluster API's log": ns.Core.Log()} {
 		if strings.Contains(text, canary) {
 			t.Errorf("%s holds a value of a source", place)

@@ -94,6 +94,7 @@ func TestDeliveryKeepsTypesNamespacesAndManifests(t *testing.T) {
 		"a.yaml": "---\n# A comment.\napiVersion: v1\nkind: Secret\nmetadata: {namespace: " + ns.Name + ", name: from-yaml}\nstringData: {a: b}\n",
 		"b.json": `[{"apiVersion": "v1", "kind": "Secret", "metadata": {"namespace": "` + ns.Name + `", "name": "from-json"}}]`,
 		"empty":  "",
+		"_raw":   `{"data": {"as": "Vault Secrets Operator adds it"}}`,
 	})
 	manifests.Type = addonsv1.ClusterResourceSetSecretType
 	ns.Create(pair, manifests)
@@ -195,6 +196,11 @@ func TestVaultExampleDelivers(t *testing.T) {
 	w := watchDelivery(t, ns, ns.WaitReconciled(cluster.GetName()))
 	ns.ProvisionAt(w.cluster, fixture.Workload(t))
 	w.waitReason("Delivered")
+	listing, err := ns.Kubectl("", "get", "clusterresourcesets", "-l", "capivara.dev/cluster=builds",
+		"-o", `custom-columns=NAME:.metadata.name,DELIVERS:.metadata.annotations.capivara\.dev/delivers`)
+	if err != nil || !strings.Contains(listing, "Secret builds/image-credentials") {
+		t.Errorf("the guide's listing gave %q, %v", listing, err)
+	}
 	waitCopy(t, "builds", "image-credentials", map[string]string{"token": "t"})
 	waitCopy(t, "kube-system", "backup-key", map[string]string{"key": "k"})
 }

@@ -35,10 +35,10 @@ func (w watched) kubeconfig() *corev1.Secret {
 	return secret
 }
 
-// otherProvidersSecret is a Secret as providers other than kubeadm's make it.
-func otherProvidersSecret(cluster, suffix string) *corev1.Secret {
+// otherProvidersSecret is a Secret of the Cluster test, as providers other than kubeadm's make it.
+func otherProvidersSecret(name string) *corev1.Secret {
 	return &corev1.Secret{
-		ObjectMeta: metav1.ObjectMeta{Name: cluster + suffix, Labels: metadataKeys{clusterv1.ClusterNameLabel: cluster}},
+		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: metadataKeys{clusterv1.ClusterNameLabel: "test"}},
 		Type:       corev1.SecretTypeOpaque,
 		StringData: map[string]string{"value": "not a kubeconfig"},
 	}
@@ -120,7 +120,7 @@ func TestKubeconfigMetadataFollowsTheClassUnderAnyProviderAndPrefix(t *testing.T
 	setting := func(key, value string) {
 		ns.Update(class, func() { class.Spec.Patches[0].External.Settings[key] = value })
 	}
-	secret, lookAlike := otherProvidersSecret("test", "-kubeconfig"), otherProvidersSecret("test", "-user-kubeconfig")
+	secret, lookAlike := otherProvidersSecret("test-kubeconfig"), otherProvidersSecret("test-user-kubeconfig")
 	secret.Labels["fleet"] = "theirs"
 	ns.Create(secret, lookAlike)
 	w := watchKubeconfig(t, ns, ns.CreateCluster(fixture.Cluster{}))
@@ -148,12 +148,32 @@ func TestKubeconfigMetadataFollowsTheClassUnderAnyProviderAndPrefix(t *testing.T
 	fixture.Must(t, sameAs(lookAlike.ResourceVersion, untouched.ResourceVersion))
 }
 
+func TestKubeconfigKeySetBeforeIsSharedUntilRemovedOnce(t *testing.T) {
+	t.Parallel()
+	ns := fixture.NewNamespace(t)
+	ns.CreateClass(fixture.Class{})
+	secret := otherProvidersSecret("test-kubeconfig")
+	both := metadataKeys{"shared": "1", "handed-over": "2"}
+	secret.Annotations = both
+	ns.Create(secret)
+	w := watchKubeconfig(t, ns, ns.CreateCluster(fixture.Cluster{Variables: fixture.Variables{
+		"kubeconfig": `{metadata: {annotations: {shared: "1", handed-over: "2"}}}`,
+	}}))
+	w.waitReason("Applied")
+
+	_, err := ns.Kubectl("", "annotate", "secret", secret.Name, "handed-over-")
+	fixture.Must(t, err)
+	fixture.Eventually(t, "the key is back", w.kubeconfigHas(nil, both))
+	w.set("kubeconfig", "")
+	fixture.Eventually(t, "only the other writer's key stays", w.kubeconfigHas(nil, metadataKeys{"shared": "1"}))
+}
+
 func TestKubeconfigOpenToAllNamespacesIsWarnedOf(t *testing.T) {
 	t.Parallel()
 	const reflector = "reflector.v1.k8s.emberstack.com/reflection-allowed"
 	ns := fixture.NewNamespace(t)
 	ns.CreateClass(fixture.Class{})
-	secret := otherProvidersSecret("test", "-kubeconfig")
+	secret := otherProvidersSecret("test-kubeconfig")
 	ns.Create(secret)
 	w := watchKubeconfig(t, ns, ns.CreateCluster(fixture.Cluster{Variables: fixture.Variables{
 		"kubeconfig": `{metadata: {annotations: {` + reflector + `: "true"}}}`,
@@ -173,7 +193,7 @@ func TestValueAdmittedBeforeItsClassIsCheckedByTheControllers(t *testing.T) {
 		"kubeconfig":      `{metadata: {labels: {capivara.dev/deliver: "true"}}}`,
 		"workloadSecrets": `[{secretName: test-kubeconfig, target: {name: Not_A_Name}}]`,
 	}}.Object()
-	ns.Create(otherProvidersSecret("test", "-kubeconfig"), cluster)
+	ns.Create(otherProvidersSecret("test-kubeconfig"), cluster)
 	ns.CreateClass(fixture.Class{})
 
 	w := watchKubeconfig(t, ns, cluster)
@@ -187,7 +207,7 @@ func TestRefusedWritesAreReportedAndClear(t *testing.T) {
 	t.Parallel()
 	ns := fixture.NewNamespace(t)
 	ns.CreateClass(fixture.Class{})
-	full, source := otherProvidersSecret("test", "-kubeconfig"), deliverable("source", map[string]string{"a": "1"})
+	full, source := otherProvidersSecret("test-kubeconfig"), deliverable("source", map[string]string{"a": "1"})
 	full.Annotations = metadataKeys{"a": strings.Repeat("x", 256<<10-1)}
 	ns.Create(full, source)
 	cluster := ns.CreateCluster(fixture.Cluster{Variables: fixture.Variables{

@@ -3,6 +3,7 @@ package controllers
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -80,6 +81,12 @@ func (c clients) clustersOfClass(ctx context.Context, class client.Object) []ctr
 	}
 	return requests
 }
+
+// isStale reports whether a write lost a race, which is no failure to tell the user about.
+func isStale(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
+
+// retrySoon gives the cache a moment to catch up.
+func retrySoon() (ctrl.Result, error) { return ctrl.Result{RequeueAfter: 200 * time.Millisecond}, nil }
 
 func request(namespace, cluster string) ctrl.Request {
 	return ctrl.Request{NamespacedName: client.ObjectKey{Namespace: namespace, Name: cluster}}

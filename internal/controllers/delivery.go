@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -59,13 +58,10 @@ func (r deliveryReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ct
 
 	outcomes, errs := current.run(ctx)
 	if slices.ContainsFunc(errs, isStale) {
-		return ctrl.Result{RequeueAfter: 100 * time.Millisecond}, nil
+		return retrySoon()
 	}
 	return ctrl.Result{}, errors.Join(append(errs, r.report(ctx, cluster, deliveryCondition, summarize(outcomes)))...)
 }
-
-// isStale reports whether a write lost a race, which is no failure to tell the user about.
-func isStale(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
 
 // run sees to every entry, whatever becomes of the others.
 func (r *round) run(ctx context.Context) (outcomes []*outcome, errs []error) {

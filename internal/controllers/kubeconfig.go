@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	corev1apply "k8s.io/client-go/applyconfigurations/core/v1"
@@ -58,8 +57,8 @@ func (r kubeconfigReconciler) Reconcile(ctx context.Context, req ctrl.Request) (
 		return ctrl.Result{}, err
 	}
 	result, err := r.reconcileSecret(ctx, cluster, values)
-	if apierrors.IsConflict(err) {
-		return ctrl.Result{}, nil // The Secret changed or went, and its event is on the way.
+	if isStale(err) {
+		return retrySoon()
 	}
 	if err != nil {
 		result = outcomef(reasonWriteFailed, "%v", err)

@@ -71,11 +71,17 @@ func secretPayload(target cluster.Target, secretType corev1.SecretType, data map
 	return secret.payload("secret.json")
 }
 
+// vaultRawKey is where Vault Secrets Operator repeats Vault's whole answer, which is no manifest.
+const vaultRawKey = "_raw"
+
 // manifestsPayload passes on the values that hold manifests, unchanged. They are parsed here first
 // because Cluster API logs a document that it cannot parse, and ignores a broken JSON list.
 func manifestsPayload(data map[string][]byte, entries []desired.Delivery) (payload, *outcome) {
 	content := payload{}
 	for _, key := range slices.Sorted(maps.Keys(data)) {
+		if key == vaultRawKey {
+			continue
+		}
 		objects, err := parseManifests(data[key])
 		if err != nil {
 			return nil, outcomef(reasonUnparsable, "key %s is not valid YAML or JSON manifests: mend it, or leave it out with keys", key)
