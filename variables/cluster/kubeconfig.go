@@ -52,12 +52,12 @@ type AnnotationValue string
 
 // FromCluster selects keys of a Cluster's own metadata.
 type FromCluster struct {
-	// labels are the keys of the labels to copy.
+	// labels are the keys of the labels to copy. A trailing `*` matches any rest.
 	// +optional
 	// +kubebuilder:validation:MaxItems=64
 	Labels []KeyPattern `json:"labels,omitempty"`
 
-	// annotations are the keys of the annotations to copy.
+	// annotations are the keys of the annotations to copy. A trailing `*` matches any rest.
 	// +optional
 	// +kubebuilder:validation:MaxItems=64
 	Annotations []KeyPattern `json:"annotations,omitempty"`
