@@ -89,7 +89,7 @@ func (r *round) run(ctx context.Context) (outcomes []*outcome, errs []error) {
 
 func (r *round) deliver(ctx context.Context, entry desired.Delivery) (*outcome, error) {
 	if entry.Err != nil {
-		return outcomef(reasonDuplicateTarget, "%v", entry.Err), nil
+		return outcomef(reasonDuplicateTarget, "%v", entry.Err), nil //nolint:nilerr // No retry mends it.
 	}
 	content, problem, err := r.content(ctx, entry)
 	if err != nil {

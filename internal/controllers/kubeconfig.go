@@ -90,7 +90,7 @@ func (r kubeconfigReconciler) reconcileSecret(ctx context.Context, cluster *clus
 
 	switch {
 	case values.Kubeconfig.Err != nil:
-		return outcomef(reasonInvalidVariable, "%v", values.Kubeconfig.Err), nil
+		return outcomef(reasonInvalidVariable, "%v", values.Kubeconfig.Err), nil //nolint:nilerr // No retry mends it.
 	case !usesKubeconfig(values):
 		return nil, nil
 	case !exists:
