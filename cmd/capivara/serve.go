@@ -71,7 +71,7 @@ func addServeFlags(fs *pflag.FlagSet, o *server.Options) {
 
 	fs.BoolVar(&o.Controllers, "controllers", true, "Run the controllers, which apply kubeconfig metadata and deliver Secrets.")
 	fs.StringVar(&o.Kubeconfig, "kubeconfig", "", "The management cluster's kubeconfig. Defaults to KUBECONFIG, then ~/.kube/config, then the pod's ServiceAccount.")
-	fs.StringVar(&o.Namespace, "namespace", "", "The only namespace that the controllers watch. Empty means all.")
+	fs.StringVar(&o.Namespace, "namespace", "", "The only namespace that the controllers watch, for Clusters and their classes alike. Empty means all.")
 	fs.BoolVar(&o.LeaderElect, "leader-elect", false,
 		"Run the controllers only while holding a lease in the pod's, or the kubeconfig's, namespace. Every replica serves the hooks.")
 	fs.DurationVar(&o.LeaseDuration, "leader-elect-lease-duration", 15*time.Second, "How long others wait for a silent leader.")
