@@ -33,6 +33,8 @@ type publicClass struct {
 	hosted, noNodes bool
 	// users are the class's own, which must stay.
 	users []string
+	// stuck is Cluster API's refusal to take a section out of the control plane again. The docs have its remedy.
+	stuck string
 }
 
 var (
@@ -40,7 +42,9 @@ var (
 	publicClasses    = map[string]publicClass{
 		"capd-in-memory":       {conflicts: evictionConflict},
 		"capd-quick-start":     {conflicts: evictionConflict},
-		"capo-dev-test":        {variables: fixture.Variables{"injectIgnitionSysext": "true"}},
+		"capo-dev-test":        {variables: fixture.Variables{"injectIgnitionSysext": "true"}, stuck: "clusterConfiguration: Forbidden: cannot be modified"},
+		"capa-simple":          {stuck: `clusterConfiguration.dns: Invalid value: "null"`},
+		"scs-openstack-scs2":   {stuck: `clusterConfiguration.dns: Invalid value: "null"`},
 		"capv-govmomi":         {users: []string{"capv"}},
 		"kamaji-kubevirt":      {hosted: true},
 		"turtles-vsphere-rke2": {hosted: true, noNodes: true},
@@ -76,9 +80,10 @@ func TestPublicClassesAdoptCapivaraAndTakeEachVariable(t *testing.T) {
 			accepted := eachAlone(t, ns, class, cluster)
 			trial.ntpAndUsers(class, before)
 			trial.allTogether(class, accepted)
-			trial.want("", nil)
-			if diff := cmp.Diff(before.specs(), readOwned(t, ns, cluster).specs()); diff != "" {
-				t.Errorf("turning the variables off did not restore the specs:\n%s", diff)
+			if class.stuck != "" {
+				trial.want(class.stuck, nil)
+			} else {
+				trial.wantRestored(before)
 			}
 		})
 	}
@@ -111,6 +116,17 @@ func (v *variableTrial) ntpAndUsers(class publicClass, before ownedObjects) {
 				v.t.Errorf("%s lacks %s", role, text)
 			}
 		}
+	}
+	// Elsewhere the last trial shows this, for all variables.
+	if class.stuck != "" {
+		v.wantRestored(before)
+	}
+}
+
+func (v *variableTrial) wantRestored(before ownedObjects) {
+	v.want("", nil)
+	if diff := cmp.Diff(before.specs(), readOwned(v.t, v.ns, v.cluster).specs()); diff != "" {
+		v.t.Errorf("turning the variables off did not restore the specs:\n%s", diff)
 	}
 }
 

@@ -135,21 +135,37 @@ func TestOneEditOfASettingReachesTheFleet(t *testing.T) {
 	}
 }
 
-// The docs describe this limit of Cluster API, and its remedy.
+// The docs describe these two limits of Cluster API, and their remedies.
 func TestControlPlaneCannotLoseASectionThatOnlyAVariableFilled(t *testing.T) {
 	t.Parallel()
 	ns := fixture.NewNamespace(t)
 	class := ns.CreateClass(fixture.Class{})
 	cluster := ns.CreateCluster(fixture.Cluster{Variables: fixture.Variables{"apiServer": "{certSANs: [a]}"}})
-	ns.SetVariables(cluster, fixture.Variables{"apiServer": ""})
-	condition := ns.WaitCondition(cluster, clusterv1.ClusterTopologyReconciledCondition, metav1.ConditionFalse)
-	if !strings.Contains(condition.Message, "clusterConfiguration: Forbidden: cannot be modified") {
-		t.Errorf("the Cluster says: %s", condition.Message)
+	turnOff := func(refusal string) {
+		t.Helper()
+		ns.SetVariables(cluster, fixture.Variables{"apiServer": ""})
+		if condition := ns.WaitCondition(cluster, clusterv1.ClusterTopologyReconciledCondition, metav1.ConditionFalse); !strings.Contains(condition.Message, refusal) {
+			t.Errorf("the Cluster says %q, want %q", condition.Message, refusal)
+		}
 	}
-
+	useTemplate := func(version string) {
+		t.Helper()
+		ns.Update(class, func() {
+			class.Spec.ControlPlane.TemplateRef.Name, class.Spec.ControlPlane.TemplateRef.APIVersion = "with-section", controlplanev1.GroupVersion.Group+"/"+version
+		})
+		ns.WaitClassReady(class.Name)
+		ns.WaitReconciled(cluster.Name)
+	}
 	template := &controlplanev1.KubeadmControlPlaneTemplate{ObjectMeta: metav1.ObjectMeta{Name: "with-section"}}
-	template.Spec.Template.Spec.KubeadmConfigSpec.ClusterConfiguration.APIServer.CertSANs = []string{"localhost"}
+	template.Spec.Template.Spec.KubeadmConfigSpec.ClusterConfiguration.ImageRepository = "registry.example.com"
 	ns.Create(template)
-	ns.Update(class, func() { class.Spec.ControlPlane.TemplateRef.Name = template.Name })
+
+	turnOff("clusterConfiguration: Forbidden: cannot be modified")
+	useTemplate("v1beta2")
+
+	useTemplate("v1beta1")
+	ns.SetVariables(cluster, fixture.Variables{"apiServer": "{certSANs: [a]}"})
 	ns.WaitReconciled(cluster.Name)
+	turnOff(`clusterConfiguration.apiServer: Invalid value: "null"`)
+	useTemplate("v1beta2")
 }
