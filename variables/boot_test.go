@@ -35,7 +35,7 @@ func TestBootStepsRunInTheirPhases(t *testing.T) {
 				}
 			}
 			want := []string{
-				"update-ca-certificates", "ip -o", "mark class-before", "modprobe -a", "sysctl -p", "mark setup-before", "containerd --config",
+				"update-ca-certificates", "ip -o", "mark class-before", "modprobe -a", "sysctl -p", "mark setup-before", "systemctl daemon-reload", "containerd --config",
 				"systemctl daemon-reload", "systemctl try-restart", "kubeadm join", "mark class-after", "mark setup-after",
 			}
 			if diff := cmp.Diff(want, got); diff != "" {

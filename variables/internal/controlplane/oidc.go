@@ -93,6 +93,9 @@ func (o OIDC) Validate() field.ErrorList {
 func (o OIDC) Declare(controlPlane *template.ControlPlane) {
 	const argument, path = "authentication-config", configFolder + "authentication.yaml"
 	controlPlane.RefuseArguments(template.APIServer, func(name, _ string) bool { return strings.HasPrefix(name, "oidc-") }, "since the API server takes only one kind")
+	controlPlane.RefuseArguments(template.APIServer, func(name, url string) bool {
+		return name == "service-account-issuer" && slices.ContainsFunc(o.Issuers, func(issuer Issuer) bool { return issuer.URL == url })
+	}, "which names one of its issuers")
 	if class := controlPlane.ClassArgument(template.APIServer, argument); class != "" && class != path {
 		controlPlane.Refuse("would replace the class's own --%s and lose its authenticators; remove one of them", argument)
 	}

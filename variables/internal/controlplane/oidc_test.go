@@ -45,8 +45,9 @@ func TestOIDCAuthorityFromASecretCannotBecomeConfiguration(t *testing.T) {
 
 func TestOIDCClashesWithOtherWaysToConfigureIt(t *testing.T) {
 	for arguments, want := range map[string]string{
-		"{oidc-issuer-url: 'https://a'}":   "oidc: cannot be used with the API server's --oidc-issuer-url from the class",
-		"{authentication-config: /a.yaml}": "oidc: would replace the class's own --authentication-config",
+		"{oidc-issuer-url: 'https://a'}":                     "oidc: cannot be used with the API server's --oidc-issuer-url from the class",
+		"{service-account-issuer: 'https://id.example.com'}": "which names one of its issuers",
+		"{authentication-config: /a.yaml}":                   "oidc: would replace the class's own --authentication-config",
 	} {
 		hook.Cluster{APIVersion: "v1beta1", Values: full("oidc"), Class: "{clusterConfiguration: {apiServer: {extraArgs: " + arguments + "}}}"}.Refused(t, want)
 	}

@@ -1,15 +1,14 @@
 package node
 
 import (
+	"cmp"
 	"encoding/json"
-	"maps"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/cpuset"
-	"sigs.k8s.io/yaml"
 
 	"capivara.dev/capivara/variables/internal/template"
 	"capivara.dev/capivara/variables/internal/value"
@@ -73,6 +72,7 @@ type Kubelet struct {
 	EvictionMaxPodGracePeriod *int32 `json:"evictionMaxPodGracePeriod,omitempty"`
 
 	// evictionPressureTransitionPeriod is how long a node keeps a pressure condition.
+	// +kubebuilder:validation:XValidation:rule=`duration(self) > duration('0s')`,message="must be above 0s, which the kubelet takes for its default"
 	EvictionPressureTransitionPeriod Duration `json:"evictionPressureTransitionPeriod,omitempty"`
 
 	// imageGCHighThresholdPercent is the disk usage at which unused images are removed.
@@ -86,6 +86,7 @@ type Kubelet struct {
 	ImageGCLowThresholdPercent *int32 `json:"imageGCLowThresholdPercent,omitempty"`
 
 	// imageMinimumGCAge is how long an unused image is kept at least.
+	// +kubebuilder:validation:XValidation:rule=`duration(self) > duration('0s')`,message="must be above 0s, which the kubelet takes for its default"
 	ImageMinimumGCAge Duration `json:"imageMinimumGCAge,omitempty"`
 
 	// imageMaximumGCAge is how long an unused image is kept at most. It needs Kubernetes 1.30.
@@ -221,8 +222,8 @@ func (k Kubelet) Validate() field.ErrorList {
 		errs = append(errs, field.Forbidden(field.NewPath("reservedSystemCPUs"), "has a range that runs backwards; write the lower number first"))
 	}
 
-	// A percentage depends on the machine, and an unnamed threshold may be the class's.
-	threshold, err := resource.ParseQuantity(string(k.EvictionHard["memory.available"]))
+	// A percentage does not parse. What it comes to depends on the machine.
+	threshold, err := resource.ParseQuantity(string(cmp.Or(k.EvictionHard["memory.available"], defaultEvictionHard["memory.available"])))
 	if err != nil || len(k.ReservedMemory) == 0 {
 		return errs
 	}
@@ -232,7 +233,7 @@ func (k Kubelet) Validate() field.ErrorList {
 		limits = append(limits, reservation.Limits["memory"])
 	}
 	if !want.Equal(sum(limits...)) {
-		errs = append(errs, field.Forbidden(reserved, "must add up to "+want.String()+" of memory, the sum of kubeReserved, systemReserved and evictionHard"))
+		errs = append(errs, field.Forbidden(reserved, "must add up to "+want.String()+" of memory, the sum of kubeReserved, systemReserved and evictionHard (100Mi by default)"))
 	}
 	return errs
 }
@@ -261,13 +262,16 @@ func (k Kubelet) Declare(node *template.Node) {
 	}
 	node.At("featureGates").RefuseArguments(template.Kubelet, k.contradictsGates, "which would override it")
 
-	node.KubeletPatch(func(classPatches []string) string {
-		patch := k
-		patch.EvictionHard = k.EvictionHard.withDefaults(classPatches)
-		fields := patch.fields()
-		fields["apiVersion"], fields["kind"] = json.RawMessage(`"kubelet.config.k8s.io/v1beta1"`), json.RawMessage(`"KubeletConfiguration"`)
-		return value.JSON(fields)
-	})
+	node.KubeletPatch(k.patch())
+	if len(k.EvictionHard) > 0 {
+		node.KubeletDefaults(Kubelet{EvictionHard: defaultEvictionHard}.patch())
+	}
+}
+
+func (k Kubelet) patch() string {
+	fields := k.fields()
+	fields["apiVersion"], fields["kind"] = json.RawMessage(`"kubelet.config.k8s.io/v1beta1"`), json.RawMessage(`"KubeletConfiguration"`)
+	return value.JSON(fields)
 }
 
 // fields returns those that are set, by their names in KubeletConfiguration.
@@ -284,27 +288,6 @@ func (k Kubelet) contradictsGates(name, gates string) bool {
 		_, ours := k.FeatureGates[strings.TrimSpace(gate)]
 		return ours
 	})
-}
-
-// withDefaults adds the kubelet's default for each signal that neither these thresholds nor the class's patches name.
-func (t Thresholds) withDefaults(classPatches []string) Thresholds {
-	if len(t) == 0 {
-		return t
-	}
-	all := maps.Clone(defaultEvictionHard)
-	for _, patch := range classPatches {
-		for document := range strings.SplitSeq(patch, "\n---") {
-			var class struct {
-				EvictionHard Thresholds `json:"evictionHard"`
-			}
-			// A JSON patch is a list, and fails here. Its thresholds cannot be kept apart from the defaults.
-			if yaml.Unmarshal([]byte(document), &class) == nil {
-				maps.DeleteFunc(all, func(signal string, _ Threshold) bool { return class.EvictionHard[signal] != "" })
-			}
-		}
-	}
-	maps.Copy(all, t)
-	return all
 }
 
 // AboutKubelet completes the reference.

@@ -72,7 +72,10 @@ joinConfiguration: {patches: {directory: /etc/kubernetes/patches/}}
 files:
 - path: /etc/kubernetes/patches/kubeletconfiguration99+strategic.yaml
   permissions: "0600"
-  content: "{maxPods: 50, podPidsLimit: 4096, evictionHard: {imagefs.inodesFree: 10%}}"`}
+  content: "{maxPods: 50, podPidsLimit: 4096, evictionHard: {imagefs.inodesFree: 10%}}"
+- path: /etc/kubernetes/patches/kubeletconfiguration+json.json
+  permissions: "0600"
+  content: '[{"op": "add", "path": "/evictionHard/nodefs.available", "value": "25%"}]'`}
 	eachFormat(t, cluster, func(t *testing.T, cluster hook.Cluster) {
 		configuration, _ := startKubelet(t, controlPlane(t, cluster))
 		type fields struct {
@@ -84,7 +87,7 @@ files:
 			t.Fatal(err)
 		}
 		want := fields{200, 4096, map[string]string{
-			"memory.available": "500Mi", "imagefs.inodesFree": "10%", "nodefs.available": "10%", "nodefs.inodesFree": "5%", "imagefs.available": "15%",
+			"memory.available": "500Mi", "imagefs.inodesFree": "10%", "nodefs.available": "25%", "nodefs.inodesFree": "5%", "imagefs.available": "15%",
 		}}
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Error(diff)
@@ -136,12 +139,13 @@ func TestKubeletRefusals(t *testing.T) {
 		"{cpuManagerPolicy: static}":                           "static needs reserved CPU",
 		"{cpuManagerPolicy: static, kubeReserved: {cpu: '0'}}": "needs reserved CPU: set",
 		"{cpuManagerPolicyOptions: {full-pcpus-only: 'true'}}": "need cpuManagerPolicy static",
+		"{imageMinimumGCAge: 0s}":                              "must be above 0s",
 		"{memoryManagerPolicy: Static}":                        "need each other",
 		"{evictionSoft: {memory.available: 1Gi}}":              "must name the same signals",
 		"{evictionHard: {memory.free: 1Gi}}":                   "keys must be memory.available",
 		"{evictionHard: {memory.available: 120%}}":             "a percentage such as",
 		"{kubeReserved: {gpu: '1'}}":                           "keys must be cpu",
 		"{kubeReserved: {memory: 1GB}}":                        "kubeReserved.memory: should match",
-		"{memoryManagerPolicy: Static, kubeReserved: {memory: 1Gi}, evictionHard: {memory.available: 100Mi}, reservedMemory: [{numaNode: 0, limits: {memory: 1Gi}}]}": "must add up to 1124Mi",
+		"{memoryManagerPolicy: Static, kubeReserved: {memory: 1Gi}, reservedMemory: [{numaNode: 0, limits: {memory: 1Gi}}]}": "must add up to 1124Mi",
 	})
 }

@@ -62,9 +62,21 @@ type Taint struct {
 	Effect string `json:"effect"`
 }
 
-// Validate refuses a taint that is listed twice.
+// kubeletSysctls are those that the kubelet sets as it starts.
+var kubeletSysctls = map[string]SysctlValue{
+	"vm.overcommit_memory": "1", "vm.panic_on_oom": "0", "kernel.panic": "10", "kernel.panic_on_oops": "1",
+	"kernel.keys.root_maxkeys": "1000000", "kernel.keys.root_maxbytes": "25000000",
+}
+
+// Validate refuses a taint that is listed twice, and a sysctl that would not last.
 func (n Node) Validate() field.ErrorList {
-	return value.Duplicates(field.NewPath("taints"), n.Taints, "key and effect", func(t Taint) string { return t.Key + ":" + t.Effect })
+	errs := value.Duplicates(field.NewPath("taints"), n.Taints, "key and effect", func(t Taint) string { return t.Key + ":" + t.Effect })
+	for name, setting := range n.Sysctls {
+		if kubelets, managed := kubeletSysctls[strings.ReplaceAll(name, "/", ".")]; managed && setting != kubelets {
+			errs = append(errs, field.Forbidden(field.NewPath("sysctls").Key(name), "is set back to "+string(kubelets)+" by the kubelet; remove it"))
+		}
+	}
+	return errs
 }
 
 // Declare registers the labels and taints, and sets up the kernel.

@@ -74,11 +74,12 @@ func TestKernelIsSetUpNowAndOnReboot(t *testing.T) {
 
 func TestNodeRefusals(t *testing.T) {
 	hook.Refusals(t, "node", map[string]string{
-		"{labels: {'a b': c}}":      "labels: keys must be valid",
-		"{labels: {a: 'b,c'}}":      "labels.a: should match",
-		"{taints: [{key: a}]}":      "taints[0].effect: required",
-		"{sysctls: {vm.a: 1}}":      "must be of type string",
-		`{sysctls: {vm.a: "1\nb"}}`: "should match",
+		"{labels: {'a b': c}}":                   "labels: keys must be valid",
+		"{labels: {a: 'b,c'}}":                   "labels.a: should match",
+		"{sysctls: {vm/overcommit_memory: '2'}}": "is set back to 1 by the kubelet",
+		"{taints: [{key: a}]}":                   "taints[0].effect: required",
+		"{sysctls: {vm.a: 1}}":                   "must be of type string",
+		`{sysctls: {vm.a: "1\nb"}}`:              "should match",
 		"{taints: [{key: a, effect: NoExecute}, {key: a, value: b, effect: NoExecute}]}": "taints[1]: has the same key and effect",
 	})
 }

@@ -2,6 +2,7 @@ package node
 
 import (
 	_ "embed"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -48,6 +49,8 @@ var proxyScript = template.NewScript("proxy.sh", proxySource)
 // One file serves systemd and the shell. systemd expands nothing in it, and unlike a unit it can be hidden from users.
 const proxyEnvironmentFile = "/etc/capivara/proxy.env"
 
+var notAnAddress = regexp.MustCompile(`[^-A-Za-z0-9_.:/]`)
+
 // ControlPlaneFields names what a pool cannot take.
 func (p Proxy) ControlPlaneFields() []string {
 	if p.APIServer {
@@ -61,9 +64,14 @@ func (p Proxy) Declare(node *template.Node) {
 	if p.HTTP == "" && p.HTTPS == "" {
 		return
 	}
+	// Cluster API checks only the length of these, and they go into a file that root's shell reads.
+	network := node.Network().WithDefaults()
+	if slices.ContainsFunc(slices.Concat(network.Pods, network.Services, []string{network.ServiceDomain}), notAnAddress.MatchString) {
+		node.Refuse("needs the Cluster's spec.clusterNetwork to hold only CIDR ranges and a domain name; correct it")
+	}
 	var file strings.Builder
 	var names []string
-	for _, variable := range [][2]string{{"HTTP_PROXY", string(p.HTTP)}, {"HTTPS_PROXY", string(p.HTTPS)}, {"NO_PROXY", p.direct(node.Network())}} {
+	for _, variable := range [][2]string{{"HTTP_PROXY", string(p.HTTP)}, {"HTTPS_PROXY", string(p.HTTPS)}, {"NO_PROXY", p.direct(network)}} {
 		name, setting := variable[0], variable[1]
 		if setting == "" {
 			continue
@@ -74,6 +82,9 @@ func (p Proxy) Declare(node *template.Node) {
 			names = append(names, name)
 		}
 		if controlPlane := node.ControlPlane(); controlPlane != nil && p.APIServer {
+			if name == "NO_PROXY" {
+				setting = strings.Join(append([]string{setting}, controlPlane.ExternalEtcdHosts()...), ",")
+			}
 			controlPlane.At("apiServer").APIServerEnv(name, setting)
 		}
 	}
@@ -91,7 +102,6 @@ func (p Proxy) Declare(node *template.Node) {
 
 // direct returns NO_PROXY, as far as it is known before the node boots.
 func (p Proxy) direct(network template.Network) string {
-	network = network.WithDefaults()
 	domain := "." + strings.Trim(network.ServiceDomain, ".")
 	var hosts []string
 	for _, host := range slices.Concat(

@@ -136,6 +136,24 @@ func TestProxyForTheAPIServerIsRefusedWhereItWouldBeLost(t *testing.T) {
 	cluster.Refused(t, "proxy.apiServer: needs Kubernetes 1.31")
 }
 
+func TestAPIServerReachesAnExternalEtcdDirectly(t *testing.T) {
+	cluster := proxyCluster(", apiServer: true")
+	cluster.Class = "{clusterConfiguration: {etcd: {external: {endpoints: ['https://etcd.example.net:2379', 'https://[fd00:9::1]:2379']}}}}"
+	env := *controlPlane(t, cluster).Spec.ClusterConfiguration.APIServer.ExtraEnvs
+	if last := env[len(env)-1]; last.Name != "NO_PROXY" || !strings.HasSuffix(last.Value, ",etcd.example.net,fd00:9::1") {
+		t.Errorf("the API server has %v", last)
+	}
+}
+
+// Whoever edits a Cluster sets its network, even where the class locks the variable.
+func TestClustersNetworkCannotReachTheShell(t *testing.T) {
+	for _, network := range []runtimehooksv1.ClusterNetworkBuiltins{{ServiceDomain: new("a'$(id)'b")}, {Pods: []string{"10.0.0.0/8\nid"}}, {Services: []string{"#&"}}} {
+		cluster := proxyCluster("")
+		cluster.Network = network
+		cluster.Refused(t, "proxy: needs the Cluster's spec.clusterNetwork")
+	}
+}
+
 func TestProxyRefusals(t *testing.T) {
 	hook.Refusals(t, "proxy", map[string]string{
 		"{http: 'proxy.example.com:3128'}":          "http: must be a URL",

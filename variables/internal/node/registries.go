@@ -27,7 +27,8 @@ type Registries struct {
 	Hosts []Registry `json:"hosts,omitempty"`
 
 	// pullSecretName is a Secret of the type kubernetes.io/dockerconfigjson, which the kubelet uses for every pod, with
-	// any runtime. kubeadm's own pulls and containerd's pull of the pause image do not use it.
+	// any runtime. kubeadm's own pulls and containerd's pull of the pause image do not use it. It enters the user data
+	// unescaped, so a password with `{{`, `{%` or `{#` may stand only in the base64 field `auth`.
 	PullSecretName value.SecretName `json:"pullSecretName,omitempty" capivara:"secretName"`
 }
 

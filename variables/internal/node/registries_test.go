@@ -73,6 +73,7 @@ func TestContainerdReadsOurHostsAndKeepsItsSettings(t *testing.T) {
 			images["version 3"] = map[string]string{containerdConfig: "version = 3\n[plugins.'io.containerd.cri.v1.images']\nmax_concurrent_downloads = 7\n"}
 		} else {
 			images["version 1"] = map[string]string{containerdConfig: "[plugins.cri]\nmax_concurrent_downloads = 7"}
+			images["version 1 with no tables"] = map[string]string{containerdConfig: `disabled_plugins = ["aufs", "zfs"]`}
 		}
 		for name, files := range images {
 			t.Run(program+" "+name, func(t *testing.T) {
@@ -103,16 +104,32 @@ func TestContainerdWithNoConfigurationGetsOne(t *testing.T) {
 	}
 }
 
-func TestConfigurationOnAReadOnlyDiskIsCopied(t *testing.T) {
-	const shipped = "/usr/share/containerd/config.toml"
-	root, dump := withContainerd(t, "containerd", map[string]string{shipped: "version = 2\n" + systemdCgroup})
-	root.Program("systemctl", `echo 'Environment=A=b CONTAINERD_CONFIG=`+shipped+`'; echo 'ExecStart={ path=/usr/bin/containerd ; argv[]=/usr/bin/containerd --config ${CONTAINERD_CONFIG} ; }'`)
-	root.MustBoot()
-	line, rest := criConfigPath(dump())
-	dropIn := root.Text("/etc/systemd/system/containerd.service.d/zz-capivara-config.conf")
-	if !strings.Contains(line, "certs.d") || !strings.Contains(rest, "SystemdCgroup = true") || !strings.Contains(dropIn, "="+containerdConfig) ||
-		strings.Contains(root.Text(shipped), "certs.d") {
-		t.Errorf("containerd has %s, and the drop-in %q", line, dropIn)
+func TestFileThatTheUnitNamesIsTheOneEdited(t *testing.T) {
+	const shipped, copied = "/usr/share/containerd/config.toml", "/etc/containerd/capivara.toml"
+	for arguments, edited := range map[string]string{
+		" --config ${CONTAINERD_CONFIG} -l warn": copied, " -c " + shipped + " -l warn": copied, " --config=/opt/config.toml": "/opt/config.toml", "": containerdConfig,
+	} {
+		files := map[string]string{}
+		for _, path := range []string{shipped, containerdConfig, "/opt/config.toml"} {
+			files[path] = "version = 2\n# from " + path + "\n" + systemdCgroup
+		}
+		root, _ := withContainerd(t, "containerd", files)
+		root.Program("systemctl", `case "$*" in
+			*Environment*) echo 'Environment=A=b CONTAINERD_CONFIG=`+shipped+`' ;;
+			*ExecStart*) echo 'ExecStart={ path=/usr/bin/containerd ; argv[]=/usr/bin/containerd`+arguments+` ; ignore_errors=no ; pid=0 }' ;;
+			esac`)
+		root.MustBoot()
+		files[copied] = files[shipped]
+		for path, before := range files {
+			if after := root.Text(path); path == edited && !(strings.HasPrefix(after, before) && strings.Contains(after, "certs.d")) ||
+				path != edited && path != copied && after != before {
+				t.Errorf("with %q, %s holds:\n%s", arguments, path, after)
+			}
+		}
+		dropIn := root.Text("/etc/systemd/system/containerd.service.d/zz-capivara-config.conf")
+		if strings.HasSuffix(dropIn, " "+copied+" -l warn\n") != (edited == copied) {
+			t.Errorf("with %q, the drop-in is %q", arguments, dropIn)
+		}
 	}
 }
 

@@ -55,9 +55,10 @@ type File struct {
 	// machine's whole user data. Ignition cannot do this. Defaults to false.
 	Jinja bool `json:"jinja,omitempty"`
 
-	// permissions are in octal, in quotes. Defaults to 0644, and to 0600 with contentFrom.
+	// permissions are in octal, in quotes. Set a setuid or setgid bit with a command: cloud-init would clear it.
+	// Defaults to 0644, and to 0600 with contentFrom.
 	// +kubebuilder:validation:MaxLength=4
-	// +kubebuilder:validation:Pattern=`^[0-7]{3,4}$`
+	// +kubebuilder:validation:Pattern=`^0?[0-7]{3}$`
 	Permissions string `json:"permissions,omitempty"`
 
 	// owner is `user` or `user:group`. cloud-init writes files before it makes users, so it must exist in the image.

@@ -50,17 +50,32 @@ func TestCommandsShareAShellAndStopTheBootWhenOneFails(t *testing.T) {
 	}
 	eachFormat(t, cluster, func(t *testing.T, cluster hook.Cluster) {
 		root := install(t, worker(t, cluster))
-		root.BootFails("capivara: nodeSetup.preKubeadmCommands[3] failed")
+		root.BootFails("nodeSetup.preKubeadmCommands[3]")
 		if want := strings.Repeat("modprobe class next 4\n", 2); root.Calls() != want {
 			t.Errorf("the calls were %q, want %q", root.Calls(), want)
 		}
 	})
 }
 
+func TestCommandsOwnSetEStopsTheBoot(t *testing.T) {
+	eachFormat(t, hook.Cluster{Values: hook.Values{"nodeSetup": `{preKubeadmCommands: ["set -e\nfalse\ntrue"]}`}}, func(t *testing.T, cluster hook.Cluster) {
+		install(t, worker(t, cluster)).BootFails("capivara: running nodeSetup.preKubeadmCommands[0]")
+	})
+}
+
+func TestFileThatIgnitionWritesForAnotherVariableIsAClash(t *testing.T) {
+	cluster := hook.Cluster{Ignition: true, Values: hook.Values{
+		"ntp": "{servers: [a]}", "users": "[{name: ops, sudo: ALL}]",
+		"nodeSetup": "{files: [{path: /etc/ntp.conf, content: a}, {path: /etc/sudoers.d/ops, content: a}]}",
+	}}
+	cluster.Refused(t, "nodeSetup.files[0]: sets the file /etc/ntp.conf, and ntp sets", "nodeSetup.files[1]: sets the file /etc/sudoers.d/ops, and users[0] sets")
+}
+
 func TestNodeSetupRefusals(t *testing.T) {
 	hook.Refusals(t, "nodeSetup", map[string]string{
 		setupFile(strings.Repeat("a", 10241)):                             "files[0].content: is longer than the 10240 characters that Cluster API allows in a file; put it in a Secret and use contentFrom",
 		setupFile(strings.Repeat("a", 7681)):                              "files[0]: makes /a 10244 characters long as encoded, and Cluster API allows 10240; put it in a Secret and use contentFrom",
+		"{files: [{path: /a, content: a, permissions: '4755'}]}":          "permissions: should match",
 		"{files: [{path: /a}]}":                                           "exactly one of content and contentFrom",
 		"{files: [{path: a, content: a}]}":                                "files[0].path: should match",
 		"{files: [{path: /a/../b, content: a}]}":                          "files[0].path: has . or ..",

@@ -11,12 +11,16 @@ import (
 //
 // Under cloud-init, any list of users takes the place of the image's default user, and so of the SSH key that the
 // provider gives it. Add `{name: default}` to keep that user.
+//
+// The name should be new to the image. A user cannot be made where a group has its name, as `admin` has on Ubuntu, and
+// cloud-init gives an existing account, such as root, only its keys and sudo rule.
 // +capivara:variable
 // +kubebuilder:validation:MaxItems=64
 type Users []User
 
 // User is one account.
 // +kubebuilder:validation:XValidation:rule=`self.name != 'default' || !(has(self.groups) || has(self.shell) || has(self.sudo) || has(self.sshAuthorizedKeys) || has(self.passwordHashFrom))`,message="the name default stands for the image's own user, and takes no other field"
+// +kubebuilder:validation:XValidation:rule=`!has(self.groups) || !(self.name in self.groups)`,message="groups must not hold the user's own group, which is made with the user"
 type User struct {
 	// name is the login name.
 	Name AccountName `json:"name"`

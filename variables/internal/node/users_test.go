@@ -46,6 +46,7 @@ func TestImagesUserStaysOnlyWhenAskedFor(t *testing.T) {
 func TestUsersRefusals(t *testing.T) {
 	hook.Refusals(t, "users", map[string]string{
 		"[{name: a}, {name: a}]":                                   "[1]: has the same name as an earlier entry",
+		"[{name: a, groups: [a]}]":                                 "must not hold the user's own group",
 		"[{name: 'no'}]":                                           "[0].name: must not be a word that YAML reads",
 		"[{name: 'a b'}]":                                          "[0].name: should match",
 		"[{shell: /bin/sh}]":                                       "[0].name: required",

@@ -63,19 +63,27 @@ func (n *Node) Shell(phase Phase, command string) {
 	if strings.ContainsFunc(command, breaksYAMLBlock) {
 		n.Refuse("holds a control character other than a line feed or a tab; remove it")
 	}
-	n.run(phase, n.origin.Variable+n.origin.Field, "eval", []string{command})
+	// Left of a ||, the command would lose its own set -e. With set -e the shell ends at once, so a line goes first.
+	label := n.origin.Variable + n.origin.Field
+	step := "echo 'capivara: running " + label + "' >&2; eval " + shellWord(command) + "; [ $? = 0 ]" + orStop(label)
+	n.checkLength(step, maxCommandCharacters)
+	n.addStep(phase, step)
 }
 
-// run makes a failure stop the boot, where cloud-init would carry on and join a half-made node.
+const maxCommandCharacters = 10240
+
 func (n *Node) run(phase Phase, label, program string, args []string) {
 	command := program
 	for _, arg := range args {
 		command += " " + shellWord(arg)
 	}
-	command += " || { echo 'capivara: " + label + " failed' >&2; exit 1; }"
-	n.checkLength(command, 10240)
+	command += orStop(label)
+	n.checkLength(command, maxCommandCharacters)
 	n.addStep(phase, command)
 }
+
+// orStop makes a failure stop the boot, where cloud-init would carry on and join a half-made node.
+func orStop(label string) string { return " || { echo 'capivara: " + label + " failed' >&2; exit 1; }" }
 
 func (n *Node) addStep(phase Phase, command string) {
 	n.editor.steps = append(n.editor.steps, step{origin: n.origin, phase: phase, command: command})

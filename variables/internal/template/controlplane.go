@@ -2,6 +2,7 @@ package template
 
 import (
 	"encoding/json"
+	"net/url"
 	"path"
 	"strconv"
 	"strings"
@@ -115,6 +116,17 @@ func (c *ControlPlane) image(at location, repository, tag string) {
 	for name, value := range withoutEmpty(object{"imageRepository": repository, "imageTag": tag}) {
 		c.editor.declareField(c.origin, at.child(name), value)
 	}
+}
+
+// ExternalEtcdHosts returns the hosts of the class's external etcd, if it has one.
+func (c *ControlPlane) ExternalEtcdHosts() []string {
+	var hosts []string
+	for _, endpoint := range readList[string](c.editor.doc, c.cluster("etcd", "external", "endpoints")) {
+		if parsed, err := url.Parse(endpoint); err == nil && parsed.Hostname() != "" {
+			hosts = append(hosts, parsed.Hostname())
+		}
+	}
+	return hosts
 }
 
 func (c *ControlPlane) requireLocalEtcd() bool {

@@ -54,7 +54,9 @@ type Editor struct {
 	arguments []declaredArgument
 	refusals  []argumentRefusal
 	steps     []step
-	problems  []Problem
+	// impliedFiles are those that the bootstrap provider will write for a declaration, by path.
+	impliedFiles map[string]Origin
+	problems     []Problem
 }
 
 // NewEditor starts to edit a template that is not Foreign.
@@ -66,7 +68,7 @@ func NewEditor(t Template, facts Facts) (*Editor, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Editor{template: t, facts: facts, doc: doc, lists: map[string]*list{}}
+	e := &Editor{template: t, facts: facts, doc: doc, lists: map[string]*list{}, impliedFiles: map[string]Origin{}}
 	if t.Kind == KubeadmControlPlane {
 		e.kubeadm = location{"kubeadmConfigSpec"}
 	}
@@ -78,6 +80,7 @@ func NewEditor(t Template, facts Facts) (*Editor, error) {
 func (e *Editor) Patch() ([]byte, []Problem, error) {
 	e.mergeFields()
 	e.mergeArguments()
+	e.checkImpliedFiles()
 	e.mergeLists()
 	e.mergeSteps()
 	if len(e.problems) > 0 && e.doc.err == nil {

@@ -58,6 +58,16 @@ func (n *Node) File(f File) {
 	n.editor.declareEntry(n.origin, n.editor.kubeadm.child("files"), files, withoutEmpty(entry))
 }
 
+func (e *Editor) checkImpliedFiles() {
+	if declared := e.lists[e.kubeadm.child("files").String()]; declared != nil {
+		for _, entry := range declared.entries {
+			if other, implied := e.impliedFiles[files.nameOf(entry.value)]; implied {
+				e.disagree(entry.origin, other, "the file "+files.nameOf(entry.value))
+			}
+		}
+	}
+}
+
 func (n *Node) encode(f File) (content, encoding string) {
 	content = f.Content
 	switch {
@@ -92,16 +102,12 @@ func secretSource(key value.SecretKey) object {
 
 // ClassFile returns the class's file at a path, for a variable to amend. The error says why it cannot be amended.
 func (n *Node) ClassFile(path string) (File, error) {
-	for _, entry := range n.classFiles() {
+	for _, entry := range readList[object](n.editor.doc, n.editor.kubeadm.child("files")) {
 		if text(entry, "path") == yamlScalar(path) {
 			return n.decode(entry)
 		}
 	}
 	return File{}, errors.New("is not among the class's files")
-}
-
-func (n *Node) classFiles() []object {
-	return readList[object](n.editor.doc, n.editor.kubeadm.child("files"))
 }
 
 func (n *Node) decode(entry object) (File, error) {

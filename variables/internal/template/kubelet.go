@@ -48,31 +48,24 @@ func (n *Node) Taint(key, value, effect string) {
 	}
 }
 
+// kubeadm applies patches in the order of their names. These sort before and after any that a class would choose.
 const (
-	ownPatchDirectory  = "/etc/capivara/kubeadm-patches"
-	kubeletPatchTarget = "kubeletconfiguration"
-	// kubeadm applies patches in the order of their names, and ours comes last.
-	kubeletPatchName = kubeletPatchTarget + "zz-capivara+strategic.json"
+	kubeletDefaultsName = "kubeletconfiguration!capivara-defaults+strategic.json"
+	kubeletPatchName    = "kubeletconfigurationzz-capivara+strategic.json"
 )
 
-// KubeletPatch has kubeadm apply a strategic merge patch to the kubelet's configuration, on init and on join. content
-// makes it from those of the class's patches, in the same folder, that can be read here.
-func (n *Node) KubeletPatch(content func(classPatches []string) string) {
+// KubeletPatch has kubeadm apply a strategic merge patch to the kubelet's configuration, after the class's own.
+func (n *Node) KubeletPatch(content string) { n.kubeadmPatch(kubeletPatchName, content) }
+
+// KubeletDefaults is like KubeletPatch, but the class's patches come after it and so win.
+func (n *Node) KubeletDefaults(content string) { n.kubeadmPatch(kubeletDefaultsName, content) }
+
+func (n *Node) kubeadmPatch(name, content string) {
 	e := n.editor
 	for _, run := range e.kubeadmRuns() {
 		at := run.child("patches", "directory")
-		directory := cmp.Or(read[string](e.doc, at), ownPatchDirectory)
+		directory := cmp.Or(read[string](e.doc, at), "/etc/capivara/kubeadm-patches")
 		e.declareField(n.origin, at, directory)
-
-		var classPatches []string
-		for _, entry := range n.classFiles() {
-			folder, name := path.Split(text(entry, "path"))
-			if path.Clean(folder) == path.Clean(directory) && strings.HasPrefix(name, kubeletPatchTarget) && name != kubeletPatchName {
-				if file, err := n.decode(entry); err == nil {
-					classPatches = append(classPatches, file.Content)
-				}
-			}
-		}
-		n.File(File{Path: path.Join(directory, kubeletPatchName), Permissions: "0600", Content: content(classPatches)})
+		n.File(File{Path: path.Join(directory, name), Permissions: "0600", Content: content})
 	}
 }

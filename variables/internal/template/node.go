@@ -62,4 +62,7 @@ func (n *Node) NTPServers(servers []string) {
 		e.declareEntry(n.origin, e.kubeadm.child("ntp", "servers"), ntpServers, server)
 	}
 	e.declareField(n.origin, e.kubeadm.child("ntp", "enabled"), true)
+	if e.usesIgnition() {
+		e.impliedFiles["/etc/ntp.conf"] = n.origin
+	}
 }

@@ -61,6 +61,7 @@ func (n *Node) sudo(u User) string {
 		n.File(File{Path: "/etc/sudoers.d/" + strings.ReplaceAll(u.Name, ".", "+"), Permissions: "0600", Content: u.Name + " " + u.Sudo + "\n"})
 		return ""
 	}
+	n.editor.impliedFiles["/etc/sudoers.d/"+u.Name] = n.origin
 	return u.Sudo
 }
 

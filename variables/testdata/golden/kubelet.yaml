@@ -8,11 +8,7 @@ kubeadmConfigSpec:
       {
         "apiVersion": "kubelet.config.k8s.io/v1beta1",
         "evictionHard": {
-          "imagefs.available": "15%",
-          "imagefs.inodesFree": "5%",
-          "memory.available": "500Mi",
-          "nodefs.available": "10%",
-          "nodefs.inodesFree": "5%"
+          "memory.available": "500Mi"
         },
         "kind": "KubeletConfiguration",
         "kubeReserved": {
@@ -22,6 +18,20 @@ kubeadmConfigSpec:
         "maxPods": 200
       }
     path: /etc/capivara/kubeadm-patches/kubeletconfigurationzz-capivara+strategic.json
+    permissions: "0600"
+  - content: |
+      {
+        "apiVersion": "kubelet.config.k8s.io/v1beta1",
+        "evictionHard": {
+          "imagefs.available": "15%",
+          "imagefs.inodesFree": "5%",
+          "memory.available": "100Mi",
+          "nodefs.available": "10%",
+          "nodefs.inodesFree": "5%"
+        },
+        "kind": "KubeletConfiguration"
+      }
+    path: /etc/capivara/kubeadm-patches/kubeletconfiguration!capivara-defaults+strategic.json
     permissions: "0600"
   initConfiguration:
     patches:
@@ -44,11 +54,7 @@ files:
     {
       "apiVersion": "kubelet.config.k8s.io/v1beta1",
       "evictionHard": {
-        "imagefs.available": "15%",
-        "imagefs.inodesFree": "5%",
-        "memory.available": "500Mi",
-        "nodefs.available": "10%",
-        "nodefs.inodesFree": "5%"
+        "memory.available": "500Mi"
       },
       "kind": "KubeletConfiguration",
       "kubeReserved": {
@@ -58,6 +64,20 @@ files:
       "maxPods": 200
     }
   path: /etc/capivara/kubeadm-patches/kubeletconfigurationzz-capivara+strategic.json
+  permissions: "0600"
+- content: |
+    {
+      "apiVersion": "kubelet.config.k8s.io/v1beta1",
+      "evictionHard": {
+        "imagefs.available": "15%",
+        "imagefs.inodesFree": "5%",
+        "memory.available": "100Mi",
+        "nodefs.available": "10%",
+        "nodefs.inodesFree": "5%"
+      },
+      "kind": "KubeletConfiguration"
+    }
+  path: /etc/capivara/kubeadm-patches/kubeletconfiguration!capivara-defaults+strategic.json
   permissions: "0600"
 joinConfiguration:
   patches:
@@ -78,11 +98,7 @@ kubeadmConfigSpec:
       {
         "apiVersion": "kubelet.config.k8s.io/v1beta1",
         "evictionHard": {
-          "imagefs.available": "15%",
-          "imagefs.inodesFree": "5%",
-          "memory.available": "500Mi",
-          "nodefs.available": "10%",
-          "nodefs.inodesFree": "5%"
+          "memory.available": "500Mi"
         },
         "kind": "KubeletConfiguration",
         "kubeReserved": {
@@ -92,6 +108,20 @@ kubeadmConfigSpec:
         "maxPods": 200
       }
     path: /etc/capivara/kubeadm-patches/kubeletconfigurationzz-capivara+strategic.json
+    permissions: "0600"
+  - content: |
+      {
+        "apiVersion": "kubelet.config.k8s.io/v1beta1",
+        "evictionHard": {
+          "imagefs.available": "15%",
+          "imagefs.inodesFree": "5%",
+          "memory.available": "100Mi",
+          "nodefs.available": "10%",
+          "nodefs.inodesFree": "5%"
+        },
+        "kind": "KubeletConfiguration"
+      }
+    path: /etc/capivara/kubeadm-patches/kubeletconfiguration!capivara-defaults+strategic.json
     permissions: "0600"
   format: ignition
   initConfiguration:
@@ -115,11 +145,7 @@ files:
     {
       "apiVersion": "kubelet.config.k8s.io/v1beta1",
       "evictionHard": {
-        "imagefs.available": "15%",
-        "imagefs.inodesFree": "5%",
-        "memory.available": "500Mi",
-        "nodefs.available": "10%",
-        "nodefs.inodesFree": "5%"
+        "memory.available": "500Mi"
       },
       "kind": "KubeletConfiguration",
       "kubeReserved": {
@@ -129,6 +155,20 @@ files:
       "maxPods": 200
     }
   path: /etc/capivara/kubeadm-patches/kubeletconfigurationzz-capivara+strategic.json
+  permissions: "0600"
+- content: |
+    {
+      "apiVersion": "kubelet.config.k8s.io/v1beta1",
+      "evictionHard": {
+        "imagefs.available": "15%",
+        "imagefs.inodesFree": "5%",
+        "memory.available": "100Mi",
+        "nodefs.available": "10%",
+        "nodefs.inodesFree": "5%"
+      },
+      "kind": "KubeletConfiguration"
+    }
+  path: /etc/capivara/kubeadm-patches/kubeletconfiguration!capivara-defaults+strategic.json
   permissions: "0600"
 format: ignition
 joinConfiguration:
@@ -150,11 +190,7 @@ kubeadmConfigSpec:
       {
         "apiVersion": "kubelet.config.k8s.io/v1beta1",
         "evictionHard": {
-          "imagefs.available": "15%",
-          "imagefs.inodesFree": "5%",
-          "memory.available": "500Mi",
-          "nodefs.available": "10%",
-          "nodefs.inodesFree": "5%"
+          "memory.available": "500Mi"
         },
         "kind": "KubeletConfiguration",
         "kubeReserved": {
@@ -164,6 +200,20 @@ kubeadmConfigSpec:
         "maxPods": 200
       }
     path: /etc/capivara/kubeadm-patches/kubeletconfigurationzz-capivara+strategic.json
+    permissions: "0600"
+  - content: |
+      {
+        "apiVersion": "kubelet.config.k8s.io/v1beta1",
+        "evictionHard": {
+          "imagefs.available": "15%",
+          "imagefs.inodesFree": "5%",
+          "memory.available": "100Mi",
+          "nodefs.available": "10%",
+          "nodefs.inodesFree": "5%"
+        },
+        "kind": "KubeletConfiguration"
+      }
+    path: /etc/capivara/kubeadm-patches/kubeletconfiguration!capivara-defaults+strategic.json
     permissions: "0600"
   initConfiguration:
     patches:
@@ -186,11 +236,7 @@ files:
     {
       "apiVersion": "kubelet.config.k8s.io/v1beta1",
       "evictionHard": {
-        "imagefs.available": "15%",
-        "imagefs.inodesFree": "5%",
-        "memory.available": "500Mi",
-        "nodefs.available": "10%",
-        "nodefs.inodesFree": "5%"
+        "memory.available": "500Mi"
       },
       "kind": "KubeletConfiguration",
       "kubeReserved": {
@@ -200,6 +246,20 @@ files:
       "maxPods": 200
     }
   path: /etc/capivara/kubeadm-patches/kubeletconfigurationzz-capivara+strategic.json
+  permissions: "0600"
+- content: |
+    {
+      "apiVersion": "kubelet.config.k8s.io/v1beta1",
+      "evictionHard": {
+        "imagefs.available": "15%",
+        "imagefs.inodesFree": "5%",
+        "memory.available": "100Mi",
+        "nodefs.available": "10%",
+        "nodefs.inodesFree": "5%"
+      },
+      "kind": "KubeletConfiguration"
+    }
+  path: /etc/capivara/kubeadm-patches/kubeletconfiguration!capivara-defaults+strategic.json
   permissions: "0600"
 joinConfiguration:
   patches:
@@ -220,11 +280,7 @@ kubeadmConfigSpec:
       {
         "apiVersion": "kubelet.config.k8s.io/v1beta1",
         "evictionHard": {
-          "imagefs.available": "15%",
-          "imagefs.inodesFree": "5%",
-          "memory.available": "500Mi",
-          "nodefs.available": "10%",
-          "nodefs.inodesFree": "5%"
+          "memory.available": "500Mi"
         },
         "kind": "KubeletConfiguration",
         "kubeReserved": {
@@ -234,6 +290,20 @@ kubeadmConfigSpec:
         "maxPods": 200
       }
     path: /etc/capivara/kubeadm-patches/kubeletconfigurationzz-capivara+strategic.json
+    permissions: "0600"
+  - content: |
+      {
+        "apiVersion": "kubelet.config.k8s.io/v1beta1",
+        "evictionHard": {
+          "imagefs.available": "15%",
+          "imagefs.inodesFree": "5%",
+          "memory.available": "100Mi",
+          "nodefs.available": "10%",
+          "nodefs.inodesFree": "5%"
+        },
+        "kind": "KubeletConfiguration"
+      }
+    path: /etc/capivara/kubeadm-patches/kubeletconfiguration!capivara-defaults+strategic.json
     permissions: "0600"
   format: ignition
   initConfiguration:
@@ -257,11 +327,7 @@ files:
     {
       "apiVersion": "kubelet.config.k8s.io/v1beta1",
       "evictionHard": {
-        "imagefs.available": "15%",
-        "imagefs.inodesFree": "5%",
-        "memory.available": "500Mi",
-        "nodefs.available": "10%",
-        "nodefs.inodesFree": "5%"
+        "memory.available": "500Mi"
       },
       "kind": "KubeletConfiguration",
       "kubeReserved": {
@@ -271,6 +337,20 @@ files:
       "maxPods": 200
     }
   path: /etc/capivara/kubeadm-patches/kubeletconfigurationzz-capivara+strategic.json
+  permissions: "0600"
+- content: |
+    {
+      "apiVersion": "kubelet.config.k8s.io/v1beta1",
+      "evictionHard": {
+        "imagefs.available": "15%",
+        "imagefs.inodesFree": "5%",
+        "memory.available": "100Mi",
+        "nodefs.available": "10%",
+        "nodefs.inodesFree": "5%"
+      },
+      "kind": "KubeletConfiguration"
+    }
+  path: /etc/capivara/kubeadm-patches/kubeletconfiguration!capivara-defaults+strategic.json
   permissions: "0600"
 format: ignition
 joinConfiguration:

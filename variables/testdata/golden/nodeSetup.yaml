@@ -10,11 +10,13 @@ kubeadmConfigSpec:
     permissions: "0644"
   postKubeadmCommands:
   - echo class after
-  - 'eval ''echo joined'' || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
+  - 'echo ''capivara: running nodeSetup.postKubeadmCommands[0]'' >&2; eval ''echo
+    joined''; [ $? = 0 ] || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
     >&2; exit 1; }'
   preKubeadmCommands:
   - echo class before
-  - 'eval ''echo "booted at $(date)"'' || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
+  - 'echo ''capivara: running nodeSetup.preKubeadmCommands[0]'' >&2; eval ''echo "booted
+    at $(date)"''; [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
     failed'' >&2; exit 1; }'
   users:
   - name: class
@@ -29,11 +31,13 @@ files:
   permissions: "0644"
 postKubeadmCommands:
 - echo class after
-- 'eval ''echo joined'' || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
-  >&2; exit 1; }'
+- 'echo ''capivara: running nodeSetup.postKubeadmCommands[0]'' >&2; eval ''echo joined'';
+  [ $? = 0 ] || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed'' >&2;
+  exit 1; }'
 preKubeadmCommands:
 - echo class before
-- 'eval ''echo "booted at $(date)"'' || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
+- 'echo ''capivara: running nodeSetup.preKubeadmCommands[0]'' >&2; eval ''echo "booted
+  at $(date)"''; [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
   failed'' >&2; exit 1; }'
 users:
 - name: class
@@ -50,11 +54,13 @@ kubeadmConfigSpec:
   format: ignition
   postKubeadmCommands:
   - echo class after
-  - 'eval ''echo joined'' || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
+  - 'echo ''capivara: running nodeSetup.postKubeadmCommands[0]'' >&2; eval ''echo
+    joined''; [ $? = 0 ] || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
     >&2; exit 1; }'
   preKubeadmCommands:
   - echo class before
-  - 'eval ''echo "booted at $(date)"'' || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
+  - 'echo ''capivara: running nodeSetup.preKubeadmCommands[0]'' >&2; eval ''echo "booted
+    at $(date)"''; [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
     failed'' >&2; exit 1; }'
   users:
   - name: class
@@ -70,11 +76,13 @@ files:
 format: ignition
 postKubeadmCommands:
 - echo class after
-- 'eval ''echo joined'' || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
-  >&2; exit 1; }'
+- 'echo ''capivara: running nodeSetup.postKubeadmCommands[0]'' >&2; eval ''echo joined'';
+  [ $? = 0 ] || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed'' >&2;
+  exit 1; }'
 preKubeadmCommands:
 - echo class before
-- 'eval ''echo "booted at $(date)"'' || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
+- 'echo ''capivara: running nodeSetup.preKubeadmCommands[0]'' >&2; eval ''echo "booted
+  at $(date)"''; [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
   failed'' >&2; exit 1; }'
 users:
 - name: class
@@ -90,11 +98,13 @@ kubeadmConfigSpec:
     permissions: "0644"
   postKubeadmCommands:
   - echo class after
-  - 'eval ''echo joined'' || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
+  - 'echo ''capivara: running nodeSetup.postKubeadmCommands[0]'' >&2; eval ''echo
+    joined''; [ $? = 0 ] || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
     >&2; exit 1; }'
   preKubeadmCommands:
   - echo class before
-  - 'eval ''echo "booted at $(date)"'' || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
+  - 'echo ''capivara: running nodeSetup.preKubeadmCommands[0]'' >&2; eval ''echo "booted
+    at $(date)"''; [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
     failed'' >&2; exit 1; }'
   users:
   - name: class
@@ -109,11 +119,13 @@ files:
   permissions: "0644"
 postKubeadmCommands:
 - echo class after
-- 'eval ''echo joined'' || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
-  >&2; exit 1; }'
+- 'echo ''capivara: running nodeSetup.postKubeadmCommands[0]'' >&2; eval ''echo joined'';
+  [ $? = 0 ] || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed'' >&2;
+  exit 1; }'
 preKubeadmCommands:
 - echo class before
-- 'eval ''echo "booted at $(date)"'' || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
+- 'echo ''capivara: running nodeSetup.preKubeadmCommands[0]'' >&2; eval ''echo "booted
+  at $(date)"''; [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
   failed'' >&2; exit 1; }'
 users:
 - name: class
@@ -130,11 +142,13 @@ kubeadmConfigSpec:
   format: ignition
   postKubeadmCommands:
   - echo class after
-  - 'eval ''echo joined'' || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
+  - 'echo ''capivara: running nodeSetup.postKubeadmCommands[0]'' >&2; eval ''echo
+    joined''; [ $? = 0 ] || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
     >&2; exit 1; }'
   preKubeadmCommands:
   - echo class before
-  - 'eval ''echo "booted at $(date)"'' || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
+  - 'echo ''capivara: running nodeSetup.preKubeadmCommands[0]'' >&2; eval ''echo "booted
+    at $(date)"''; [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
     failed'' >&2; exit 1; }'
   users:
   - name: class
@@ -150,11 +164,13 @@ files:
 format: ignition
 postKubeadmCommands:
 - echo class after
-- 'eval ''echo joined'' || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
-  >&2; exit 1; }'
+- 'echo ''capivara: running nodeSetup.postKubeadmCommands[0]'' >&2; eval ''echo joined'';
+  [ $? = 0 ] || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed'' >&2;
+  exit 1; }'
 preKubeadmCommands:
 - echo class before
-- 'eval ''echo "booted at $(date)"'' || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
+- 'echo ''capivara: running nodeSetup.preKubeadmCommands[0]'' >&2; eval ''echo "booted
+  at $(date)"''; [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
   failed'' >&2; exit 1; }'
 users:
 - name: class

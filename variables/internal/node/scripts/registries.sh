@@ -11,24 +11,30 @@ fail() {
   exit 1
 }
 
-# The unit may name another file: Flatcar's does through the environment, and keeps it on a read-only disk.
-unit=$(systemctl show --property=Environment,ExecStart containerd.service)
-named=$(echo "$unit" | sed -En 's#^ExecStart=.* (--config|-c)[= ](/[^ ;]+).*#\2#p')
-shipped=$(echo "$unit" | sed -En 's#^Environment=(.* )?CONTAINERD_CONFIG=(/[^ ]+).*#\2#p')
-if [ -n "$named" ]; then
-  config=$root$named
-elif [ -n "$shipped" ] && [ "$root$shipped" != "$config" ]; then
-  cp "$root$shipped" "$config"
-  mkdir -p "$root/etc/systemd/system/containerd.service.d"
-  printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
-    >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
-fi
-
 # sh's own echo would expand backslashes.
 show() { printf '%s\n' "$1"; }
 
-# A file with no version has the names of version 1, which containerd 2 ignores. Without plugins, it can have any.
-if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins)' "$config"; then
+# The unit may name another file, as Flatcar's does. The reload brings in drop-ins that this boot has written.
+systemctl daemon-reload
+command=$(systemctl show --property=ExecStart containerd.service | sed -n 's/.* argv\[]=\([^;]*\) ;.*/\1/p')
+named=$(show "$command" | sed -En 's/.* (--config|-c)[= ]([^ ]+).*/\2/p')
+case $named in
+*CONTAINERD_CONFIG*) named=$(systemctl show --property=Environment containerd.service | sed -En 's/.*[= ]CONTAINERD_CONFIG=([^ ]+).*/\1/p') ;;
+esac
+case $named in
+/usr/*)
+  # That disk may be read-only, so the unit gets a copy.
+  config=$root/etc/containerd/capivara.toml
+  cp "$root$named" "$config"
+  mkdir -p "$root/etc/systemd/system/containerd.service.d"
+  printf '[Service]\nExecStart=\nExecStart=%s\n' "$(show "$command" | sed -E 's#( --config| -c)[= ][^ ]+#\1 /etc/containerd/capivara.toml#')" \
+    >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+  ;;
+/*) config=$root$named ;;
+esac
+
+# A file with no version has the plugin names of version 1, which containerd 2 ignores. If it names none, it can have any.
+if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins|[a-z]+_plugins *= *\[ *([^] ]|$))' "$config"; then
   touch "$config"
   edited=$(echo 'version = 2' && cat "$config")
   show "$edited" >"$config"

@@ -200,11 +200,7 @@ kubeadmConfigSpec:
       {
         "apiVersion": "kubelet.config.k8s.io/v1beta1",
         "evictionHard": {
-          "imagefs.available": "15%",
-          "imagefs.inodesFree": "5%",
-          "memory.available": "500Mi",
-          "nodefs.available": "10%",
-          "nodefs.inodesFree": "5%"
+          "memory.available": "500Mi"
         },
         "kind": "KubeletConfiguration",
         "kubeReserved": {
@@ -214,6 +210,20 @@ kubeadmConfigSpec:
         "maxPods": 200
       }
     path: /etc/capivara/kubeadm-patches/kubeletconfigurationzz-capivara+strategic.json
+    permissions: "0600"
+  - content: |
+      {
+        "apiVersion": "kubelet.config.k8s.io/v1beta1",
+        "evictionHard": {
+          "imagefs.available": "15%",
+          "imagefs.inodesFree": "5%",
+          "memory.available": "100Mi",
+          "nodefs.available": "10%",
+          "nodefs.inodesFree": "5%"
+        },
+        "kind": "KubeletConfiguration"
+      }
+    path: /etc/capivara/kubeadm-patches/kubeletconfiguration!capivara-defaults+strategic.json
     permissions: "0600"
   - content: |
       br_netfilter
@@ -347,19 +357,24 @@ kubeadmConfigSpec:
         echo "capivara: $*" >&2
         exit 1
       }
-      unit=$(systemctl show --property=Environment,ExecStart containerd.service)
-      named=$(echo "$unit" | sed -En 's#^ExecStart=.* (--config|-c)[= ](/[^ ;]+).*#\2#p')
-      shipped=$(echo "$unit" | sed -En 's#^Environment=(.* )?CONTAINERD_CONFIG=(/[^ ]+).*#\2#p')
-      if [ -n "$named" ]; then
-        config=$root$named
-      elif [ -n "$shipped" ] && [ "$root$shipped" != "$config" ]; then
-        cp "$root$shipped" "$config"
-        mkdir -p "$root/etc/systemd/system/containerd.service.d"
-        printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
-          >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
-      fi
       show() { printf '%s\n' "$1"; }
-      if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins)' "$config"; then
+      systemctl daemon-reload
+      command=$(systemctl show --property=ExecStart containerd.service | sed -n 's/.* argv\[]=\([^;]*\) ;.*/\1/p')
+      named=$(show "$command" | sed -En 's/.* (--config|-c)[= ]([^ ]+).*/\2/p')
+      case $named in
+      *CONTAINERD_CONFIG*) named=$(systemctl show --property=Environment containerd.service | sed -En 's/.*[= ]CONTAINERD_CONFIG=([^ ]+).*/\1/p') ;;
+      esac
+      case $named in
+      /usr/*)
+        config=$root/etc/containerd/capivara.toml
+        cp "$root$named" "$config"
+        mkdir -p "$root/etc/systemd/system/containerd.service.d"
+        printf '[Service]\nExecStart=\nExecStart=%s\n' "$(show "$command" | sed -E 's#( --config| -c)[= ][^ ]+#\1 /etc/containerd/capivara.toml#')" \
+          >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+        ;;
+      /*) config=$root$named ;;
+      esac
+      if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins|[a-z]+_plugins *= *\[ *([^] ]|$))' "$config"; then
         touch "$config"
         edited=$(echo 'version = 2' && cat "$config")
         show "$edited" >"$config"
@@ -498,7 +513,8 @@ kubeadmConfigSpec:
     - 10.0.0.123
   postKubeadmCommands:
   - set -a; . /etc/capivara/proxy.env; set +a
-  - 'eval ''echo joined'' || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
+  - 'echo ''capivara: running nodeSetup.postKubeadmCommands[0]'' >&2; eval ''echo
+    joined''; [ $? = 0 ] || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
     >&2; exit 1; }'
   preKubeadmCommands:
   - 'sh /etc/capivara/trust.sh || { echo ''capivara: trust.sh failed'' >&2; exit 1;
@@ -510,7 +526,8 @@ kubeadmConfigSpec:
     }'
   - 'sysctl -p /etc/sysctl.d/zz-capivara.conf || { echo ''capivara: sysctl failed''
     >&2; exit 1; }'
-  - 'eval ''echo "booted at $(date)"'' || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
+  - 'echo ''capivara: running nodeSetup.preKubeadmCommands[0]'' >&2; eval ''echo "booted
+    at $(date)"''; [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
     failed'' >&2; exit 1; }'
   - 'sh /etc/capivara/registries.sh docker.io || { echo ''capivara: registries.sh
     failed'' >&2; exit 1; }'
@@ -548,11 +565,7 @@ files:
     {
       "apiVersion": "kubelet.config.k8s.io/v1beta1",
       "evictionHard": {
-        "imagefs.available": "15%",
-        "imagefs.inodesFree": "5%",
-        "memory.available": "500Mi",
-        "nodefs.available": "10%",
-        "nodefs.inodesFree": "5%"
+        "memory.available": "500Mi"
       },
       "kind": "KubeletConfiguration",
       "kubeReserved": {
@@ -562,6 +575,20 @@ files:
       "maxPods": 200
     }
   path: /etc/capivara/kubeadm-patches/kubeletconfigurationzz-capivara+strategic.json
+  permissions: "0600"
+- content: |
+    {
+      "apiVersion": "kubelet.config.k8s.io/v1beta1",
+      "evictionHard": {
+        "imagefs.available": "15%",
+        "imagefs.inodesFree": "5%",
+        "memory.available": "100Mi",
+        "nodefs.available": "10%",
+        "nodefs.inodesFree": "5%"
+      },
+      "kind": "KubeletConfiguration"
+    }
+  path: /etc/capivara/kubeadm-patches/kubeletconfiguration!capivara-defaults+strategic.json
   permissions: "0600"
 - content: |
     br_netfilter
@@ -660,19 +687,24 @@ files:
       echo "capivara: $*" >&2
       exit 1
     }
-    unit=$(systemctl show --property=Environment,ExecStart containerd.service)
-    named=$(echo "$unit" | sed -En 's#^ExecStart=.* (--config|-c)[= ](/[^ ;]+).*#\2#p')
-    shipped=$(echo "$unit" | sed -En 's#^Environment=(.* )?CONTAINERD_CONFIG=(/[^ ]+).*#\2#p')
-    if [ -n "$named" ]; then
-      config=$root$named
-    elif [ -n "$shipped" ] && [ "$root$shipped" != "$config" ]; then
-      cp "$root$shipped" "$config"
-      mkdir -p "$root/etc/systemd/system/containerd.service.d"
-      printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
-        >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
-    fi
     show() { printf '%s\n' "$1"; }
-    if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins)' "$config"; then
+    systemctl daemon-reload
+    command=$(systemctl show --property=ExecStart containerd.service | sed -n 's/.* argv\[]=\([^;]*\) ;.*/\1/p')
+    named=$(show "$command" | sed -En 's/.* (--config|-c)[= ]([^ ]+).*/\2/p')
+    case $named in
+    *CONTAINERD_CONFIG*) named=$(systemctl show --property=Environment containerd.service | sed -En 's/.*[= ]CONTAINERD_CONFIG=([^ ]+).*/\1/p') ;;
+    esac
+    case $named in
+    /usr/*)
+      config=$root/etc/containerd/capivara.toml
+      cp "$root$named" "$config"
+      mkdir -p "$root/etc/systemd/system/containerd.service.d"
+      printf '[Service]\nExecStart=\nExecStart=%s\n' "$(show "$command" | sed -E 's#( --config| -c)[= ][^ ]+#\1 /etc/containerd/capivara.toml#')" \
+        >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+      ;;
+    /*) config=$root$named ;;
+    esac
+    if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins|[a-z]+_plugins *= *\[ *([^] ]|$))' "$config"; then
       touch "$config"
       edited=$(echo 'version = 2' && cat "$config")
       show "$edited" >"$config"
@@ -794,8 +826,9 @@ ntp:
   - 10.0.0.123
 postKubeadmCommands:
 - set -a; . /etc/capivara/proxy.env; set +a
-- 'eval ''echo joined'' || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
-  >&2; exit 1; }'
+- 'echo ''capivara: running nodeSetup.postKubeadmCommands[0]'' >&2; eval ''echo joined'';
+  [ $? = 0 ] || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed'' >&2;
+  exit 1; }'
 preKubeadmCommands:
 - 'sh /etc/capivara/trust.sh || { echo ''capivara: trust.sh failed'' >&2; exit 1;
   }'
@@ -805,7 +838,8 @@ preKubeadmCommands:
 - 'modprobe -a br_netfilter || { echo ''capivara: modprobe failed'' >&2; exit 1; }'
 - 'sysctl -p /etc/sysctl.d/zz-capivara.conf || { echo ''capivara: sysctl failed''
   >&2; exit 1; }'
-- 'eval ''echo "booted at $(date)"'' || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
+- 'echo ''capivara: running nodeSetup.preKubeadmCommands[0]'' >&2; eval ''echo "booted
+  at $(date)"''; [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
   failed'' >&2; exit 1; }'
 - 'sh /etc/capivara/registries.sh docker.io || { echo ''capivara: registries.sh failed''
   >&2; exit 1; }'
@@ -934,11 +968,7 @@ kubeadmConfigSpec:
       {
         "apiVersion": "kubelet.config.k8s.io/v1beta1",
         "evictionHard": {
-          "imagefs.available": "15%",
-          "imagefs.inodesFree": "5%",
-          "memory.available": "500Mi",
-          "nodefs.available": "10%",
-          "nodefs.inodesFree": "5%"
+          "memory.available": "500Mi"
         },
         "kind": "KubeletConfiguration",
         "kubeReserved": {
@@ -948,6 +978,20 @@ kubeadmConfigSpec:
         "maxPods": 200
       }
     path: /etc/capivara/kubeadm-patches/kubeletconfigurationzz-capivara+strategic.json
+    permissions: "0600"
+  - content: |
+      {
+        "apiVersion": "kubelet.config.k8s.io/v1beta1",
+        "evictionHard": {
+          "imagefs.available": "15%",
+          "imagefs.inodesFree": "5%",
+          "memory.available": "100Mi",
+          "nodefs.available": "10%",
+          "nodefs.inodesFree": "5%"
+        },
+        "kind": "KubeletConfiguration"
+      }
+    path: /etc/capivara/kubeadm-patches/kubeletconfiguration!capivara-defaults+strategic.json
     permissions: "0600"
   - content: |
       br_netfilter
@@ -1081,19 +1125,24 @@ kubeadmConfigSpec:
         echo "capivara: $*" >&2
         exit 1
       }
-      unit=$(systemctl show --property=Environment,ExecStart containerd.service)
-      named=$(echo "$unit" | sed -En 's#^ExecStart=.* (--config|-c)[= ](/[^ ;]+).*#\2#p')
-      shipped=$(echo "$unit" | sed -En 's#^Environment=(.* )?CONTAINERD_CONFIG=(/[^ ]+).*#\2#p')
-      if [ -n "$named" ]; then
-        config=$root$named
-      elif [ -n "$shipped" ] && [ "$root$shipped" != "$config" ]; then
-        cp "$root$shipped" "$config"
-        mkdir -p "$root/etc/systemd/system/containerd.service.d"
-        printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
-          >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
-      fi
       show() { printf '%s\n' "$1"; }
-      if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins)' "$config"; then
+      systemctl daemon-reload
+      command=$(systemctl show --property=ExecStart containerd.service | sed -n 's/.* argv\[]=\([^;]*\) ;.*/\1/p')
+      named=$(show "$command" | sed -En 's/.* (--config|-c)[= ]([^ ]+).*/\2/p')
+      case $named in
+      *CONTAINERD_CONFIG*) named=$(systemctl show --property=Environment containerd.service | sed -En 's/.*[= ]CONTAINERD_CONFIG=([^ ]+).*/\1/p') ;;
+      esac
+      case $named in
+      /usr/*)
+        config=$root/etc/containerd/capivara.toml
+        cp "$root$named" "$config"
+        mkdir -p "$root/etc/systemd/system/containerd.service.d"
+        printf '[Service]\nExecStart=\nExecStart=%s\n' "$(show "$command" | sed -E 's#( --config| -c)[= ][^ ]+#\1 /etc/containerd/capivara.toml#')" \
+          >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+        ;;
+      /*) config=$root$named ;;
+      esac
+      if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins|[a-z]+_plugins *= *\[ *([^] ]|$))' "$config"; then
         touch "$config"
         edited=$(echo 'version = 2' && cat "$config")
         show "$edited" >"$config"
@@ -1233,7 +1282,8 @@ kubeadmConfigSpec:
     - 10.0.0.123
   postKubeadmCommands:
   - set -a; . /etc/capivara/proxy.env; set +a
-  - 'eval ''echo joined'' || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
+  - 'echo ''capivara: running nodeSetup.postKubeadmCommands[0]'' >&2; eval ''echo
+    joined''; [ $? = 0 ] || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
     >&2; exit 1; }'
   preKubeadmCommands:
   - 'sh /etc/capivara/trust.sh || { echo ''capivara: trust.sh failed'' >&2; exit 1;
@@ -1245,7 +1295,8 @@ kubeadmConfigSpec:
     }'
   - 'sysctl -p /etc/sysctl.d/zz-capivara.conf || { echo ''capivara: sysctl failed''
     >&2; exit 1; }'
-  - 'eval ''echo "booted at $(date)"'' || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
+  - 'echo ''capivara: running nodeSetup.preKubeadmCommands[0]'' >&2; eval ''echo "booted
+    at $(date)"''; [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
     failed'' >&2; exit 1; }'
   - 'sh /etc/capivara/registries.sh docker.io || { echo ''capivara: registries.sh
     failed'' >&2; exit 1; }'
@@ -1282,11 +1333,7 @@ files:
     {
       "apiVersion": "kubelet.config.k8s.io/v1beta1",
       "evictionHard": {
-        "imagefs.available": "15%",
-        "imagefs.inodesFree": "5%",
-        "memory.available": "500Mi",
-        "nodefs.available": "10%",
-        "nodefs.inodesFree": "5%"
+        "memory.available": "500Mi"
       },
       "kind": "KubeletConfiguration",
       "kubeReserved": {
@@ -1296,6 +1343,20 @@ files:
       "maxPods": 200
     }
   path: /etc/capivara/kubeadm-patches/kubeletconfigurationzz-capivara+strategic.json
+  permissions: "0600"
+- content: |
+    {
+      "apiVersion": "kubelet.config.k8s.io/v1beta1",
+      "evictionHard": {
+        "imagefs.available": "15%",
+        "imagefs.inodesFree": "5%",
+        "memory.available": "100Mi",
+        "nodefs.available": "10%",
+        "nodefs.inodesFree": "5%"
+      },
+      "kind": "KubeletConfiguration"
+    }
+  path: /etc/capivara/kubeadm-patches/kubeletconfiguration!capivara-defaults+strategic.json
   permissions: "0600"
 - content: |
     br_netfilter
@@ -1394,19 +1455,24 @@ files:
       echo "capivara: $*" >&2
       exit 1
     }
-    unit=$(systemctl show --property=Environment,ExecStart containerd.service)
-    named=$(echo "$unit" | sed -En 's#^ExecStart=.* (--config|-c)[= ](/[^ ;]+).*#\2#p')
-    shipped=$(echo "$unit" | sed -En 's#^Environment=(.* )?CONTAINERD_CONFIG=(/[^ ]+).*#\2#p')
-    if [ -n "$named" ]; then
-      config=$root$named
-    elif [ -n "$shipped" ] && [ "$root$shipped" != "$config" ]; then
-      cp "$root$shipped" "$config"
-      mkdir -p "$root/etc/systemd/system/containerd.service.d"
-      printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
-        >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
-    fi
     show() { printf '%s\n' "$1"; }
-    if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins)' "$config"; then
+    systemctl daemon-reload
+    command=$(systemctl show --property=ExecStart containerd.service | sed -n 's/.* argv\[]=\([^;]*\) ;.*/\1/p')
+    named=$(show "$command" | sed -En 's/.* (--config|-c)[= ]([^ ]+).*/\2/p')
+    case $named in
+    *CONTAINERD_CONFIG*) named=$(systemctl show --property=Environment containerd.service | sed -En 's/.*[= ]CONTAINERD_CONFIG=([^ ]+).*/\1/p') ;;
+    esac
+    case $named in
+    /usr/*)
+      config=$root/etc/containerd/capivara.toml
+      cp "$root$named" "$config"
+      mkdir -p "$root/etc/systemd/system/containerd.service.d"
+      printf '[Service]\nExecStart=\nExecStart=%s\n' "$(show "$command" | sed -E 's#( --config| -c)[= ][^ ]+#\1 /etc/containerd/capivara.toml#')" \
+        >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+      ;;
+    /*) config=$root$named ;;
+    esac
+    if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins|[a-z]+_plugins *= *\[ *([^] ]|$))' "$config"; then
       touch "$config"
       edited=$(echo 'version = 2' && cat "$config")
       show "$edited" >"$config"
@@ -1529,8 +1595,9 @@ ntp:
   - 10.0.0.123
 postKubeadmCommands:
 - set -a; . /etc/capivara/proxy.env; set +a
-- 'eval ''echo joined'' || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
-  >&2; exit 1; }'
+- 'echo ''capivara: running nodeSetup.postKubeadmCommands[0]'' >&2; eval ''echo joined'';
+  [ $? = 0 ] || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed'' >&2;
+  exit 1; }'
 preKubeadmCommands:
 - 'sh /etc/capivara/trust.sh || { echo ''capivara: trust.sh failed'' >&2; exit 1;
   }'
@@ -1540,7 +1607,8 @@ preKubeadmCommands:
 - 'modprobe -a br_netfilter || { echo ''capivara: modprobe failed'' >&2; exit 1; }'
 - 'sysctl -p /etc/sysctl.d/zz-capivara.conf || { echo ''capivara: sysctl failed''
   >&2; exit 1; }'
-- 'eval ''echo "booted at $(date)"'' || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
+- 'echo ''capivara: running nodeSetup.preKubeadmCommands[0]'' >&2; eval ''echo "booted
+  at $(date)"''; [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
   failed'' >&2; exit 1; }'
 - 'sh /etc/capivara/registries.sh docker.io || { echo ''capivara: registries.sh failed''
   >&2; exit 1; }'
@@ -1656,11 +1724,7 @@ kubeadmConfigSpec:
       {
         "apiVersion": "kubelet.config.k8s.io/v1beta1",
         "evictionHard": {
-          "imagefs.available": "15%",
-          "imagefs.inodesFree": "5%",
-          "memory.available": "500Mi",
-          "nodefs.available": "10%",
-          "nodefs.inodesFree": "5%"
+          "memory.available": "500Mi"
         },
         "kind": "KubeletConfiguration",
         "kubeReserved": {
@@ -1670,6 +1734,20 @@ kubeadmConfigSpec:
         "maxPods": 200
       }
     path: /etc/capivara/kubeadm-patches/kubeletconfigurationzz-capivara+strategic.json
+    permissions: "0600"
+  - content: |
+      {
+        "apiVersion": "kubelet.config.k8s.io/v1beta1",
+        "evictionHard": {
+          "imagefs.available": "15%",
+          "imagefs.inodesFree": "5%",
+          "memory.available": "100Mi",
+          "nodefs.available": "10%",
+          "nodefs.inodesFree": "5%"
+        },
+        "kind": "KubeletConfiguration"
+      }
+    path: /etc/capivara/kubeadm-patches/kubeletconfiguration!capivara-defaults+strategic.json
     permissions: "0600"
   - content: |
       br_netfilter
@@ -1803,19 +1881,24 @@ kubeadmConfigSpec:
         echo "capivara: $*" >&2
         exit 1
       }
-      unit=$(systemctl show --property=Environment,ExecStart containerd.service)
-      named=$(echo "$unit" | sed -En 's#^ExecStart=.* (--config|-c)[= ](/[^ ;]+).*#\2#p')
-      shipped=$(echo "$unit" | sed -En 's#^Environment=(.* )?CONTAINERD_CONFIG=(/[^ ]+).*#\2#p')
-      if [ -n "$named" ]; then
-        config=$root$named
-      elif [ -n "$shipped" ] && [ "$root$shipped" != "$config" ]; then
-        cp "$root$shipped" "$config"
-        mkdir -p "$root/etc/systemd/system/containerd.service.d"
-        printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
-          >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
-      fi
       show() { printf '%s\n' "$1"; }
-      if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins)' "$config"; then
+      systemctl daemon-reload
+      command=$(systemctl show --property=ExecStart containerd.service | sed -n 's/.* argv\[]=\([^;]*\) ;.*/\1/p')
+      named=$(show "$command" | sed -En 's/.* (--config|-c)[= ]([^ ]+).*/\2/p')
+      case $named in
+      *CONTAINERD_CONFIG*) named=$(systemctl show --property=Environment containerd.service | sed -En 's/.*[= ]CONTAINERD_CONFIG=([^ ]+).*/\1/p') ;;
+      esac
+      case $named in
+      /usr/*)
+        config=$root/etc/containerd/capivara.toml
+        cp "$root$named" "$config"
+        mkdir -p "$root/etc/systemd/system/containerd.service.d"
+        printf '[Service]\nExecStart=\nExecStart=%s\n' "$(show "$command" | sed -E 's#( --config| -c)[= ][^ ]+#\1 /etc/containerd/capivara.toml#')" \
+          >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+        ;;
+      /*) config=$root$named ;;
+      esac
+      if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins|[a-z]+_plugins *= *\[ *([^] ]|$))' "$config"; then
         touch "$config"
         edited=$(echo 'version = 2' && cat "$config")
         show "$edited" >"$config"
@@ -1950,7 +2033,8 @@ kubeadmConfigSpec:
     - 10.0.0.123
   postKubeadmCommands:
   - set -a; . /etc/capivara/proxy.env; set +a
-  - 'eval ''echo joined'' || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
+  - 'echo ''capivara: running nodeSetup.postKubeadmCommands[0]'' >&2; eval ''echo
+    joined''; [ $? = 0 ] || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
     >&2; exit 1; }'
   preKubeadmCommands:
   - 'sh /etc/capivara/trust.sh || { echo ''capivara: trust.sh failed'' >&2; exit 1;
@@ -1962,7 +2046,8 @@ kubeadmConfigSpec:
     }'
   - 'sysctl -p /etc/sysctl.d/zz-capivara.conf || { echo ''capivara: sysctl failed''
     >&2; exit 1; }'
-  - 'eval ''echo "booted at $(date)"'' || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
+  - 'echo ''capivara: running nodeSetup.preKubeadmCommands[0]'' >&2; eval ''echo "booted
+    at $(date)"''; [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
     failed'' >&2; exit 1; }'
   - 'sh /etc/capivara/registries.sh docker.io || { echo ''capivara: registries.sh
     failed'' >&2; exit 1; }'
@@ -1999,11 +2084,7 @@ files:
     {
       "apiVersion": "kubelet.config.k8s.io/v1beta1",
       "evictionHard": {
-        "imagefs.available": "15%",
-        "imagefs.inodesFree": "5%",
-        "memory.available": "500Mi",
-        "nodefs.available": "10%",
-        "nodefs.inodesFree": "5%"
+        "memory.available": "500Mi"
       },
       "kind": "KubeletConfiguration",
       "kubeReserved": {
@@ -2013,6 +2094,20 @@ files:
       "maxPods": 200
     }
   path: /etc/capivara/kubeadm-patches/kubeletconfigurationzz-capivara+strategic.json
+  permissions: "0600"
+- content: |
+    {
+      "apiVersion": "kubelet.config.k8s.io/v1beta1",
+      "evictionHard": {
+        "imagefs.available": "15%",
+        "imagefs.inodesFree": "5%",
+        "memory.available": "100Mi",
+        "nodefs.available": "10%",
+        "nodefs.inodesFree": "5%"
+      },
+      "kind": "KubeletConfiguration"
+    }
+  path: /etc/capivara/kubeadm-patches/kubeletconfiguration!capivara-defaults+strategic.json
   permissions: "0600"
 - content: |
     br_netfilter
@@ -2111,19 +2206,24 @@ files:
       echo "capivara: $*" >&2
       exit 1
     }
-    unit=$(systemctl show --property=Environment,ExecStart containerd.service)
-    named=$(echo "$unit" | sed -En 's#^ExecStart=.* (--config|-c)[= ](/[^ ;]+).*#\2#p')
-    shipped=$(echo "$unit" | sed -En 's#^Environment=(.* )?CONTAINERD_CONFIG=(/[^ ]+).*#\2#p')
-    if [ -n "$named" ]; then
-      config=$root$named
-    elif [ -n "$shipped" ] && [ "$root$shipped" != "$config" ]; then
-      cp "$root$shipped" "$config"
-      mkdir -p "$root/etc/systemd/system/containerd.service.d"
-      printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
-        >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
-    fi
     show() { printf '%s\n' "$1"; }
-    if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins)' "$config"; then
+    systemctl daemon-reload
+    command=$(systemctl show --property=ExecStart containerd.service | sed -n 's/.* argv\[]=\([^;]*\) ;.*/\1/p')
+    named=$(show "$command" | sed -En 's/.* (--config|-c)[= ]([^ ]+).*/\2/p')
+    case $named in
+    *CONTAINERD_CONFIG*) named=$(systemctl show --property=Environment containerd.service | sed -En 's/.*[= ]CONTAINERD_CONFIG=([^ ]+).*/\1/p') ;;
+    esac
+    case $named in
+    /usr/*)
+      config=$root/etc/containerd/capivara.toml
+      cp "$root$named" "$config"
+      mkdir -p "$root/etc/systemd/system/containerd.service.d"
+      printf '[Service]\nExecStart=\nExecStart=%s\n' "$(show "$command" | sed -E 's#( --config| -c)[= ][^ ]+#\1 /etc/containerd/capivara.toml#')" \
+        >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+      ;;
+    /*) config=$root$named ;;
+    esac
+    if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins|[a-z]+_plugins *= *\[ *([^] ]|$))' "$config"; then
       touch "$config"
       edited=$(echo 'version = 2' && cat "$config")
       show "$edited" >"$config"
@@ -2243,8 +2343,9 @@ ntp:
   - 10.0.0.123
 postKubeadmCommands:
 - set -a; . /etc/capivara/proxy.env; set +a
-- 'eval ''echo joined'' || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
-  >&2; exit 1; }'
+- 'echo ''capivara: running nodeSetup.postKubeadmCommands[0]'' >&2; eval ''echo joined'';
+  [ $? = 0 ] || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed'' >&2;
+  exit 1; }'
 preKubeadmCommands:
 - 'sh /etc/capivara/trust.sh || { echo ''capivara: trust.sh failed'' >&2; exit 1;
   }'
@@ -2254,7 +2355,8 @@ preKubeadmCommands:
 - 'modprobe -a br_netfilter || { echo ''capivara: modprobe failed'' >&2; exit 1; }'
 - 'sysctl -p /etc/sysctl.d/zz-capivara.conf || { echo ''capivara: sysctl failed''
   >&2; exit 1; }'
-- 'eval ''echo "booted at $(date)"'' || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
+- 'echo ''capivara: running nodeSetup.preKubeadmCommands[0]'' >&2; eval ''echo "booted
+  at $(date)"''; [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
   failed'' >&2; exit 1; }'
 - 'sh /etc/capivara/registries.sh docker.io || { echo ''capivara: registries.sh failed''
   >&2; exit 1; }'
@@ -2371,11 +2473,7 @@ kubeadmConfigSpec:
       {
         "apiVersion": "kubelet.config.k8s.io/v1beta1",
         "evictionHard": {
-          "imagefs.available": "15%",
-          "imagefs.inodesFree": "5%",
-          "memory.available": "500Mi",
-          "nodefs.available": "10%",
-          "nodefs.inodesFree": "5%"
+          "memory.available": "500Mi"
         },
         "kind": "KubeletConfiguration",
         "kubeReserved": {
@@ -2385,6 +2483,20 @@ kubeadmConfigSpec:
         "maxPods": 200
       }
     path: /etc/capivara/kubeadm-patches/kubeletconfigurationzz-capivara+strategic.json
+    permissions: "0600"
+  - content: |
+      {
+        "apiVersion": "kubelet.config.k8s.io/v1beta1",
+        "evictionHard": {
+          "imagefs.available": "15%",
+          "imagefs.inodesFree": "5%",
+          "memory.available": "100Mi",
+          "nodefs.available": "10%",
+          "nodefs.inodesFree": "5%"
+        },
+        "kind": "KubeletConfiguration"
+      }
+    path: /etc/capivara/kubeadm-patches/kubeletconfiguration!capivara-defaults+strategic.json
     permissions: "0600"
   - content: |
       br_netfilter
@@ -2518,19 +2630,24 @@ kubeadmConfigSpec:
         echo "capivara: $*" >&2
         exit 1
       }
-      unit=$(systemctl show --property=Environment,ExecStart containerd.service)
-      named=$(echo "$unit" | sed -En 's#^ExecStart=.* (--config|-c)[= ](/[^ ;]+).*#\2#p')
-      shipped=$(echo "$unit" | sed -En 's#^Environment=(.* )?CONTAINERD_CONFIG=(/[^ ]+).*#\2#p')
-      if [ -n "$named" ]; then
-        config=$root$named
-      elif [ -n "$shipped" ] && [ "$root$shipped" != "$config" ]; then
-        cp "$root$shipped" "$config"
-        mkdir -p "$root/etc/systemd/system/containerd.service.d"
-        printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
-          >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
-      fi
       show() { printf '%s\n' "$1"; }
-      if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins)' "$config"; then
+      systemctl daemon-reload
+      command=$(systemctl show --property=ExecStart containerd.service | sed -n 's/.* argv\[]=\([^;]*\) ;.*/\1/p')
+      named=$(show "$command" | sed -En 's/.* (--config|-c)[= ]([^ ]+).*/\2/p')
+      case $named in
+      *CONTAINERD_CONFIG*) named=$(systemctl show --property=Environment containerd.service | sed -En 's/.*[= ]CONTAINERD_CONFIG=([^ ]+).*/\1/p') ;;
+      esac
+      case $named in
+      /usr/*)
+        config=$root/etc/containerd/capivara.toml
+        cp "$root$named" "$config"
+        mkdir -p "$root/etc/systemd/system/containerd.service.d"
+        printf '[Service]\nExecStart=\nExecStart=%s\n' "$(show "$command" | sed -E 's#( --config| -c)[= ][^ ]+#\1 /etc/containerd/capivara.toml#')" \
+          >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+        ;;
+      /*) config=$root$named ;;
+      esac
+      if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins|[a-z]+_plugins *= *\[ *([^] ]|$))' "$config"; then
         touch "$config"
         edited=$(echo 'version = 2' && cat "$config")
         show "$edited" >"$config"
@@ -2666,7 +2783,8 @@ kubeadmConfigSpec:
     - 10.0.0.123
   postKubeadmCommands:
   - set -a; . /etc/capivara/proxy.env; set +a
-  - 'eval ''echo joined'' || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
+  - 'echo ''capivara: running nodeSetup.postKubeadmCommands[0]'' >&2; eval ''echo
+    joined''; [ $? = 0 ] || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
     >&2; exit 1; }'
   preKubeadmCommands:
   - 'sh /etc/capivara/trust.sh || { echo ''capivara: trust.sh failed'' >&2; exit 1;
@@ -2678,7 +2796,8 @@ kubeadmConfigSpec:
     }'
   - 'sysctl -p /etc/sysctl.d/zz-capivara.conf || { echo ''capivara: sysctl failed''
     >&2; exit 1; }'
-  - 'eval ''echo "booted at $(date)"'' || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
+  - 'echo ''capivara: running nodeSetup.preKubeadmCommands[0]'' >&2; eval ''echo "booted
+    at $(date)"''; [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
     failed'' >&2; exit 1; }'
   - 'sh /etc/capivara/registries.sh docker.io || { echo ''capivara: registries.sh
     failed'' >&2; exit 1; }'
@@ -2714,11 +2833,7 @@ files:
     {
       "apiVersion": "kubelet.config.k8s.io/v1beta1",
       "evictionHard": {
-        "imagefs.available": "15%",
-        "imagefs.inodesFree": "5%",
-        "memory.available": "500Mi",
-        "nodefs.available": "10%",
-        "nodefs.inodesFree": "5%"
+        "memory.available": "500Mi"
       },
       "kind": "KubeletConfiguration",
       "kubeReserved": {
@@ -2728,6 +2843,20 @@ files:
       "maxPods": 200
     }
   path: /etc/capivara/kubeadm-patches/kubeletconfigurationzz-capivara+strategic.json
+  permissions: "0600"
+- content: |
+    {
+      "apiVersion": "kubelet.config.k8s.io/v1beta1",
+      "evictionHard": {
+        "imagefs.available": "15%",
+        "imagefs.inodesFree": "5%",
+        "memory.available": "100Mi",
+        "nodefs.available": "10%",
+        "nodefs.inodesFree": "5%"
+      },
+      "kind": "KubeletConfiguration"
+    }
+  path: /etc/capivara/kubeadm-patches/kubeletconfiguration!capivara-defaults+strategic.json
   permissions: "0600"
 - content: |
     br_netfilter
@@ -2826,19 +2955,24 @@ files:
       echo "capivara: $*" >&2
       exit 1
     }
-    unit=$(systemctl show --property=Environment,ExecStart containerd.service)
-    named=$(echo "$unit" | sed -En 's#^ExecStart=.* (--config|-c)[= ](/[^ ;]+).*#\2#p')
-    shipped=$(echo "$unit" | sed -En 's#^Environment=(.* )?CONTAINERD_CONFIG=(/[^ ]+).*#\2#p')
-    if [ -n "$named" ]; then
-      config=$root$named
-    elif [ -n "$shipped" ] && [ "$root$shipped" != "$config" ]; then
-      cp "$root$shipped" "$config"
-      mkdir -p "$root/etc/systemd/system/containerd.service.d"
-      printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
-        >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
-    fi
     show() { printf '%s\n' "$1"; }
-    if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins)' "$config"; then
+    systemctl daemon-reload
+    command=$(systemctl show --property=ExecStart containerd.service | sed -n 's/.* argv\[]=\([^;]*\) ;.*/\1/p')
+    named=$(show "$command" | sed -En 's/.* (--config|-c)[= ]([^ ]+).*/\2/p')
+    case $named in
+    *CONTAINERD_CONFIG*) named=$(systemctl show --property=Environment containerd.service | sed -En 's/.*[= ]CONTAINERD_CONFIG=([^ ]+).*/\1/p') ;;
+    esac
+    case $named in
+    /usr/*)
+      config=$root/etc/containerd/capivara.toml
+      cp "$root$named" "$config"
+      mkdir -p "$root/etc/systemd/system/containerd.service.d"
+      printf '[Service]\nExecStart=\nExecStart=%s\n' "$(show "$command" | sed -E 's#( --config| -c)[= ][^ ]+#\1 /etc/containerd/capivara.toml#')" \
+        >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+      ;;
+    /*) config=$root$named ;;
+    esac
+    if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins|[a-z]+_plugins *= *\[ *([^] ]|$))' "$config"; then
       touch "$config"
       edited=$(echo 'version = 2' && cat "$config")
       show "$edited" >"$config"
@@ -2959,8 +3093,9 @@ ntp:
   - 10.0.0.123
 postKubeadmCommands:
 - set -a; . /etc/capivara/proxy.env; set +a
-- 'eval ''echo joined'' || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
-  >&2; exit 1; }'
+- 'echo ''capivara: running nodeSetup.postKubeadmCommands[0]'' >&2; eval ''echo joined'';
+  [ $? = 0 ] || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed'' >&2;
+  exit 1; }'
 preKubeadmCommands:
 - 'sh /etc/capivara/trust.sh || { echo ''capivara: trust.sh failed'' >&2; exit 1;
   }'
@@ -2970,7 +3105,8 @@ preKubeadmCommands:
 - 'modprobe -a br_netfilter || { echo ''capivara: modprobe failed'' >&2; exit 1; }'
 - 'sysctl -p /etc/sysctl.d/zz-capivara.conf || { echo ''capivara: sysctl failed''
   >&2; exit 1; }'
-- 'eval ''echo "booted at $(date)"'' || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
+- 'echo ''capivara: running nodeSetup.preKubeadmCommands[0]'' >&2; eval ''echo "booted
+  at $(date)"''; [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
   failed'' >&2; exit 1; }'
 - 'sh /etc/capivara/registries.sh docker.io || { echo ''capivara: registries.sh failed''
   >&2; exit 1; }'

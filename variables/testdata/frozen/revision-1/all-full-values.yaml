@@ -159,11 +159,7 @@ kubeadmConfigSpec:
           "full-pcpus-only": "true"
         },
         "evictionHard": {
-          "imagefs.available": "15%",
-          "imagefs.inodesFree": "5%",
-          "memory.available": "500Mi",
-          "nodefs.available": "10%",
-          "nodefs.inodesFree": "5%"
+          "memory.available": "500Mi"
         },
         "evictionMaxPodGracePeriod": 60,
         "evictionPressureTransitionPeriod": "2m",
@@ -210,6 +206,20 @@ kubeadmConfigSpec:
         "topologyManagerScope": "pod"
       }
     path: /etc/capivara/kubeadm-patches/kubeletconfigurationzz-capivara+strategic.json
+    permissions: "0600"
+  - content: |
+      {
+        "apiVersion": "kubelet.config.k8s.io/v1beta1",
+        "evictionHard": {
+          "imagefs.available": "15%",
+          "imagefs.inodesFree": "5%",
+          "memory.available": "100Mi",
+          "nodefs.available": "10%",
+          "nodefs.inodesFree": "5%"
+        },
+        "kind": "KubeletConfiguration"
+      }
+    path: /etc/capivara/kubeadm-patches/kubeletconfiguration!capivara-defaults+strategic.json
     permissions: "0600"
   - content: |
       br_netfilter
@@ -450,19 +460,24 @@ kubeadmConfigSpec:
         echo "capivara: $*" >&2
         exit 1
       }
-      unit=$(systemctl show --property=Environment,ExecStart containerd.service)
-      named=$(echo "$unit" | sed -En 's#^ExecStart=.* (--config|-c)[= ](/[^ ;]+).*#\2#p')
-      shipped=$(echo "$unit" | sed -En 's#^Environment=(.* )?CONTAINERD_CONFIG=(/[^ ]+).*#\2#p')
-      if [ -n "$named" ]; then
-        config=$root$named
-      elif [ -n "$shipped" ] && [ "$root$shipped" != "$config" ]; then
-        cp "$root$shipped" "$config"
-        mkdir -p "$root/etc/systemd/system/containerd.service.d"
-        printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
-          >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
-      fi
       show() { printf '%s\n' "$1"; }
-      if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins)' "$config"; then
+      systemctl daemon-reload
+      command=$(systemctl show --property=ExecStart containerd.service | sed -n 's/.* argv\[]=\([^;]*\) ;.*/\1/p')
+      named=$(show "$command" | sed -En 's/.* (--config|-c)[= ]([^ ]+).*/\2/p')
+      case $named in
+      *CONTAINERD_CONFIG*) named=$(systemctl show --property=Environment containerd.service | sed -En 's/.*[= ]CONTAINERD_CONFIG=([^ ]+).*/\1/p') ;;
+      esac
+      case $named in
+      /usr/*)
+        config=$root/etc/containerd/capivara.toml
+        cp "$root$named" "$config"
+        mkdir -p "$root/etc/systemd/system/containerd.service.d"
+        printf '[Service]\nExecStart=\nExecStart=%s\n' "$(show "$command" | sed -E 's#( --config| -c)[= ][^ ]+#\1 /etc/containerd/capivara.toml#')" \
+          >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+        ;;
+      /*) config=$root$named ;;
+      esac
+      if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins|[a-z]+_plugins *= *\[ *([^] ]|$))' "$config"; then
         touch "$config"
         edited=$(echo 'version = 2' && cat "$config")
         show "$edited" >"$config"
@@ -620,7 +635,8 @@ kubeadmConfigSpec:
   postKubeadmCommands:
   - set -a; . /etc/capivara/proxy.env; set +a
   - echo class after
-  - 'eval ''echo joined'' || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
+  - 'echo ''capivara: running nodeSetup.postKubeadmCommands[0]'' >&2; eval ''echo
+    joined''; [ $? = 0 ] || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
     >&2; exit 1; }'
   preKubeadmCommands:
   - 'sh /etc/capivara/trust.sh || { echo ''capivara: trust.sh failed'' >&2; exit 1;
@@ -633,9 +649,11 @@ kubeadmConfigSpec:
     1; }'
   - 'sysctl -p /etc/sysctl.d/zz-capivara.conf || { echo ''capivara: sysctl failed''
     >&2; exit 1; }'
-  - 'eval ''echo ''\''''{''''{ not jinja }}''\'''''' || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
+  - 'echo ''capivara: running nodeSetup.preKubeadmCommands[0]'' >&2; eval ''echo ''\''''{''''{
+    not jinja }}''\''''''; [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
     failed'' >&2; exit 1; }'
-  - 'eval ''export STAGE=one'' || { echo ''capivara: nodeSetup.preKubeadmCommands[1]
+  - 'echo ''capivara: running nodeSetup.preKubeadmCommands[1]'' >&2; eval ''export
+    STAGE=one''; [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[1]
     failed'' >&2; exit 1; }'
   - 'sh /etc/capivara/oidc-ca.sh || { echo ''capivara: oidc-ca.sh failed'' >&2; exit
     1; }'
@@ -689,11 +707,7 @@ files:
         "full-pcpus-only": "true"
       },
       "evictionHard": {
-        "imagefs.available": "15%",
-        "imagefs.inodesFree": "5%",
-        "memory.available": "500Mi",
-        "nodefs.available": "10%",
-        "nodefs.inodesFree": "5%"
+        "memory.available": "500Mi"
       },
       "evictionMaxPodGracePeriod": 60,
       "evictionPressureTransitionPeriod": "2m",
@@ -740,6 +754,20 @@ files:
       "topologyManagerScope": "pod"
     }
   path: /etc/capivara/kubeadm-patches/kubeletconfigurationzz-capivara+strategic.json
+  permissions: "0600"
+- content: |
+    {
+      "apiVersion": "kubelet.config.k8s.io/v1beta1",
+      "evictionHard": {
+        "imagefs.available": "15%",
+        "imagefs.inodesFree": "5%",
+        "memory.available": "100Mi",
+        "nodefs.available": "10%",
+        "nodefs.inodesFree": "5%"
+      },
+      "kind": "KubeletConfiguration"
+    }
+  path: /etc/capivara/kubeadm-patches/kubeletconfiguration!capivara-defaults+strategic.json
   permissions: "0600"
 - content: |
     br_netfilter
@@ -881,19 +909,24 @@ files:
       echo "capivara: $*" >&2
       exit 1
     }
-    unit=$(systemctl show --property=Environment,ExecStart containerd.service)
-    named=$(echo "$unit" | sed -En 's#^ExecStart=.* (--config|-c)[= ](/[^ ;]+).*#\2#p')
-    shipped=$(echo "$unit" | sed -En 's#^Environment=(.* )?CONTAINERD_CONFIG=(/[^ ]+).*#\2#p')
-    if [ -n "$named" ]; then
-      config=$root$named
-    elif [ -n "$shipped" ] && [ "$root$shipped" != "$config" ]; then
-      cp "$root$shipped" "$config"
-      mkdir -p "$root/etc/systemd/system/containerd.service.d"
-      printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
-        >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
-    fi
     show() { printf '%s\n' "$1"; }
-    if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins)' "$config"; then
+    systemctl daemon-reload
+    command=$(systemctl show --property=ExecStart containerd.service | sed -n 's/.* argv\[]=\([^;]*\) ;.*/\1/p')
+    named=$(show "$command" | sed -En 's/.* (--config|-c)[= ]([^ ]+).*/\2/p')
+    case $named in
+    *CONTAINERD_CONFIG*) named=$(systemctl show --property=Environment containerd.service | sed -En 's/.*[= ]CONTAINERD_CONFIG=([^ ]+).*/\1/p') ;;
+    esac
+    case $named in
+    /usr/*)
+      config=$root/etc/containerd/capivara.toml
+      cp "$root$named" "$config"
+      mkdir -p "$root/etc/systemd/system/containerd.service.d"
+      printf '[Service]\nExecStart=\nExecStart=%s\n' "$(show "$command" | sed -E 's#( --config| -c)[= ][^ ]+#\1 /etc/containerd/capivara.toml#')" \
+        >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+      ;;
+    /*) config=$root$named ;;
+    esac
+    if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins|[a-z]+_plugins *= *\[ *([^] ]|$))' "$config"; then
       touch "$config"
       edited=$(echo 'version = 2' && cat "$config")
       show "$edited" >"$config"
@@ -1032,8 +1065,9 @@ ntp:
 postKubeadmCommands:
 - set -a; . /etc/capivara/proxy.env; set +a
 - echo class after
-- 'eval ''echo joined'' || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
-  >&2; exit 1; }'
+- 'echo ''capivara: running nodeSetup.postKubeadmCommands[0]'' >&2; eval ''echo joined'';
+  [ $? = 0 ] || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed'' >&2;
+  exit 1; }'
 preKubeadmCommands:
 - 'sh /etc/capivara/trust.sh || { echo ''capivara: trust.sh failed'' >&2; exit 1;
   }'
@@ -1045,10 +1079,12 @@ preKubeadmCommands:
   1; }'
 - 'sysctl -p /etc/sysctl.d/zz-capivara.conf || { echo ''capivara: sysctl failed''
   >&2; exit 1; }'
-- 'eval ''echo ''\''''{''''{ not jinja }}''\'''''' || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
+- 'echo ''capivara: running nodeSetup.preKubeadmCommands[0]'' >&2; eval ''echo ''\''''{''''{
+  not jinja }}''\''''''; [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
   failed'' >&2; exit 1; }'
-- 'eval ''export STAGE=one'' || { echo ''capivara: nodeSetup.preKubeadmCommands[1]
-  failed'' >&2; exit 1; }'
+- 'echo ''capivara: running nodeSetup.preKubeadmCommands[1]'' >&2; eval ''export STAGE=one'';
+  [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[1] failed'' >&2; exit
+  1; }'
 - 'sh /etc/capivara/registries.sh docker.io registry.example.com:5000 _default ||
   { echo ''capivara: registries.sh failed'' >&2; exit 1; }'
 - 'sh /etc/capivara/restart.sh || { echo ''capivara: restart.sh failed'' >&2; exit
@@ -1199,11 +1235,7 @@ kubeadmConfigSpec:
           "full-pcpus-only": "true"
         },
         "evictionHard": {
-          "imagefs.available": "15%",
-          "imagefs.inodesFree": "5%",
-          "memory.available": "500Mi",
-          "nodefs.available": "10%",
-          "nodefs.inodesFree": "5%"
+          "memory.available": "500Mi"
         },
         "evictionMaxPodGracePeriod": 60,
         "evictionPressureTransitionPeriod": "2m",
@@ -1250,6 +1282,20 @@ kubeadmConfigSpec:
         "topologyManagerScope": "pod"
       }
     path: /etc/capivara/kubeadm-patches/kubeletconfigurationzz-capivara+strategic.json
+    permissions: "0600"
+  - content: |
+      {
+        "apiVersion": "kubelet.config.k8s.io/v1beta1",
+        "evictionHard": {
+          "imagefs.available": "15%",
+          "imagefs.inodesFree": "5%",
+          "memory.available": "100Mi",
+          "nodefs.available": "10%",
+          "nodefs.inodesFree": "5%"
+        },
+        "kind": "KubeletConfiguration"
+      }
+    path: /etc/capivara/kubeadm-patches/kubeletconfiguration!capivara-defaults+strategic.json
     permissions: "0600"
   - content: |
       br_netfilter
@@ -1490,19 +1536,24 @@ kubeadmConfigSpec:
         echo "capivara: $*" >&2
         exit 1
       }
-      unit=$(systemctl show --property=Environment,ExecStart containerd.service)
-      named=$(echo "$unit" | sed -En 's#^ExecStart=.* (--config|-c)[= ](/[^ ;]+).*#\2#p')
-      shipped=$(echo "$unit" | sed -En 's#^Environment=(.* )?CONTAINERD_CONFIG=(/[^ ]+).*#\2#p')
-      if [ -n "$named" ]; then
-        config=$root$named
-      elif [ -n "$shipped" ] && [ "$root$shipped" != "$config" ]; then
-        cp "$root$shipped" "$config"
-        mkdir -p "$root/etc/systemd/system/containerd.service.d"
-        printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
-          >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
-      fi
       show() { printf '%s\n' "$1"; }
-      if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins)' "$config"; then
+      systemctl daemon-reload
+      command=$(systemctl show --property=ExecStart containerd.service | sed -n 's/.* argv\[]=\([^;]*\) ;.*/\1/p')
+      named=$(show "$command" | sed -En 's/.* (--config|-c)[= ]([^ ]+).*/\2/p')
+      case $named in
+      *CONTAINERD_CONFIG*) named=$(systemctl show --property=Environment containerd.service | sed -En 's/.*[= ]CONTAINERD_CONFIG=([^ ]+).*/\1/p') ;;
+      esac
+      case $named in
+      /usr/*)
+        config=$root/etc/containerd/capivara.toml
+        cp "$root$named" "$config"
+        mkdir -p "$root/etc/systemd/system/containerd.service.d"
+        printf '[Service]\nExecStart=\nExecStart=%s\n' "$(show "$command" | sed -E 's#( --config| -c)[= ][^ ]+#\1 /etc/containerd/capivara.toml#')" \
+          >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+        ;;
+      /*) config=$root$named ;;
+      esac
+      if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins|[a-z]+_plugins *= *\[ *([^] ]|$))' "$config"; then
         touch "$config"
         edited=$(echo 'version = 2' && cat "$config")
         show "$edited" >"$config"
@@ -1665,7 +1716,8 @@ kubeadmConfigSpec:
   postKubeadmCommands:
   - set -a; . /etc/capivara/proxy.env; set +a
   - echo class after
-  - 'eval ''echo joined'' || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
+  - 'echo ''capivara: running nodeSetup.postKubeadmCommands[0]'' >&2; eval ''echo
+    joined''; [ $? = 0 ] || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
     >&2; exit 1; }'
   preKubeadmCommands:
   - 'sh /etc/capivara/trust.sh || { echo ''capivara: trust.sh failed'' >&2; exit 1;
@@ -1678,9 +1730,11 @@ kubeadmConfigSpec:
     1; }'
   - 'sysctl -p /etc/sysctl.d/zz-capivara.conf || { echo ''capivara: sysctl failed''
     >&2; exit 1; }'
-  - 'eval ''echo ''\''''{''''{ not jinja }}''\'''''' || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
+  - 'echo ''capivara: running nodeSetup.preKubeadmCommands[0]'' >&2; eval ''echo ''\''''{''''{
+    not jinja }}''\''''''; [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
     failed'' >&2; exit 1; }'
-  - 'eval ''export STAGE=one'' || { echo ''capivara: nodeSetup.preKubeadmCommands[1]
+  - 'echo ''capivara: running nodeSetup.preKubeadmCommands[1]'' >&2; eval ''export
+    STAGE=one''; [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[1]
     failed'' >&2; exit 1; }'
   - 'sh /etc/capivara/oidc-ca.sh || { echo ''capivara: oidc-ca.sh failed'' >&2; exit
     1; }'
@@ -1731,11 +1785,7 @@ files:
         "full-pcpus-only": "true"
       },
       "evictionHard": {
-        "imagefs.available": "15%",
-        "imagefs.inodesFree": "5%",
-        "memory.available": "500Mi",
-        "nodefs.available": "10%",
-        "nodefs.inodesFree": "5%"
+        "memory.available": "500Mi"
       },
       "evictionMaxPodGracePeriod": 60,
       "evictionPressureTransitionPeriod": "2m",
@@ -1782,6 +1832,20 @@ files:
       "topologyManagerScope": "pod"
     }
   path: /etc/capivara/kubeadm-patches/kubeletconfigurationzz-capivara+strategic.json
+  permissions: "0600"
+- content: |
+    {
+      "apiVersion": "kubelet.config.k8s.io/v1beta1",
+      "evictionHard": {
+        "imagefs.available": "15%",
+        "imagefs.inodesFree": "5%",
+        "memory.available": "100Mi",
+        "nodefs.available": "10%",
+        "nodefs.inodesFree": "5%"
+      },
+      "kind": "KubeletConfiguration"
+    }
+  path: /etc/capivara/kubeadm-patches/kubeletconfiguration!capivara-defaults+strategic.json
   permissions: "0600"
 - content: |
     br_netfilter
@@ -1923,19 +1987,24 @@ files:
       echo "capivara: $*" >&2
       exit 1
     }
-    unit=$(systemctl show --property=Environment,ExecStart containerd.service)
-    named=$(echo "$unit" | sed -En 's#^ExecStart=.* (--config|-c)[= ](/[^ ;]+).*#\2#p')
-    shipped=$(echo "$unit" | sed -En 's#^Environment=(.* )?CONTAINERD_CONFIG=(/[^ ]+).*#\2#p')
-    if [ -n "$named" ]; then
-      config=$root$named
-    elif [ -n "$shipped" ] && [ "$root$shipped" != "$config" ]; then
-      cp "$root$shipped" "$config"
-      mkdir -p "$root/etc/systemd/system/containerd.service.d"
-      printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
-        >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
-    fi
     show() { printf '%s\n' "$1"; }
-    if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins)' "$config"; then
+    systemctl daemon-reload
+    command=$(systemctl show --property=ExecStart containerd.service | sed -n 's/.* argv\[]=\([^;]*\) ;.*/\1/p')
+    named=$(show "$command" | sed -En 's/.* (--config|-c)[= ]([^ ]+).*/\2/p')
+    case $named in
+    *CONTAINERD_CONFIG*) named=$(systemctl show --property=Environment containerd.service | sed -En 's/.*[= ]CONTAINERD_CONFIG=([^ ]+).*/\1/p') ;;
+    esac
+    case $named in
+    /usr/*)
+      config=$root/etc/containerd/capivara.toml
+      cp "$root$named" "$config"
+      mkdir -p "$root/etc/systemd/system/containerd.service.d"
+      printf '[Service]\nExecStart=\nExecStart=%s\n' "$(show "$command" | sed -E 's#( --config| -c)[= ][^ ]+#\1 /etc/containerd/capivara.toml#')" \
+        >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+      ;;
+    /*) config=$root$named ;;
+    esac
+    if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins|[a-z]+_plugins *= *\[ *([^] ]|$))' "$config"; then
       touch "$config"
       edited=$(echo 'version = 2' && cat "$config")
       show "$edited" >"$config"
@@ -2079,8 +2148,9 @@ ntp:
 postKubeadmCommands:
 - set -a; . /etc/capivara/proxy.env; set +a
 - echo class after
-- 'eval ''echo joined'' || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
-  >&2; exit 1; }'
+- 'echo ''capivara: running nodeSetup.postKubeadmCommands[0]'' >&2; eval ''echo joined'';
+  [ $? = 0 ] || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed'' >&2;
+  exit 1; }'
 preKubeadmCommands:
 - 'sh /etc/capivara/trust.sh || { echo ''capivara: trust.sh failed'' >&2; exit 1;
   }'
@@ -2092,10 +2162,12 @@ preKubeadmCommands:
   1; }'
 - 'sysctl -p /etc/sysctl.d/zz-capivara.conf || { echo ''capivara: sysctl failed''
   >&2; exit 1; }'
-- 'eval ''echo ''\''''{''''{ not jinja }}''\'''''' || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
+- 'echo ''capivara: running nodeSetup.preKubeadmCommands[0]'' >&2; eval ''echo ''\''''{''''{
+  not jinja }}''\''''''; [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
   failed'' >&2; exit 1; }'
-- 'eval ''export STAGE=one'' || { echo ''capivara: nodeSetup.preKubeadmCommands[1]
-  failed'' >&2; exit 1; }'
+- 'echo ''capivara: running nodeSetup.preKubeadmCommands[1]'' >&2; eval ''export STAGE=one'';
+  [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[1] failed'' >&2; exit
+  1; }'
 - 'sh /etc/capivara/registries.sh docker.io registry.example.com:5000 _default ||
   { echo ''capivara: registries.sh failed'' >&2; exit 1; }'
 - 'sh /etc/capivara/restart.sh || { echo ''capivara: restart.sh failed'' >&2; exit
@@ -2228,11 +2300,7 @@ kubeadmConfigSpec:
           "full-pcpus-only": "true"
         },
         "evictionHard": {
-          "imagefs.available": "15%",
-          "imagefs.inodesFree": "5%",
-          "memory.available": "500Mi",
-          "nodefs.available": "10%",
-          "nodefs.inodesFree": "5%"
+          "memory.available": "500Mi"
         },
         "evictionMaxPodGracePeriod": 60,
         "evictionPressureTransitionPeriod": "2m",
@@ -2279,6 +2347,20 @@ kubeadmConfigSpec:
         "topologyManagerScope": "pod"
       }
     path: /etc/capivara/kubeadm-patches/kubeletconfigurationzz-capivara+strategic.json
+    permissions: "0600"
+  - content: |
+      {
+        "apiVersion": "kubelet.config.k8s.io/v1beta1",
+        "evictionHard": {
+          "imagefs.available": "15%",
+          "imagefs.inodesFree": "5%",
+          "memory.available": "100Mi",
+          "nodefs.available": "10%",
+          "nodefs.inodesFree": "5%"
+        },
+        "kind": "KubeletConfiguration"
+      }
+    path: /etc/capivara/kubeadm-patches/kubeletconfiguration!capivara-defaults+strategic.json
     permissions: "0600"
   - content: |
       br_netfilter
@@ -2519,19 +2601,24 @@ kubeadmConfigSpec:
         echo "capivara: $*" >&2
         exit 1
       }
-      unit=$(systemctl show --property=Environment,ExecStart containerd.service)
-      named=$(echo "$unit" | sed -En 's#^ExecStart=.* (--config|-c)[= ](/[^ ;]+).*#\2#p')
-      shipped=$(echo "$unit" | sed -En 's#^Environment=(.* )?CONTAINERD_CONFIG=(/[^ ]+).*#\2#p')
-      if [ -n "$named" ]; then
-        config=$root$named
-      elif [ -n "$shipped" ] && [ "$root$shipped" != "$config" ]; then
-        cp "$root$shipped" "$config"
-        mkdir -p "$root/etc/systemd/system/containerd.service.d"
-        printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
-          >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
-      fi
       show() { printf '%s\n' "$1"; }
-      if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins)' "$config"; then
+      systemctl daemon-reload
+      command=$(systemctl show --property=ExecStart containerd.service | sed -n 's/.* argv\[]=\([^;]*\) ;.*/\1/p')
+      named=$(show "$command" | sed -En 's/.* (--config|-c)[= ]([^ ]+).*/\2/p')
+      case $named in
+      *CONTAINERD_CONFIG*) named=$(systemctl show --property=Environment containerd.service | sed -En 's/.*[= ]CONTAINERD_CONFIG=([^ ]+).*/\1/p') ;;
+      esac
+      case $named in
+      /usr/*)
+        config=$root/etc/containerd/capivara.toml
+        cp "$root$named" "$config"
+        mkdir -p "$root/etc/systemd/system/containerd.service.d"
+        printf '[Service]\nExecStart=\nExecStart=%s\n' "$(show "$command" | sed -E 's#( --config| -c)[= ][^ ]+#\1 /etc/containerd/capivara.toml#')" \
+          >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+        ;;
+      /*) config=$root$named ;;
+      esac
+      if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins|[a-z]+_plugins *= *\[ *([^] ]|$))' "$config"; then
         touch "$config"
         edited=$(echo 'version = 2' && cat "$config")
         show "$edited" >"$config"
@@ -2685,7 +2772,8 @@ kubeadmConfigSpec:
   postKubeadmCommands:
   - set -a; . /etc/capivara/proxy.env; set +a
   - echo class after
-  - 'eval ''echo joined'' || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
+  - 'echo ''capivara: running nodeSetup.postKubeadmCommands[0]'' >&2; eval ''echo
+    joined''; [ $? = 0 ] || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
     >&2; exit 1; }'
   preKubeadmCommands:
   - 'sh /etc/capivara/trust.sh || { echo ''capivara: trust.sh failed'' >&2; exit 1;
@@ -2698,9 +2786,11 @@ kubeadmConfigSpec:
     1; }'
   - 'sysctl -p /etc/sysctl.d/zz-capivara.conf || { echo ''capivara: sysctl failed''
     >&2; exit 1; }'
-  - 'eval ''echo ''\''''{''''{ not jinja }}''\'''''' || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
+  - 'echo ''capivara: running nodeSetup.preKubeadmCommands[0]'' >&2; eval ''echo ''\''''{''''{
+    not jinja }}''\''''''; [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
     failed'' >&2; exit 1; }'
-  - 'eval ''export STAGE=one'' || { echo ''capivara: nodeSetup.preKubeadmCommands[1]
+  - 'echo ''capivara: running nodeSetup.preKubeadmCommands[1]'' >&2; eval ''export
+    STAGE=one''; [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[1]
     failed'' >&2; exit 1; }'
   - 'sh /etc/capivara/oidc-ca.sh || { echo ''capivara: oidc-ca.sh failed'' >&2; exit
     1; }'
@@ -2753,11 +2843,7 @@ files:
         "full-pcpus-only": "true"
       },
       "evictionHard": {
-        "imagefs.available": "15%",
-        "imagefs.inodesFree": "5%",
-        "memory.available": "500Mi",
-        "nodefs.available": "10%",
-        "nodefs.inodesFree": "5%"
+        "memory.available": "500Mi"
       },
       "evictionMaxPodGracePeriod": 60,
       "evictionPressureTransitionPeriod": "2m",
@@ -2804,6 +2890,20 @@ files:
       "topologyManagerScope": "pod"
     }
   path: /etc/capivara/kubeadm-patches/kubeletconfigurationzz-capivara+strategic.json
+  permissions: "0600"
+- content: |
+    {
+      "apiVersion": "kubelet.config.k8s.io/v1beta1",
+      "evictionHard": {
+        "imagefs.available": "15%",
+        "imagefs.inodesFree": "5%",
+        "memory.available": "100Mi",
+        "nodefs.available": "10%",
+        "nodefs.inodesFree": "5%"
+      },
+      "kind": "KubeletConfiguration"
+    }
+  path: /etc/capivara/kubeadm-patches/kubeletconfiguration!capivara-defaults+strategic.json
   permissions: "0600"
 - content: |
     br_netfilter
@@ -2945,19 +3045,24 @@ files:
       echo "capivara: $*" >&2
       exit 1
     }
-    unit=$(systemctl show --property=Environment,ExecStart containerd.service)
-    named=$(echo "$unit" | sed -En 's#^ExecStart=.* (--config|-c)[= ](/[^ ;]+).*#\2#p')
-    shipped=$(echo "$unit" | sed -En 's#^Environment=(.* )?CONTAINERD_CONFIG=(/[^ ]+).*#\2#p')
-    if [ -n "$named" ]; then
-      config=$root$named
-    elif [ -n "$shipped" ] && [ "$root$shipped" != "$config" ]; then
-      cp "$root$shipped" "$config"
-      mkdir -p "$root/etc/systemd/system/containerd.service.d"
-      printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
-        >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
-    fi
     show() { printf '%s\n' "$1"; }
-    if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins)' "$config"; then
+    systemctl daemon-reload
+    command=$(systemctl show --property=ExecStart containerd.service | sed -n 's/.* argv\[]=\([^;]*\) ;.*/\1/p')
+    named=$(show "$command" | sed -En 's/.* (--config|-c)[= ]([^ ]+).*/\2/p')
+    case $named in
+    *CONTAINERD_CONFIG*) named=$(systemctl show --property=Environment containerd.service | sed -En 's/.*[= ]CONTAINERD_CONFIG=([^ ]+).*/\1/p') ;;
+    esac
+    case $named in
+    /usr/*)
+      config=$root/etc/containerd/capivara.toml
+      cp "$root$named" "$config"
+      mkdir -p "$root/etc/systemd/system/containerd.service.d"
+      printf '[Service]\nExecStart=\nExecStart=%s\n' "$(show "$command" | sed -E 's#( --config| -c)[= ][^ ]+#\1 /etc/containerd/capivara.toml#')" \
+        >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+      ;;
+    /*) config=$root$named ;;
+    esac
+    if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins|[a-z]+_plugins *= *\[ *([^] ]|$))' "$config"; then
       touch "$config"
       edited=$(echo 'version = 2' && cat "$config")
       show "$edited" >"$config"
@@ -3094,8 +3199,9 @@ ntp:
 postKubeadmCommands:
 - set -a; . /etc/capivara/proxy.env; set +a
 - echo class after
-- 'eval ''echo joined'' || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
-  >&2; exit 1; }'
+- 'echo ''capivara: running nodeSetup.postKubeadmCommands[0]'' >&2; eval ''echo joined'';
+  [ $? = 0 ] || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed'' >&2;
+  exit 1; }'
 preKubeadmCommands:
 - 'sh /etc/capivara/trust.sh || { echo ''capivara: trust.sh failed'' >&2; exit 1;
   }'
@@ -3107,10 +3213,12 @@ preKubeadmCommands:
   1; }'
 - 'sysctl -p /etc/sysctl.d/zz-capivara.conf || { echo ''capivara: sysctl failed''
   >&2; exit 1; }'
-- 'eval ''echo ''\''''{''''{ not jinja }}''\'''''' || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
+- 'echo ''capivara: running nodeSetup.preKubeadmCommands[0]'' >&2; eval ''echo ''\''''{''''{
+  not jinja }}''\''''''; [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
   failed'' >&2; exit 1; }'
-- 'eval ''export STAGE=one'' || { echo ''capivara: nodeSetup.preKubeadmCommands[1]
-  failed'' >&2; exit 1; }'
+- 'echo ''capivara: running nodeSetup.preKubeadmCommands[1]'' >&2; eval ''export STAGE=one'';
+  [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[1] failed'' >&2; exit
+  1; }'
 - 'sh /etc/capivara/registries.sh docker.io registry.example.com:5000 _default ||
   { echo ''capivara: registries.sh failed'' >&2; exit 1; }'
 - 'sh /etc/capivara/restart.sh || { echo ''capivara: restart.sh failed'' >&2; exit
@@ -3246,11 +3354,7 @@ kubeadmConfigSpec:
           "full-pcpus-only": "true"
         },
         "evictionHard": {
-          "imagefs.available": "15%",
-          "imagefs.inodesFree": "5%",
-          "memory.available": "500Mi",
-          "nodefs.available": "10%",
-          "nodefs.inodesFree": "5%"
+          "memory.available": "500Mi"
         },
         "evictionMaxPodGracePeriod": 60,
         "evictionPressureTransitionPeriod": "2m",
@@ -3297,6 +3401,20 @@ kubeadmConfigSpec:
         "topologyManagerScope": "pod"
       }
     path: /etc/capivara/kubeadm-patches/kubeletconfigurationzz-capivara+strategic.json
+    permissions: "0600"
+  - content: |
+      {
+        "apiVersion": "kubelet.config.k8s.io/v1beta1",
+        "evictionHard": {
+          "imagefs.available": "15%",
+          "imagefs.inodesFree": "5%",
+          "memory.available": "100Mi",
+          "nodefs.available": "10%",
+          "nodefs.inodesFree": "5%"
+        },
+        "kind": "KubeletConfiguration"
+      }
+    path: /etc/capivara/kubeadm-patches/kubeletconfiguration!capivara-defaults+strategic.json
     permissions: "0600"
   - content: |
       br_netfilter
@@ -3537,19 +3655,24 @@ kubeadmConfigSpec:
         echo "capivara: $*" >&2
         exit 1
       }
-      unit=$(systemctl show --property=Environment,ExecStart containerd.service)
-      named=$(echo "$unit" | sed -En 's#^ExecStart=.* (--config|-c)[= ](/[^ ;]+).*#\2#p')
-      shipped=$(echo "$unit" | sed -En 's#^Environment=(.* )?CONTAINERD_CONFIG=(/[^ ]+).*#\2#p')
-      if [ -n "$named" ]; then
-        config=$root$named
-      elif [ -n "$shipped" ] && [ "$root$shipped" != "$config" ]; then
-        cp "$root$shipped" "$config"
-        mkdir -p "$root/etc/systemd/system/containerd.service.d"
-        printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
-          >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
-      fi
       show() { printf '%s\n' "$1"; }
-      if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins)' "$config"; then
+      systemctl daemon-reload
+      command=$(systemctl show --property=ExecStart containerd.service | sed -n 's/.* argv\[]=\([^;]*\) ;.*/\1/p')
+      named=$(show "$command" | sed -En 's/.* (--config|-c)[= ]([^ ]+).*/\2/p')
+      case $named in
+      *CONTAINERD_CONFIG*) named=$(systemctl show --property=Environment containerd.service | sed -En 's/.*[= ]CONTAINERD_CONFIG=([^ ]+).*/\1/p') ;;
+      esac
+      case $named in
+      /usr/*)
+        config=$root/etc/containerd/capivara.toml
+        cp "$root$named" "$config"
+        mkdir -p "$root/etc/systemd/system/containerd.service.d"
+        printf '[Service]\nExecStart=\nExecStart=%s\n' "$(show "$command" | sed -E 's#( --config| -c)[= ][^ ]+#\1 /etc/containerd/capivara.toml#')" \
+          >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+        ;;
+      /*) config=$root$named ;;
+      esac
+      if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins|[a-z]+_plugins *= *\[ *([^] ]|$))' "$config"; then
         touch "$config"
         edited=$(echo 'version = 2' && cat "$config")
         show "$edited" >"$config"
@@ -3708,7 +3831,8 @@ kubeadmConfigSpec:
   postKubeadmCommands:
   - set -a; . /etc/capivara/proxy.env; set +a
   - echo class after
-  - 'eval ''echo joined'' || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
+  - 'echo ''capivara: running nodeSetup.postKubeadmCommands[0]'' >&2; eval ''echo
+    joined''; [ $? = 0 ] || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
     >&2; exit 1; }'
   preKubeadmCommands:
   - 'sh /etc/capivara/trust.sh || { echo ''capivara: trust.sh failed'' >&2; exit 1;
@@ -3721,9 +3845,11 @@ kubeadmConfigSpec:
     1; }'
   - 'sysctl -p /etc/sysctl.d/zz-capivara.conf || { echo ''capivara: sysctl failed''
     >&2; exit 1; }'
-  - 'eval ''echo ''\''''{''''{ not jinja }}''\'''''' || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
+  - 'echo ''capivara: running nodeSetup.preKubeadmCommands[0]'' >&2; eval ''echo ''\''''{''''{
+    not jinja }}''\''''''; [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
     failed'' >&2; exit 1; }'
-  - 'eval ''export STAGE=one'' || { echo ''capivara: nodeSetup.preKubeadmCommands[1]
+  - 'echo ''capivara: running nodeSetup.preKubeadmCommands[1]'' >&2; eval ''export
+    STAGE=one''; [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[1]
     failed'' >&2; exit 1; }'
   - 'sh /etc/capivara/oidc-ca.sh || { echo ''capivara: oidc-ca.sh failed'' >&2; exit
     1; }'
@@ -3773,11 +3899,7 @@ files:
         "full-pcpus-only": "true"
       },
       "evictionHard": {
-        "imagefs.available": "15%",
-        "imagefs.inodesFree": "5%",
-        "memory.available": "500Mi",
-        "nodefs.available": "10%",
-        "nodefs.inodesFree": "5%"
+        "memory.available": "500Mi"
       },
       "evictionMaxPodGracePeriod": 60,
       "evictionPressureTransitionPeriod": "2m",
@@ -3824,6 +3946,20 @@ files:
       "topologyManagerScope": "pod"
     }
   path: /etc/capivara/kubeadm-patches/kubeletconfigurationzz-capivara+strategic.json
+  permissions: "0600"
+- content: |
+    {
+      "apiVersion": "kubelet.config.k8s.io/v1beta1",
+      "evictionHard": {
+        "imagefs.available": "15%",
+        "imagefs.inodesFree": "5%",
+        "memory.available": "100Mi",
+        "nodefs.available": "10%",
+        "nodefs.inodesFree": "5%"
+      },
+      "kind": "KubeletConfiguration"
+    }
+  path: /etc/capivara/kubeadm-patches/kubeletconfiguration!capivara-defaults+strategic.json
   permissions: "0600"
 - content: |
     br_netfilter
@@ -3965,19 +4101,24 @@ files:
       echo "capivara: $*" >&2
       exit 1
     }
-    unit=$(systemctl show --property=Environment,ExecStart containerd.service)
-    named=$(echo "$unit" | sed -En 's#^ExecStart=.* (--config|-c)[= ](/[^ ;]+).*#\2#p')
-    shipped=$(echo "$unit" | sed -En 's#^Environment=(.* )?CONTAINERD_CONFIG=(/[^ ]+).*#\2#p')
-    if [ -n "$named" ]; then
-      config=$root$named
-    elif [ -n "$shipped" ] && [ "$root$shipped" != "$config" ]; then
-      cp "$root$shipped" "$config"
-      mkdir -p "$root/etc/systemd/system/containerd.service.d"
-      printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
-        >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
-    fi
     show() { printf '%s\n' "$1"; }
-    if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins)' "$config"; then
+    systemctl daemon-reload
+    command=$(systemctl show --property=ExecStart containerd.service | sed -n 's/.* argv\[]=\([^;]*\) ;.*/\1/p')
+    named=$(show "$command" | sed -En 's/.* (--config|-c)[= ]([^ ]+).*/\2/p')
+    case $named in
+    *CONTAINERD_CONFIG*) named=$(systemctl show --property=Environment containerd.service | sed -En 's/.*[= ]CONTAINERD_CONFIG=([^ ]+).*/\1/p') ;;
+    esac
+    case $named in
+    /usr/*)
+      config=$root/etc/containerd/capivara.toml
+      cp "$root$named" "$config"
+      mkdir -p "$root/etc/systemd/system/containerd.service.d"
+      printf '[Service]\nExecStart=\nExecStart=%s\n' "$(show "$command" | sed -E 's#( --config| -c)[= ][^ ]+#\1 /etc/containerd/capivara.toml#')" \
+        >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+      ;;
+    /*) config=$root$named ;;
+    esac
+    if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins|[a-z]+_plugins *= *\[ *([^] ]|$))' "$config"; then
       touch "$config"
       edited=$(echo 'version = 2' && cat "$config")
       show "$edited" >"$config"
@@ -4119,8 +4260,9 @@ ntp:
 postKubeadmCommands:
 - set -a; . /etc/capivara/proxy.env; set +a
 - echo class after
-- 'eval ''echo joined'' || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
-  >&2; exit 1; }'
+- 'echo ''capivara: running nodeSetup.postKubeadmCommands[0]'' >&2; eval ''echo joined'';
+  [ $? = 0 ] || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed'' >&2;
+  exit 1; }'
 preKubeadmCommands:
 - 'sh /etc/capivara/trust.sh || { echo ''capivara: trust.sh failed'' >&2; exit 1;
   }'
@@ -4132,10 +4274,12 @@ preKubeadmCommands:
   1; }'
 - 'sysctl -p /etc/sysctl.d/zz-capivara.conf || { echo ''capivara: sysctl failed''
   >&2; exit 1; }'
-- 'eval ''echo ''\''''{''''{ not jinja }}''\'''''' || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
+- 'echo ''capivara: running nodeSetup.preKubeadmCommands[0]'' >&2; eval ''echo ''\''''{''''{
+  not jinja }}''\''''''; [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
   failed'' >&2; exit 1; }'
-- 'eval ''export STAGE=one'' || { echo ''capivara: nodeSetup.preKubeadmCommands[1]
-  failed'' >&2; exit 1; }'
+- 'echo ''capivara: running nodeSetup.preKubeadmCommands[1]'' >&2; eval ''export STAGE=one'';
+  [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[1] failed'' >&2; exit
+  1; }'
 - 'sh /etc/capivara/registries.sh docker.io registry.example.com:5000 _default ||
   { echo ''capivara: registries.sh failed'' >&2; exit 1; }'
 - 'sh /etc/capivara/restart.sh || { echo ''capivara: restart.sh failed'' >&2; exit

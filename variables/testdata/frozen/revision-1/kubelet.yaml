@@ -25,11 +25,7 @@ kubeadmConfigSpec:
           "full-pcpus-only": "true"
         },
         "evictionHard": {
-          "imagefs.available": "15%",
-          "imagefs.inodesFree": "5%",
-          "memory.available": "500Mi",
-          "nodefs.available": "10%",
-          "nodefs.inodesFree": "5%"
+          "memory.available": "500Mi"
         },
         "evictionMaxPodGracePeriod": 60,
         "evictionPressureTransitionPeriod": "2m",
@@ -77,6 +73,20 @@ kubeadmConfigSpec:
       }
     path: /etc/capivara/kubeadm-patches/kubeletconfigurationzz-capivara+strategic.json
     permissions: "0600"
+  - content: |
+      {
+        "apiVersion": "kubelet.config.k8s.io/v1beta1",
+        "evictionHard": {
+          "imagefs.available": "15%",
+          "imagefs.inodesFree": "5%",
+          "memory.available": "100Mi",
+          "nodefs.available": "10%",
+          "nodefs.inodesFree": "5%"
+        },
+        "kind": "KubeletConfiguration"
+      }
+    path: /etc/capivara/kubeadm-patches/kubeletconfiguration!capivara-defaults+strategic.json
+    permissions: "0600"
   initConfiguration:
     patches:
       directory: /etc/capivara/kubeadm-patches
@@ -104,11 +114,7 @@ files:
         "full-pcpus-only": "true"
       },
       "evictionHard": {
-        "imagefs.available": "15%",
-        "imagefs.inodesFree": "5%",
-        "memory.available": "500Mi",
-        "nodefs.available": "10%",
-        "nodefs.inodesFree": "5%"
+        "memory.available": "500Mi"
       },
       "evictionMaxPodGracePeriod": 60,
       "evictionPressureTransitionPeriod": "2m",
@@ -156,6 +162,20 @@ files:
     }
   path: /etc/capivara/kubeadm-patches/kubeletconfigurationzz-capivara+strategic.json
   permissions: "0600"
+- content: |
+    {
+      "apiVersion": "kubelet.config.k8s.io/v1beta1",
+      "evictionHard": {
+        "imagefs.available": "15%",
+        "imagefs.inodesFree": "5%",
+        "memory.available": "100Mi",
+        "nodefs.available": "10%",
+        "nodefs.inodesFree": "5%"
+      },
+      "kind": "KubeletConfiguration"
+    }
+  path: /etc/capivara/kubeadm-patches/kubeletconfiguration!capivara-defaults+strategic.json
+  permissions: "0600"
 joinConfiguration:
   patches:
     directory: /etc/capivara/kubeadm-patches
@@ -181,11 +201,7 @@ kubeadmConfigSpec:
           "full-pcpus-only": "true"
         },
         "evictionHard": {
-          "imagefs.available": "15%",
-          "imagefs.inodesFree": "5%",
-          "memory.available": "500Mi",
-          "nodefs.available": "10%",
-          "nodefs.inodesFree": "5%"
+          "memory.available": "500Mi"
         },
         "evictionMaxPodGracePeriod": 60,
         "evictionPressureTransitionPeriod": "2m",
@@ -232,6 +248,20 @@ kubeadmConfigSpec:
         "topologyManagerScope": "pod"
       }
     path: /etc/capivara/kubeadm-patches/kubeletconfigurationzz-capivara+strategic.json
+    permissions: "0600"
+  - content: |
+      {
+        "apiVersion": "kubelet.config.k8s.io/v1beta1",
+        "evictionHard": {
+          "imagefs.available": "15%",
+          "imagefs.inodesFree": "5%",
+          "memory.available": "100Mi",
+          "nodefs.available": "10%",
+          "nodefs.inodesFree": "5%"
+        },
+        "kind": "KubeletConfiguration"
+      }
+    path: /etc/capivara/kubeadm-patches/kubeletconfiguration!capivara-defaults+strategic.json
     permissions: "0600"
   format: ignition
   initConfiguration:
@@ -261,11 +291,7 @@ files:
         "full-pcpus-only": "true"
       },
       "evictionHard": {
-        "imagefs.available": "15%",
-        "imagefs.inodesFree": "5%",
-        "memory.available": "500Mi",
-        "nodefs.available": "10%",
-        "nodefs.inodesFree": "5%"
+        "memory.available": "500Mi"
       },
       "evictionMaxPodGracePeriod": 60,
       "evictionPressureTransitionPeriod": "2m",
@@ -313,6 +339,20 @@ files:
     }
   path: /etc/capivara/kubeadm-patches/kubeletconfigurationzz-capivara+strategic.json
   permissions: "0600"
+- content: |
+    {
+      "apiVersion": "kubelet.config.k8s.io/v1beta1",
+      "evictionHard": {
+        "imagefs.available": "15%",
+        "imagefs.inodesFree": "5%",
+        "memory.available": "100Mi",
+        "nodefs.available": "10%",
+        "nodefs.inodesFree": "5%"
+      },
+      "kind": "KubeletConfiguration"
+    }
+  path: /etc/capivara/kubeadm-patches/kubeletconfiguration!capivara-defaults+strategic.json
+  permissions: "0600"
 format: ignition
 joinConfiguration:
   patches:
@@ -339,11 +379,7 @@ kubeadmConfigSpec:
           "full-pcpus-only": "true"
         },
         "evictionHard": {
-          "imagefs.available": "15%",
-          "imagefs.inodesFree": "5%",
-          "memory.available": "500Mi",
-          "nodefs.available": "10%",
-          "nodefs.inodesFree": "5%"
+          "memory.available": "500Mi"
         },
         "evictionMaxPodGracePeriod": 60,
         "evictionPressureTransitionPeriod": "2m",
@@ -391,6 +427,20 @@ kubeadmConfigSpec:
       }
     path: /etc/capivara/kubeadm-patches/kubeletconfigurationzz-capivara+strategic.json
     permissions: "0600"
+  - content: |
+      {
+        "apiVersion": "kubelet.config.k8s.io/v1beta1",
+        "evictionHard": {
+          "imagefs.available": "15%",
+          "imagefs.inodesFree": "5%",
+          "memory.available": "100Mi",
+          "nodefs.available": "10%",
+          "nodefs.inodesFree": "5%"
+        },
+        "kind": "KubeletConfiguration"
+      }
+    path: /etc/capivara/kubeadm-patches/kubeletconfiguration!capivara-defaults+strategic.json
+    permissions: "0600"
   initConfiguration:
     patches:
       directory: /etc/capivara/kubeadm-patches
@@ -418,11 +468,7 @@ files:
         "full-pcpus-only": "true"
       },
       "evictionHard": {
-        "imagefs.available": "15%",
-        "imagefs.inodesFree": "5%",
-        "memory.available": "500Mi",
-        "nodefs.available": "10%",
-        "nodefs.inodesFree": "5%"
+        "memory.available": "500Mi"
       },
       "evictionMaxPodGracePeriod": 60,
       "evictionPressureTransitionPeriod": "2m",
@@ -470,6 +516,20 @@ files:
     }
   path: /etc/capivara/kubeadm-patches/kubeletconfigurationzz-capivara+strategic.json
   permissions: "0600"
+- content: |
+    {
+      "apiVersion": "kubelet.config.k8s.io/v1beta1",
+      "evictionHard": {
+        "imagefs.available": "15%",
+        "imagefs.inodesFree": "5%",
+        "memory.available": "100Mi",
+        "nodefs.available": "10%",
+        "nodefs.inodesFree": "5%"
+      },
+      "kind": "KubeletConfiguration"
+    }
+  path: /etc/capivara/kubeadm-patches/kubeletconfiguration!capivara-defaults+strategic.json
+  permissions: "0600"
 joinConfiguration:
   patches:
     directory: /etc/capivara/kubeadm-patches
@@ -495,11 +555,7 @@ kubeadmConfigSpec:
           "full-pcpus-only": "true"
         },
         "evictionHard": {
-          "imagefs.available": "15%",
-          "imagefs.inodesFree": "5%",
-          "memory.available": "500Mi",
-          "nodefs.available": "10%",
-          "nodefs.inodesFree": "5%"
+          "memory.available": "500Mi"
         },
         "evictionMaxPodGracePeriod": 60,
         "evictionPressureTransitionPeriod": "2m",
@@ -546,6 +602,20 @@ kubeadmConfigSpec:
         "topologyManagerScope": "pod"
       }
     path: /etc/capivara/kubeadm-patches/kubeletconfigurationzz-capivara+strategic.json
+    permissions: "0600"
+  - content: |
+      {
+        "apiVersion": "kubelet.config.k8s.io/v1beta1",
+        "evictionHard": {
+          "imagefs.available": "15%",
+          "imagefs.inodesFree": "5%",
+          "memory.available": "100Mi",
+          "nodefs.available": "10%",
+          "nodefs.inodesFree": "5%"
+        },
+        "kind": "KubeletConfiguration"
+      }
+    path: /etc/capivara/kubeadm-patches/kubeletconfiguration!capivara-defaults+strategic.json
     permissions: "0600"
   format: ignition
   initConfiguration:
@@ -575,11 +645,7 @@ files:
         "full-pcpus-only": "true"
       },
       "evictionHard": {
-        "imagefs.available": "15%",
-        "imagefs.inodesFree": "5%",
-        "memory.available": "500Mi",
-        "nodefs.available": "10%",
-        "nodefs.inodesFree": "5%"
+        "memory.available": "500Mi"
       },
       "evictionMaxPodGracePeriod": 60,
       "evictionPressureTransitionPeriod": "2m",
@@ -626,6 +692,20 @@ files:
       "topologyManagerScope": "pod"
     }
   path: /etc/capivara/kubeadm-patches/kubeletconfigurationzz-capivara+strategic.json
+  permissions: "0600"
+- content: |
+    {
+      "apiVersion": "kubelet.config.k8s.io/v1beta1",
+      "evictionHard": {
+        "imagefs.available": "15%",
+        "imagefs.inodesFree": "5%",
+        "memory.available": "100Mi",
+        "nodefs.available": "10%",
+        "nodefs.inodesFree": "5%"
+      },
+      "kind": "KubeletConfiguration"
+    }
+  path: /etc/capivara/kubeadm-patches/kubeletconfiguration!capivara-defaults+strategic.json
   permissions: "0600"
 format: ignition
 joinConfiguration:

@@ -17,11 +17,6 @@ kubeadmConfigSpec:
       {
         "apiVersion": "kubelet.config.k8s.io/v1beta1",
         "evictionHard": {
-          "imagefs.available": "15%",
-          "imagefs.inodesFree": "5%",
-          "memory.available": "100Mi",
-          "nodefs.available": "10%",
-          "nodefs.inodesFree": "5%",
           "pid.available": "5%"
         },
         "kind": "KubeletConfiguration"
@@ -32,15 +27,39 @@ kubeadmConfigSpec:
       {
         "apiVersion": "kubelet.config.k8s.io/v1beta1",
         "evictionHard": {
-          "imagefs.available": "15%",
-          "imagefs.inodesFree": "5%",
-          "memory.available": "100Mi",
-          "nodefs.inodesFree": "5%",
           "pid.available": "5%"
         },
         "kind": "KubeletConfiguration"
       }
     path: /patches/kubeletconfigurationzz-capivara+strategic.json
+    permissions: "0600"
+  - content: |
+      {
+        "apiVersion": "kubelet.config.k8s.io/v1beta1",
+        "evictionHard": {
+          "imagefs.available": "15%",
+          "imagefs.inodesFree": "5%",
+          "memory.available": "100Mi",
+          "nodefs.available": "10%",
+          "nodefs.inodesFree": "5%"
+        },
+        "kind": "KubeletConfiguration"
+      }
+    path: /etc/capivara/kubeadm-patches/kubeletconfiguration!capivara-defaults+strategic.json
+    permissions: "0600"
+  - content: |
+      {
+        "apiVersion": "kubelet.config.k8s.io/v1beta1",
+        "evictionHard": {
+          "imagefs.available": "15%",
+          "imagefs.inodesFree": "5%",
+          "memory.available": "100Mi",
+          "nodefs.available": "10%",
+          "nodefs.inodesFree": "5%"
+        },
+        "kind": "KubeletConfiguration"
+      }
+    path: /patches/kubeletconfiguration!capivara-defaults+strategic.json
     permissions: "0600"
   - content: |
       br_netfilter
@@ -100,15 +119,25 @@ files:
     {
       "apiVersion": "kubelet.config.k8s.io/v1beta1",
       "evictionHard": {
-        "imagefs.available": "15%",
-        "imagefs.inodesFree": "5%",
-        "memory.available": "100Mi",
-        "nodefs.inodesFree": "5%",
         "pid.available": "5%"
       },
       "kind": "KubeletConfiguration"
     }
   path: /patches/kubeletconfigurationzz-capivara+strategic.json
+  permissions: "0600"
+- content: |
+    {
+      "apiVersion": "kubelet.config.k8s.io/v1beta1",
+      "evictionHard": {
+        "imagefs.available": "15%",
+        "imagefs.inodesFree": "5%",
+        "memory.available": "100Mi",
+        "nodefs.available": "10%",
+        "nodefs.inodesFree": "5%"
+      },
+      "kind": "KubeletConfiguration"
+    }
+  path: /patches/kubeletconfiguration!capivara-defaults+strategic.json
   permissions: "0600"
 - content: |
     br_netfilter
@@ -154,11 +183,6 @@ kubeadmConfigSpec:
       {
         "apiVersion": "kubelet.config.k8s.io/v1beta1",
         "evictionHard": {
-          "imagefs.available": "15%",
-          "imagefs.inodesFree": "5%",
-          "memory.available": "100Mi",
-          "nodefs.available": "10%",
-          "nodefs.inodesFree": "5%",
           "pid.available": "5%"
         },
         "kind": "KubeletConfiguration"
@@ -169,15 +193,39 @@ kubeadmConfigSpec:
       {
         "apiVersion": "kubelet.config.k8s.io/v1beta1",
         "evictionHard": {
-          "imagefs.available": "15%",
-          "imagefs.inodesFree": "5%",
-          "memory.available": "100Mi",
-          "nodefs.inodesFree": "5%",
           "pid.available": "5%"
         },
         "kind": "KubeletConfiguration"
       }
     path: /patches/kubeletconfigurationzz-capivara+strategic.json
+    permissions: "0600"
+  - content: |
+      {
+        "apiVersion": "kubelet.config.k8s.io/v1beta1",
+        "evictionHard": {
+          "imagefs.available": "15%",
+          "imagefs.inodesFree": "5%",
+          "memory.available": "100Mi",
+          "nodefs.available": "10%",
+          "nodefs.inodesFree": "5%"
+        },
+        "kind": "KubeletConfiguration"
+      }
+    path: /etc/capivara/kubeadm-patches/kubeletconfiguration!capivara-defaults+strategic.json
+    permissions: "0600"
+  - content: |
+      {
+        "apiVersion": "kubelet.config.k8s.io/v1beta1",
+        "evictionHard": {
+          "imagefs.available": "15%",
+          "imagefs.inodesFree": "5%",
+          "memory.available": "100Mi",
+          "nodefs.available": "10%",
+          "nodefs.inodesFree": "5%"
+        },
+        "kind": "KubeletConfiguration"
+      }
+    path: /patches/kubeletconfiguration!capivara-defaults+strategic.json
     permissions: "0600"
   - content: |
       br_netfilter
@@ -238,15 +286,25 @@ files:
     {
       "apiVersion": "kubelet.config.k8s.io/v1beta1",
       "evictionHard": {
-        "imagefs.available": "15%",
-        "imagefs.inodesFree": "5%",
-        "memory.available": "100Mi",
-        "nodefs.inodesFree": "5%",
         "pid.available": "5%"
       },
       "kind": "KubeletConfiguration"
     }
   path: /patches/kubeletconfigurationzz-capivara+strategic.json
+  permissions: "0600"
+- content: |
+    {
+      "apiVersion": "kubelet.config.k8s.io/v1beta1",
+      "evictionHard": {
+        "imagefs.available": "15%",
+        "imagefs.inodesFree": "5%",
+        "memory.available": "100Mi",
+        "nodefs.available": "10%",
+        "nodefs.inodesFree": "5%"
+      },
+      "kind": "KubeletConfiguration"
+    }
+  path: /patches/kubeletconfiguration!capivara-defaults+strategic.json
   permissions: "0600"
 - content: |
     br_netfilter
@@ -293,11 +351,6 @@ kubeadmConfigSpec:
       {
         "apiVersion": "kubelet.config.k8s.io/v1beta1",
         "evictionHard": {
-          "imagefs.available": "15%",
-          "imagefs.inodesFree": "5%",
-          "memory.available": "100Mi",
-          "nodefs.available": "10%",
-          "nodefs.inodesFree": "5%",
           "pid.available": "5%"
         },
         "kind": "KubeletConfiguration"
@@ -308,15 +361,39 @@ kubeadmConfigSpec:
       {
         "apiVersion": "kubelet.config.k8s.io/v1beta1",
         "evictionHard": {
-          "imagefs.available": "15%",
-          "imagefs.inodesFree": "5%",
-          "memory.available": "100Mi",
-          "nodefs.inodesFree": "5%",
           "pid.available": "5%"
         },
         "kind": "KubeletConfiguration"
       }
     path: /patches/kubeletconfigurationzz-capivara+strategic.json
+    permissions: "0600"
+  - content: |
+      {
+        "apiVersion": "kubelet.config.k8s.io/v1beta1",
+        "evictionHard": {
+          "imagefs.available": "15%",
+          "imagefs.inodesFree": "5%",
+          "memory.available": "100Mi",
+          "nodefs.available": "10%",
+          "nodefs.inodesFree": "5%"
+        },
+        "kind": "KubeletConfiguration"
+      }
+    path: /etc/capivara/kubeadm-patches/kubeletconfiguration!capivara-defaults+strategic.json
+    permissions: "0600"
+  - content: |
+      {
+        "apiVersion": "kubelet.config.k8s.io/v1beta1",
+        "evictionHard": {
+          "imagefs.available": "15%",
+          "imagefs.inodesFree": "5%",
+          "memory.available": "100Mi",
+          "nodefs.available": "10%",
+          "nodefs.inodesFree": "5%"
+        },
+        "kind": "KubeletConfiguration"
+      }
+    path: /patches/kubeletconfiguration!capivara-defaults+strategic.json
     permissions: "0600"
   - content: |
       br_netfilter
@@ -374,15 +451,25 @@ files:
     {
       "apiVersion": "kubelet.config.k8s.io/v1beta1",
       "evictionHard": {
-        "imagefs.available": "15%",
-        "imagefs.inodesFree": "5%",
-        "memory.available": "100Mi",
-        "nodefs.inodesFree": "5%",
         "pid.available": "5%"
       },
       "kind": "KubeletConfiguration"
     }
   path: /patches/kubeletconfigurationzz-capivara+strategic.json
+  permissions: "0600"
+- content: |
+    {
+      "apiVersion": "kubelet.config.k8s.io/v1beta1",
+      "evictionHard": {
+        "imagefs.available": "15%",
+        "imagefs.inodesFree": "5%",
+        "memory.available": "100Mi",
+        "nodefs.available": "10%",
+        "nodefs.inodesFree": "5%"
+      },
+      "kind": "KubeletConfiguration"
+    }
+  path: /patches/kubeletconfiguration!capivara-defaults+strategic.json
   permissions: "0600"
 - content: |
     br_netfilter
@@ -427,11 +514,6 @@ kubeadmConfigSpec:
       {
         "apiVersion": "kubelet.config.k8s.io/v1beta1",
         "evictionHard": {
-          "imagefs.available": "15%",
-          "imagefs.inodesFree": "5%",
-          "memory.available": "100Mi",
-          "nodefs.available": "10%",
-          "nodefs.inodesFree": "5%",
           "pid.available": "5%"
         },
         "kind": "KubeletConfiguration"
@@ -442,15 +524,39 @@ kubeadmConfigSpec:
       {
         "apiVersion": "kubelet.config.k8s.io/v1beta1",
         "evictionHard": {
-          "imagefs.available": "15%",
-          "imagefs.inodesFree": "5%",
-          "memory.available": "100Mi",
-          "nodefs.inodesFree": "5%",
           "pid.available": "5%"
         },
         "kind": "KubeletConfiguration"
       }
     path: /patches/kubeletconfigurationzz-capivara+strategic.json
+    permissions: "0600"
+  - content: |
+      {
+        "apiVersion": "kubelet.config.k8s.io/v1beta1",
+        "evictionHard": {
+          "imagefs.available": "15%",
+          "imagefs.inodesFree": "5%",
+          "memory.available": "100Mi",
+          "nodefs.available": "10%",
+          "nodefs.inodesFree": "5%"
+        },
+        "kind": "KubeletConfiguration"
+      }
+    path: /etc/capivara/kubeadm-patches/kubeletconfiguration!capivara-defaults+strategic.json
+    permissions: "0600"
+  - content: |
+      {
+        "apiVersion": "kubelet.config.k8s.io/v1beta1",
+        "evictionHard": {
+          "imagefs.available": "15%",
+          "imagefs.inodesFree": "5%",
+          "memory.available": "100Mi",
+          "nodefs.available": "10%",
+          "nodefs.inodesFree": "5%"
+        },
+        "kind": "KubeletConfiguration"
+      }
+    path: /patches/kubeletconfiguration!capivara-defaults+strategic.json
     permissions: "0600"
   - content: |
       br_netfilter
@@ -509,15 +615,25 @@ files:
     {
       "apiVersion": "kubelet.config.k8s.io/v1beta1",
       "evictionHard": {
-        "imagefs.available": "15%",
-        "imagefs.inodesFree": "5%",
-        "memory.available": "100Mi",
-        "nodefs.inodesFree": "5%",
         "pid.available": "5%"
       },
       "kind": "KubeletConfiguration"
     }
   path: /patches/kubeletconfigurationzz-capivara+strategic.json
+  permissions: "0600"
+- content: |
+    {
+      "apiVersion": "kubelet.config.k8s.io/v1beta1",
+      "evictionHard": {
+        "imagefs.available": "15%",
+        "imagefs.inodesFree": "5%",
+        "memory.available": "100Mi",
+        "nodefs.available": "10%",
+        "nodefs.inodesFree": "5%"
+      },
+      "kind": "KubeletConfiguration"
+    }
+  path: /patches/kubeletconfiguration!capivara-defaults+strategic.json
   permissions: "0600"
 - content: |
     br_netfilter

@@ -36,13 +36,16 @@ kubeadmConfigSpec:
     permissions: "0600"
   postKubeadmCommands:
   - echo class after
-  - 'eval ''echo joined'' || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
+  - 'echo ''capivara: running nodeSetup.postKubeadmCommands[0]'' >&2; eval ''echo
+    joined''; [ $? = 0 ] || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
     >&2; exit 1; }'
   preKubeadmCommands:
   - echo class before
-  - 'eval ''echo ''\''''{''''{ not jinja }}''\'''''' || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
+  - 'echo ''capivara: running nodeSetup.preKubeadmCommands[0]'' >&2; eval ''echo ''\''''{''''{
+    not jinja }}''\''''''; [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
     failed'' >&2; exit 1; }'
-  - 'eval ''export STAGE=one'' || { echo ''capivara: nodeSetup.preKubeadmCommands[1]
+  - 'echo ''capivara: running nodeSetup.preKubeadmCommands[1]'' >&2; eval ''export
+    STAGE=one''; [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[1]
     failed'' >&2; exit 1; }'
   users:
   - name: class
@@ -70,14 +73,17 @@ files:
   permissions: "0600"
 postKubeadmCommands:
 - echo class after
-- 'eval ''echo joined'' || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
-  >&2; exit 1; }'
+- 'echo ''capivara: running nodeSetup.postKubeadmCommands[0]'' >&2; eval ''echo joined'';
+  [ $? = 0 ] || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed'' >&2;
+  exit 1; }'
 preKubeadmCommands:
 - echo class before
-- 'eval ''echo ''\''''{''''{ not jinja }}''\'''''' || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
+- 'echo ''capivara: running nodeSetup.preKubeadmCommands[0]'' >&2; eval ''echo ''\''''{''''{
+  not jinja }}''\''''''; [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
   failed'' >&2; exit 1; }'
-- 'eval ''export STAGE=one'' || { echo ''capivara: nodeSetup.preKubeadmCommands[1]
-  failed'' >&2; exit 1; }'
+- 'echo ''capivara: running nodeSetup.preKubeadmCommands[1]'' >&2; eval ''export STAGE=one'';
+  [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[1] failed'' >&2; exit
+  1; }'
 users:
 - name: class
 --- # v1beta2 ignition: control-plane
@@ -106,13 +112,16 @@ kubeadmConfigSpec:
   format: ignition
   postKubeadmCommands:
   - echo class after
-  - 'eval ''echo joined'' || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
+  - 'echo ''capivara: running nodeSetup.postKubeadmCommands[0]'' >&2; eval ''echo
+    joined''; [ $? = 0 ] || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
     >&2; exit 1; }'
   preKubeadmCommands:
   - echo class before
-  - 'eval ''echo ''\''''{''''{ not jinja }}''\'''''' || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
+  - 'echo ''capivara: running nodeSetup.preKubeadmCommands[0]'' >&2; eval ''echo ''\''''{''''{
+    not jinja }}''\''''''; [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
     failed'' >&2; exit 1; }'
-  - 'eval ''export STAGE=one'' || { echo ''capivara: nodeSetup.preKubeadmCommands[1]
+  - 'echo ''capivara: running nodeSetup.preKubeadmCommands[1]'' >&2; eval ''export
+    STAGE=one''; [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[1]
     failed'' >&2; exit 1; }'
   users:
   - name: class
@@ -141,14 +150,17 @@ files:
 format: ignition
 postKubeadmCommands:
 - echo class after
-- 'eval ''echo joined'' || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
-  >&2; exit 1; }'
+- 'echo ''capivara: running nodeSetup.postKubeadmCommands[0]'' >&2; eval ''echo joined'';
+  [ $? = 0 ] || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed'' >&2;
+  exit 1; }'
 preKubeadmCommands:
 - echo class before
-- 'eval ''echo ''\''''{''''{ not jinja }}''\'''''' || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
+- 'echo ''capivara: running nodeSetup.preKubeadmCommands[0]'' >&2; eval ''echo ''\''''{''''{
+  not jinja }}''\''''''; [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
   failed'' >&2; exit 1; }'
-- 'eval ''export STAGE=one'' || { echo ''capivara: nodeSetup.preKubeadmCommands[1]
-  failed'' >&2; exit 1; }'
+- 'echo ''capivara: running nodeSetup.preKubeadmCommands[1]'' >&2; eval ''export STAGE=one'';
+  [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[1] failed'' >&2; exit
+  1; }'
 users:
 - name: class
 --- # v1beta1 cloud-init: control-plane
@@ -176,13 +188,16 @@ kubeadmConfigSpec:
     permissions: "0600"
   postKubeadmCommands:
   - echo class after
-  - 'eval ''echo joined'' || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
+  - 'echo ''capivara: running nodeSetup.postKubeadmCommands[0]'' >&2; eval ''echo
+    joined''; [ $? = 0 ] || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
     >&2; exit 1; }'
   preKubeadmCommands:
   - echo class before
-  - 'eval ''echo ''\''''{''''{ not jinja }}''\'''''' || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
+  - 'echo ''capivara: running nodeSetup.preKubeadmCommands[0]'' >&2; eval ''echo ''\''''{''''{
+    not jinja }}''\''''''; [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
     failed'' >&2; exit 1; }'
-  - 'eval ''export STAGE=one'' || { echo ''capivara: nodeSetup.preKubeadmCommands[1]
+  - 'echo ''capivara: running nodeSetup.preKubeadmCommands[1]'' >&2; eval ''export
+    STAGE=one''; [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[1]
     failed'' >&2; exit 1; }'
   users:
   - name: class
@@ -210,14 +225,17 @@ files:
   permissions: "0600"
 postKubeadmCommands:
 - echo class after
-- 'eval ''echo joined'' || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
-  >&2; exit 1; }'
+- 'echo ''capivara: running nodeSetup.postKubeadmCommands[0]'' >&2; eval ''echo joined'';
+  [ $? = 0 ] || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed'' >&2;
+  exit 1; }'
 preKubeadmCommands:
 - echo class before
-- 'eval ''echo ''\''''{''''{ not jinja }}''\'''''' || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
+- 'echo ''capivara: running nodeSetup.preKubeadmCommands[0]'' >&2; eval ''echo ''\''''{''''{
+  not jinja }}''\''''''; [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
   failed'' >&2; exit 1; }'
-- 'eval ''export STAGE=one'' || { echo ''capivara: nodeSetup.preKubeadmCommands[1]
-  failed'' >&2; exit 1; }'
+- 'echo ''capivara: running nodeSetup.preKubeadmCommands[1]'' >&2; eval ''export STAGE=one'';
+  [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[1] failed'' >&2; exit
+  1; }'
 users:
 - name: class
 --- # v1beta1 ignition: control-plane
@@ -246,13 +264,16 @@ kubeadmConfigSpec:
   format: ignition
   postKubeadmCommands:
   - echo class after
-  - 'eval ''echo joined'' || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
+  - 'echo ''capivara: running nodeSetup.postKubeadmCommands[0]'' >&2; eval ''echo
+    joined''; [ $? = 0 ] || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
     >&2; exit 1; }'
   preKubeadmCommands:
   - echo class before
-  - 'eval ''echo ''\''''{''''{ not jinja }}''\'''''' || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
+  - 'echo ''capivara: running nodeSetup.preKubeadmCommands[0]'' >&2; eval ''echo ''\''''{''''{
+    not jinja }}''\''''''; [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
     failed'' >&2; exit 1; }'
-  - 'eval ''export STAGE=one'' || { echo ''capivara: nodeSetup.preKubeadmCommands[1]
+  - 'echo ''capivara: running nodeSetup.preKubeadmCommands[1]'' >&2; eval ''export
+    STAGE=one''; [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[1]
     failed'' >&2; exit 1; }'
   users:
   - name: class
@@ -281,13 +302,16 @@ files:
 format: ignition
 postKubeadmCommands:
 - echo class after
-- 'eval ''echo joined'' || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed''
-  >&2; exit 1; }'
+- 'echo ''capivara: running nodeSetup.postKubeadmCommands[0]'' >&2; eval ''echo joined'';
+  [ $? = 0 ] || { echo ''capivara: nodeSetup.postKubeadmCommands[0] failed'' >&2;
+  exit 1; }'
 preKubeadmCommands:
 - echo class before
-- 'eval ''echo ''\''''{''''{ not jinja }}''\'''''' || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
+- 'echo ''capivara: running nodeSetup.preKubeadmCommands[0]'' >&2; eval ''echo ''\''''{''''{
+  not jinja }}''\''''''; [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[0]
   failed'' >&2; exit 1; }'
-- 'eval ''export STAGE=one'' || { echo ''capivara: nodeSetup.preKubeadmCommands[1]
-  failed'' >&2; exit 1; }'
+- 'echo ''capivara: running nodeSetup.preKubeadmCommands[1]'' >&2; eval ''export STAGE=one'';
+  [ $? = 0 ] || { echo ''capivara: nodeSetup.preKubeadmCommands[1] failed'' >&2; exit
+  1; }'
 users:
 - name: class

@@ -85,19 +85,24 @@ kubeadmConfigSpec:
         echo "capivara: $*" >&2
         exit 1
       }
-      unit=$(systemctl show --property=Environment,ExecStart containerd.service)
-      named=$(echo "$unit" | sed -En 's#^ExecStart=.* (--config|-c)[= ](/[^ ;]+).*#\2#p')
-      shipped=$(echo "$unit" | sed -En 's#^Environment=(.* )?CONTAINERD_CONFIG=(/[^ ]+).*#\2#p')
-      if [ -n "$named" ]; then
-        config=$root$named
-      elif [ -n "$shipped" ] && [ "$root$shipped" != "$config" ]; then
-        cp "$root$shipped" "$config"
-        mkdir -p "$root/etc/systemd/system/containerd.service.d"
-        printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
-          >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
-      fi
       show() { printf '%s\n' "$1"; }
-      if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins)' "$config"; then
+      systemctl daemon-reload
+      command=$(systemctl show --property=ExecStart containerd.service | sed -n 's/.* argv\[]=\([^;]*\) ;.*/\1/p')
+      named=$(show "$command" | sed -En 's/.* (--config|-c)[= ]([^ ]+).*/\2/p')
+      case $named in
+      *CONTAINERD_CONFIG*) named=$(systemctl show --property=Environment containerd.service | sed -En 's/.*[= ]CONTAINERD_CONFIG=([^ ]+).*/\1/p') ;;
+      esac
+      case $named in
+      /usr/*)
+        config=$root/etc/containerd/capivara.toml
+        cp "$root$named" "$config"
+        mkdir -p "$root/etc/systemd/system/containerd.service.d"
+        printf '[Service]\nExecStart=\nExecStart=%s\n' "$(show "$command" | sed -E 's#( --config| -c)[= ][^ ]+#\1 /etc/containerd/capivara.toml#')" \
+          >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+        ;;
+      /*) config=$root$named ;;
+      esac
+      if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins|[a-z]+_plugins *= *\[ *([^] ]|$))' "$config"; then
         touch "$config"
         edited=$(echo 'version = 2' && cat "$config")
         show "$edited" >"$config"
@@ -244,19 +249,24 @@ files:
       echo "capivara: $*" >&2
       exit 1
     }
-    unit=$(systemctl show --property=Environment,ExecStart containerd.service)
-    named=$(echo "$unit" | sed -En 's#^ExecStart=.* (--config|-c)[= ](/[^ ;]+).*#\2#p')
-    shipped=$(echo "$unit" | sed -En 's#^Environment=(.* )?CONTAINERD_CONFIG=(/[^ ]+).*#\2#p')
-    if [ -n "$named" ]; then
-      config=$root$named
-    elif [ -n "$shipped" ] && [ "$root$shipped" != "$config" ]; then
-      cp "$root$shipped" "$config"
-      mkdir -p "$root/etc/systemd/system/containerd.service.d"
-      printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
-        >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
-    fi
     show() { printf '%s\n' "$1"; }
-    if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins)' "$config"; then
+    systemctl daemon-reload
+    command=$(systemctl show --property=ExecStart containerd.service | sed -n 's/.* argv\[]=\([^;]*\) ;.*/\1/p')
+    named=$(show "$command" | sed -En 's/.* (--config|-c)[= ]([^ ]+).*/\2/p')
+    case $named in
+    *CONTAINERD_CONFIG*) named=$(systemctl show --property=Environment containerd.service | sed -En 's/.*[= ]CONTAINERD_CONFIG=([^ ]+).*/\1/p') ;;
+    esac
+    case $named in
+    /usr/*)
+      config=$root/etc/containerd/capivara.toml
+      cp "$root$named" "$config"
+      mkdir -p "$root/etc/systemd/system/containerd.service.d"
+      printf '[Service]\nExecStart=\nExecStart=%s\n' "$(show "$command" | sed -E 's#( --config| -c)[= ][^ ]+#\1 /etc/containerd/capivara.toml#')" \
+        >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+      ;;
+    /*) config=$root$named ;;
+    esac
+    if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins|[a-z]+_plugins *= *\[ *([^] ]|$))' "$config"; then
       touch "$config"
       edited=$(echo 'version = 2' && cat "$config")
       show "$edited" >"$config"
@@ -404,19 +414,24 @@ kubeadmConfigSpec:
         echo "capivara: $*" >&2
         exit 1
       }
-      unit=$(systemctl show --property=Environment,ExecStart containerd.service)
-      named=$(echo "$unit" | sed -En 's#^ExecStart=.* (--config|-c)[= ](/[^ ;]+).*#\2#p')
-      shipped=$(echo "$unit" | sed -En 's#^Environment=(.* )?CONTAINERD_CONFIG=(/[^ ]+).*#\2#p')
-      if [ -n "$named" ]; then
-        config=$root$named
-      elif [ -n "$shipped" ] && [ "$root$shipped" != "$config" ]; then
-        cp "$root$shipped" "$config"
-        mkdir -p "$root/etc/systemd/system/containerd.service.d"
-        printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
-          >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
-      fi
       show() { printf '%s\n' "$1"; }
-      if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins)' "$config"; then
+      systemctl daemon-reload
+      command=$(systemctl show --property=ExecStart containerd.service | sed -n 's/.* argv\[]=\([^;]*\) ;.*/\1/p')
+      named=$(show "$command" | sed -En 's/.* (--config|-c)[= ]([^ ]+).*/\2/p')
+      case $named in
+      *CONTAINERD_CONFIG*) named=$(systemctl show --property=Environment containerd.service | sed -En 's/.*[= ]CONTAINERD_CONFIG=([^ ]+).*/\1/p') ;;
+      esac
+      case $named in
+      /usr/*)
+        config=$root/etc/containerd/capivara.toml
+        cp "$root$named" "$config"
+        mkdir -p "$root/etc/systemd/system/containerd.service.d"
+        printf '[Service]\nExecStart=\nExecStart=%s\n' "$(show "$command" | sed -E 's#( --config| -c)[= ][^ ]+#\1 /etc/containerd/capivara.toml#')" \
+          >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+        ;;
+      /*) config=$root$named ;;
+      esac
+      if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins|[a-z]+_plugins *= *\[ *([^] ]|$))' "$config"; then
         touch "$config"
         edited=$(echo 'version = 2' && cat "$config")
         show "$edited" >"$config"
@@ -564,19 +579,24 @@ files:
       echo "capivara: $*" >&2
       exit 1
     }
-    unit=$(systemctl show --property=Environment,ExecStart containerd.service)
-    named=$(echo "$unit" | sed -En 's#^ExecStart=.* (--config|-c)[= ](/[^ ;]+).*#\2#p')
-    shipped=$(echo "$unit" | sed -En 's#^Environment=(.* )?CONTAINERD_CONFIG=(/[^ ]+).*#\2#p')
-    if [ -n "$named" ]; then
-      config=$root$named
-    elif [ -n "$shipped" ] && [ "$root$shipped" != "$config" ]; then
-      cp "$root$shipped" "$config"
-      mkdir -p "$root/etc/systemd/system/containerd.service.d"
-      printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
-        >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
-    fi
     show() { printf '%s\n' "$1"; }
-    if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins)' "$config"; then
+    systemctl daemon-reload
+    command=$(systemctl show --property=ExecStart containerd.service | sed -n 's/.* argv\[]=\([^;]*\) ;.*/\1/p')
+    named=$(show "$command" | sed -En 's/.* (--config|-c)[= ]([^ ]+).*/\2/p')
+    case $named in
+    *CONTAINERD_CONFIG*) named=$(systemctl show --property=Environment containerd.service | sed -En 's/.*[= ]CONTAINERD_CONFIG=([^ ]+).*/\1/p') ;;
+    esac
+    case $named in
+    /usr/*)
+      config=$root/etc/containerd/capivara.toml
+      cp "$root$named" "$config"
+      mkdir -p "$root/etc/systemd/system/containerd.service.d"
+      printf '[Service]\nExecStart=\nExecStart=%s\n' "$(show "$command" | sed -E 's#( --config| -c)[= ][^ ]+#\1 /etc/containerd/capivara.toml#')" \
+        >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+      ;;
+    /*) config=$root$named ;;
+    esac
+    if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins|[a-z]+_plugins *= *\[ *([^] ]|$))' "$config"; then
       touch "$config"
       edited=$(echo 'version = 2' && cat "$config")
       show "$edited" >"$config"
@@ -725,19 +745,24 @@ kubeadmConfigSpec:
         echo "capivara: $*" >&2
         exit 1
       }
-      unit=$(systemctl show --property=Environment,ExecStart containerd.service)
-      named=$(echo "$unit" | sed -En 's#^ExecStart=.* (--config|-c)[= ](/[^ ;]+).*#\2#p')
-      shipped=$(echo "$unit" | sed -En 's#^Environment=(.* )?CONTAINERD_CONFIG=(/[^ ]+).*#\2#p')
-      if [ -n "$named" ]; then
-        config=$root$named
-      elif [ -n "$shipped" ] && [ "$root$shipped" != "$config" ]; then
-        cp "$root$shipped" "$config"
-        mkdir -p "$root/etc/systemd/system/containerd.service.d"
-        printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
-          >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
-      fi
       show() { printf '%s\n' "$1"; }
-      if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins)' "$config"; then
+      systemctl daemon-reload
+      command=$(systemctl show --property=ExecStart containerd.service | sed -n 's/.* argv\[]=\([^;]*\) ;.*/\1/p')
+      named=$(show "$command" | sed -En 's/.* (--config|-c)[= ]([^ ]+).*/\2/p')
+      case $named in
+      *CONTAINERD_CONFIG*) named=$(systemctl show --property=Environment containerd.service | sed -En 's/.*[= ]CONTAINERD_CONFIG=([^ ]+).*/\1/p') ;;
+      esac
+      case $named in
+      /usr/*)
+        config=$root/etc/containerd/capivara.toml
+        cp "$root$named" "$config"
+        mkdir -p "$root/etc/systemd/system/containerd.service.d"
+        printf '[Service]\nExecStart=\nExecStart=%s\n' "$(show "$command" | sed -E 's#( --config| -c)[= ][^ ]+#\1 /etc/containerd/capivara.toml#')" \
+          >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+        ;;
+      /*) config=$root$named ;;
+      esac
+      if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins|[a-z]+_plugins *= *\[ *([^] ]|$))' "$config"; then
         touch "$config"
         edited=$(echo 'version = 2' && cat "$config")
         show "$edited" >"$config"
@@ -884,19 +909,24 @@ files:
       echo "capivara: $*" >&2
       exit 1
     }
-    unit=$(systemctl show --property=Environment,ExecStart containerd.service)
-    named=$(echo "$unit" | sed -En 's#^ExecStart=.* (--config|-c)[= ](/[^ ;]+).*#\2#p')
-    shipped=$(echo "$unit" | sed -En 's#^Environment=(.* )?CONTAINERD_CONFIG=(/[^ ]+).*#\2#p')
-    if [ -n "$named" ]; then
-      config=$root$named
-    elif [ -n "$shipped" ] && [ "$root$shipped" != "$config" ]; then
-      cp "$root$shipped" "$config"
-      mkdir -p "$root/etc/systemd/system/containerd.service.d"
-      printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
-        >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
-    fi
     show() { printf '%s\n' "$1"; }
-    if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins)' "$config"; then
+    systemctl daemon-reload
+    command=$(systemctl show --property=ExecStart containerd.service | sed -n 's/.* argv\[]=\([^;]*\) ;.*/\1/p')
+    named=$(show "$command" | sed -En 's/.* (--config|-c)[= ]([^ ]+).*/\2/p')
+    case $named in
+    *CONTAINERD_CONFIG*) named=$(systemctl show --property=Environment containerd.service | sed -En 's/.*[= ]CONTAINERD_CONFIG=([^ ]+).*/\1/p') ;;
+    esac
+    case $named in
+    /usr/*)
+      config=$root/etc/containerd/capivara.toml
+      cp "$root$named" "$config"
+      mkdir -p "$root/etc/systemd/system/containerd.service.d"
+      printf '[Service]\nExecStart=\nExecStart=%s\n' "$(show "$command" | sed -E 's#( --config| -c)[= ][^ ]+#\1 /etc/containerd/capivara.toml#')" \
+        >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+      ;;
+    /*) config=$root$named ;;
+    esac
+    if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins|[a-z]+_plugins *= *\[ *([^] ]|$))' "$config"; then
       touch "$config"
       edited=$(echo 'version = 2' && cat "$config")
       show "$edited" >"$config"
@@ -1044,19 +1074,24 @@ kubeadmConfigSpec:
         echo "capivara: $*" >&2
         exit 1
       }
-      unit=$(systemctl show --property=Environment,ExecStart containerd.service)
-      named=$(echo "$unit" | sed -En 's#^ExecStart=.* (--config|-c)[= ](/[^ ;]+).*#\2#p')
-      shipped=$(echo "$unit" | sed -En 's#^Environment=(.* )?CONTAINERD_CONFIG=(/[^ ]+).*#\2#p')
-      if [ -n "$named" ]; then
-        config=$root$named
-      elif [ -n "$shipped" ] && [ "$root$shipped" != "$config" ]; then
-        cp "$root$shipped" "$config"
-        mkdir -p "$root/etc/systemd/system/containerd.service.d"
-        printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
-          >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
-      fi
       show() { printf '%s\n' "$1"; }
-      if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins)' "$config"; then
+      systemctl daemon-reload
+      command=$(systemctl show --property=ExecStart containerd.service | sed -n 's/.* argv\[]=\([^;]*\) ;.*/\1/p')
+      named=$(show "$command" | sed -En 's/.* (--config|-c)[= ]([^ ]+).*/\2/p')
+      case $named in
+      *CONTAINERD_CONFIG*) named=$(systemctl show --property=Environment containerd.service | sed -En 's/.*[= ]CONTAINERD_CONFIG=([^ ]+).*/\1/p') ;;
+      esac
+      case $named in
+      /usr/*)
+        config=$root/etc/containerd/capivara.toml
+        cp "$root$named" "$config"
+        mkdir -p "$root/etc/systemd/system/containerd.service.d"
+        printf '[Service]\nExecStart=\nExecStart=%s\n' "$(show "$command" | sed -E 's#( --config| -c)[= ][^ ]+#\1 /etc/containerd/capivara.toml#')" \
+          >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+        ;;
+      /*) config=$root$named ;;
+      esac
+      if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins|[a-z]+_plugins *= *\[ *([^] ]|$))' "$config"; then
         touch "$config"
         edited=$(echo 'version = 2' && cat "$config")
         show "$edited" >"$config"
@@ -1204,19 +1239,24 @@ files:
       echo "capivara: $*" >&2
       exit 1
     }
-    unit=$(systemctl show --property=Environment,ExecStart containerd.service)
-    named=$(echo "$unit" | sed -En 's#^ExecStart=.* (--config|-c)[= ](/[^ ;]+).*#\2#p')
-    shipped=$(echo "$unit" | sed -En 's#^Environment=(.* )?CONTAINERD_CONFIG=(/[^ ]+).*#\2#p')
-    if [ -n "$named" ]; then
-      config=$root$named
-    elif [ -n "$shipped" ] && [ "$root$shipped" != "$config" ]; then
-      cp "$root$shipped" "$config"
-      mkdir -p "$root/etc/systemd/system/containerd.service.d"
-      printf '[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n' \
-        >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
-    fi
     show() { printf '%s\n' "$1"; }
-    if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins)' "$config"; then
+    systemctl daemon-reload
+    command=$(systemctl show --property=ExecStart containerd.service | sed -n 's/.* argv\[]=\([^;]*\) ;.*/\1/p')
+    named=$(show "$command" | sed -En 's/.* (--config|-c)[= ]([^ ]+).*/\2/p')
+    case $named in
+    *CONTAINERD_CONFIG*) named=$(systemctl show --property=Environment containerd.service | sed -En 's/.*[= ]CONTAINERD_CONFIG=([^ ]+).*/\1/p') ;;
+    esac
+    case $named in
+    /usr/*)
+      config=$root/etc/containerd/capivara.toml
+      cp "$root$named" "$config"
+      mkdir -p "$root/etc/systemd/system/containerd.service.d"
+      printf '[Service]\nExecStart=\nExecStart=%s\n' "$(show "$command" | sed -E 's#( --config| -c)[= ][^ ]+#\1 /etc/containerd/capivara.toml#')" \
+        >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+      ;;
+    /*) config=$root$named ;;
+    esac
+    if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins|[a-z]+_plugins *= *\[ *([^] ]|$))' "$config"; then
       touch "$config"
       edited=$(echo 'version = 2' && cat "$config")
       show "$edited" >"$config"

@@ -45,6 +45,8 @@ schema:
       maxLength: 32
       pattern: ^([0-9]{1,5}(\.[0-9]+)?(ms|s|m|h))+$
       type: string
+      x-kubernetes-validations:
+      - rule: duration(self) > duration('0s')
     evictionSoft:
       additionalProperties:
         maxLength: 32
@@ -89,6 +91,8 @@ schema:
       maxLength: 32
       pattern: ^([0-9]{1,5}(\.[0-9]+)?(ms|s|m|h))+$
       type: string
+      x-kubernetes-validations:
+      - rule: duration(self) > duration('0s')
     kubeReserved:
       additionalProperties:
         maxLength: 32

@@ -42,7 +42,7 @@ schema:
             type: string
           permissions:
             maxLength: 4
-            pattern: ^[0-7]{3,4}$
+            pattern: ^0?[0-7]{3}$
             type: string
         required:
         - path

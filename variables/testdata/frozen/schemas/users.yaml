@@ -55,6 +55,7 @@ schema:
     x-kubernetes-validations:
     - rule: self.name != 'default' || !(has(self.groups) || has(self.shell) || has(self.sudo)
         || has(self.sshAuthorizedKeys) || has(self.passwordHashFrom))
+    - rule: '!has(self.groups) || !(self.name in self.groups)'
   maxItems: 64
   type: array
 scope: Node
