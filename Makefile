@@ -19,7 +19,8 @@ generate: ## Regenerate the schemas, the variable reference and the roles
 	go generate ./...
 
 demo: programs ## Show Capivara under a real, local Cluster API; KEEP=1 leaves it running
-	@go run ./e2e/demo $(if $(filter-out 0 false,$(KEEP)),-keep)
+	@go build -o bin/demo ./e2e/demo
+	@exec bin/demo $(if $(filter-out 0 false,$(KEEP)),-keep)
 
 programs: ## Fetch Kubernetes' programs and build Cluster API's, into bin
 	@echo "Preparing the programs in bin/. The first time, this takes up to ten minutes."

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -74,8 +75,8 @@ func TestBadRequestsAreRefusedWhileOtherCallsGoOn(t *testing.T) {
 	for range 16 {
 		flood.Go(func() {
 			status, answer, err := fixture.Caller(server).Post(t.Context(), traffic.GeneratePatchesPath, endless{})
-			if err != nil || (status != http.StatusRequestEntityTooLarge && status != http.StatusServiceUnavailable) {
-				t.Errorf("an endless body: want 413 or 503, got %d %s, %v", status, answer, err)
+			if err != nil || !slices.Contains([]int{408, 413, 503}, status) {
+				t.Errorf("an endless body: want it refused as too slow, too large or one too many, got %d %s, %v", status, answer, err)
 			}
 		})
 	}

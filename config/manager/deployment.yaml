@@ -65,10 +65,11 @@ spec:
             port: health
           timeoutSeconds: 5
           failureThreshold: 6
+        # Enough for 1,000 Clusters, by docs/performance.md. The limit leaves room for a flood of large requests.
         resources:
           requests:
             cpu: 100m
-            memory: 160Mi
+            memory: 128Mi
           limits:
             memory: 512Mi
         securityContext:
