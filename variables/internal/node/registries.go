@@ -125,7 +125,7 @@ func (r Registry) declare(node *template.Node) {
 	folder := "/etc/containerd/certs.d/" + r.Host + "/"
 	// containerd 1.x needs the host table even when it is empty.
 	const hostHeader = "[host]\n"
-	content := encodeTOML(r.RegistryTLS.declare(node, folder, "ca.crt")) + hostHeader
+	tables := []string{encodeTOML(r.RegistryTLS.declare(node, folder, "ca.crt")), hostHeader}
 
 	// The order of the tables is the order of the mirrors, so they are encoded one by one.
 	for i, mirror := range r.Mirrors {
@@ -133,9 +133,9 @@ func (r Registry) declare(node *template.Node) {
 		table.Capabilities = []string{"pull", "resolve"}
 		var address string
 		address, table.OverridePath = mirror.address()
-		content += strings.TrimPrefix(encodeTOML(map[string]map[string]hostTable{"host": {address: table}}), hostHeader)
+		tables = append(tables, strings.TrimPrefix(encodeTOML(map[string]map[string]hostTable{"host": {address: table}}), hostHeader))
 	}
-	node.File(template.File{Path: folder + "hosts.toml", Content: content})
+	node.File(template.File{Path: folder + "hosts.toml", Content: strings.Join(tables, "")})
 }
 
 func (t RegistryTLS) declare(node *template.Node, folder, caName string) hostTable {

@@ -121,7 +121,7 @@ func TestFileThatTheUnitNamesIsTheOneEdited(t *testing.T) {
 		root.MustBoot()
 		files[copied] = files[shipped]
 		for path, before := range files {
-			if after := root.Text(path); path == edited && !(strings.HasPrefix(after, before) && strings.Contains(after, "certs.d")) ||
+			if after := root.Text(path); path == edited && (!strings.HasPrefix(after, before) || !strings.Contains(after, "certs.d")) ||
 				path != edited && path != copied && after != before {
 				t.Errorf("with %q, %s holds:\n%s", arguments, path, after)
 			}

@@ -73,11 +73,11 @@ func (n *Node) Shell(phase Phase, command string) {
 const maxCommandCharacters = 10240
 
 func (n *Node) run(phase Phase, label, program string, args []string) {
-	command := program
+	words := []string{program}
 	for _, arg := range args {
-		command += " " + shellWord(arg)
+		words = append(words, shellWord(arg))
 	}
-	command += orStop(label)
+	command := strings.Join(words, " ") + orStop(label)
 	n.checkLength(command, maxCommandCharacters)
 	n.addStep(phase, command)
 }
