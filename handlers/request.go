@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tidwall/gjson"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 	runtimehooksv1 "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
 
 	"capivara.dev/capivara/variables"
@@ -20,32 +22,16 @@ type patchRequest struct {
 	uids []types.UID
 }
 
-// builtins is the part of Cluster API's builtin variable that patches depend on. Decoding no more saves time per pool.
-type builtins struct {
-	Cluster struct {
-		Name      string                                `json:"name"`
-		Namespace string                                `json:"namespace"`
-		Network   runtimehooksv1.ClusterNetworkBuiltins `json:"network"`
-	} `json:"cluster"`
-	ControlPlane      machineBuiltins `json:"controlPlane"`
-	MachineDeployment machineBuiltins `json:"machineDeployment"`
-	MachinePool       machineBuiltins `json:"machinePool"`
-}
-
-type machineBuiltins struct {
-	Version      string `json:"version"`
-	Class        string `json:"class"`
-	TopologyName string `json:"topologyName"`
-}
-
 func readRequest(request *runtimehooksv1.GeneratePatchesRequest) (patchRequest, error) {
-	global, err := readBuiltins(request.Variables)
-	if err != nil {
-		return patchRequest{}, err
+	var cluster runtimehooksv1.ClusterBuiltins
+	if raw := builtin(request.Variables).Get("cluster").Raw; raw != "" {
+		if err := json.Unmarshal([]byte(raw), &cluster); err != nil {
+			return patchRequest{}, fmt.Errorf("the request's builtin.cluster cannot be read: %w", err)
+		}
 	}
 	read := patchRequest{
-		cluster:  types.NamespacedName{Namespace: global.Cluster.Namespace, Name: global.Cluster.Name},
-		topology: variables.Topology{Values: request.Variables, Network: global.Cluster.Network},
+		cluster:  types.NamespacedName{Namespace: cluster.Namespace, Name: cluster.Name},
+		topology: variables.Topology{Values: request.Variables, Network: ptr.Deref(cluster.Network, runtimehooksv1.ClusterNetworkBuiltins{})},
 	}
 	for _, item := range request.Items {
 		role := roleOf(item.HolderReference)
@@ -55,22 +41,25 @@ func readRequest(request *runtimehooksv1.GeneratePatchesRequest) (patchRequest, 
 		if role == "" {
 			continue
 		}
-		own, err := readBuiltins(item.Variables)
-		if err != nil {
-			return read, err
-		}
-		machines := cmp.Or(own.ControlPlane, own.MachineDeployment, own.MachinePool)
+		// Three strings are picked out, since decoding each pool's builtins whole would cost more than its patch.
+		machines := builtin(item.Variables).Get(builtinOfRole[role])
 		read.uids = append(read.uids, item.UID)
 		read.topology.Templates = append(read.topology.Templates, variables.Template{
 			Role:              role,
-			Pool:              cmp.Or(machines.TopologyName, item.HolderReference.Name),
-			WorkerClass:       machines.Class,
-			KubernetesVersion: machines.Version,
+			Pool:              cmp.Or(machines.Get("topologyName").Str, item.HolderReference.Name),
+			WorkerClass:       machines.Get("class").Str,
+			KubernetesVersion: machines.Get("version").Str,
 			Overrides:         item.Variables,
 			Object:            item.Object.Raw,
 		})
 	}
 	return read, nil
+}
+
+var builtinOfRole = map[variables.Role]string{
+	variables.RoleControlPlane:      "controlPlane",
+	variables.RoleMachineDeployment: "machineDeployment",
+	variables.RoleMachinePool:       "machinePool",
 }
 
 // roleOf returns "" for a machine's infrastructure template, which takes no patch and only repeats its owner's overrides.
@@ -88,14 +77,11 @@ func roleOf(holder runtimehooksv1.HolderReference) variables.Role {
 	return variables.RoleMachineDeployment
 }
 
-func readBuiltins(list []runtimehooksv1.Variable) (builtins, error) {
-	var read builtins
+func builtin(list []runtimehooksv1.Variable) gjson.Result {
 	for _, variable := range list {
 		if variable.Name == runtimehooksv1.BuiltinsName {
-			if err := json.Unmarshal(variable.Value.Raw, &read); err != nil {
-				return read, fmt.Errorf("the request's builtin variable cannot be read: %w", err)
-			}
+			return gjson.ParseBytes(variable.Value.Raw)
 		}
 	}
-	return read, nil
+	return gjson.Result{}
 }

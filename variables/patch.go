@@ -24,7 +24,10 @@ func (s *Settings) Patch(topology Topology) (Result, error) {
 
 	targets := make([]target, len(topology.Templates))
 	for i, t := range topology.Templates {
-		targets[i] = p.newTarget(t, reader.read(t.place(), t.Overrides))
+		targets[i] = target{
+			Template: t, parsed: template.Read(t.Object), overrides: reader.read(t.place(), t.Overrides),
+			skipped: t.isPool() && slices.Contains(s.skipWorkerClasses, t.WorkerClass),
+		}
 	}
 	result := Result{Patches: make([][]byte, len(targets)), Skipped: p.place(targets, topology.HasMachines)}
 	// With a value missing, the editor could only add confusing messages.
@@ -55,14 +58,6 @@ type target struct {
 	parsed    template.Template
 	overrides valueSet
 	skipped   bool
-}
-
-func (p *patcher) newTarget(t Template, overrides valueSet) target {
-	parsed, err := template.Read(t.Object)
-	if err != nil {
-		p.report.addMessage(t.place(), err.Error())
-	}
-	return target{Template: t, parsed: parsed, overrides: overrides, skipped: t.isPool() && slices.Contains(p.settings.skipWorkerClasses, t.WorkerClass)}
 }
 
 // takes says whether a value has anything for this template.

@@ -27,12 +27,12 @@ type document struct {
 	err error
 }
 
-func newDocument(spec rawJSON) (*document, error) {
+func newDocument(spec string) (*document, error) {
 	d := &document{changes: object{}}
 	if spec == "" {
 		return d, nil
 	}
-	decoder := json.NewDecoder(strings.NewReader(string(spec)))
+	decoder := json.NewDecoder(strings.NewReader(spec))
 	decoder.UseNumber()
 	if err := decoder.Decode(&d.original); err != nil {
 		return nil, errors.New("the template's spec.template.spec is not an object")

@@ -1,9 +1,9 @@
 package template
 
 import (
-	"encoding/json"
-	"fmt"
 	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
 // Kind is a kind of template that the editor can patch.
@@ -35,30 +35,14 @@ func KindOf(apiVersion, kind string) Kind {
 type Template struct {
 	Kind    Kind
 	version string
-	spec    rawJSON // spec.template.spec
+	spec    string // spec.template.spec in JSON
 }
 
-type rawJSON string
-
-func (r *rawJSON) UnmarshalJSON(data []byte) error {
-	*r = rawJSON(data)
-	return nil
-}
-
-// Read takes a template in JSON. It leaves the spec undecoded, since most templates of a large Cluster repeat another.
-func Read(object []byte) (Template, error) {
-	var outline struct {
-		APIVersion string `json:"apiVersion"`
-		Kind       string `json:"kind"`
-		Spec       struct {
-			Template struct {
-				Spec rawJSON `json:"spec"`
-			} `json:"template"`
-		} `json:"spec"`
-	}
-	if err := json.Unmarshal(object, &outline); err != nil {
-		return Template{}, fmt.Errorf("the template cannot be read: %w", err)
-	}
-	_, version, _ := strings.Cut(outline.APIVersion, "/")
-	return Template{Kind: KindOf(outline.APIVersion, outline.Kind), version: version, spec: outline.Spec.Template.Spec}, nil
+// Read takes a template in JSON. It only finds the spec, since most templates of a large Cluster repeat another and
+// never need decoding.
+func Read(object []byte) Template {
+	root := gjson.ParseBytes(object)
+	apiVersion := root.Get("apiVersion").Str
+	_, version, _ := strings.Cut(apiVersion, "/")
+	return Template{Kind: KindOf(apiVersion, root.Get("kind").Str), version: version, spec: root.Get("spec.template.spec").Raw}
 }
