@@ -41,6 +41,19 @@ func TestMistakesSayJustWhatIsWrongAndWhere(t *testing.T) {
 				"KubeadmConfigTemplate default/shop-worker: spec.template.spec.preKubeadmCommands: must be a list, not a string",
 			},
 		},
+		"unreadable template, which is not also missing": {
+			plain.with("image: pooled-1", "image: ${IMAGE}"),
+			[]string{"${IMAGE} is not filled in; substitute it first, for example with clusterctl generate yaml"},
+		},
+		"mistakes of every stage": {
+			fixture(t, "cluster").with("name: prod", "name: stage\n  name: stage", "shop", "gone").and("kind: Secret\na: b: c").and(plain.with("name: ntp", "name: npt")),
+			[]string{
+				"Cluster stage: metadata.name: duplicate key, first set on line 4",
+				"not valid YAML: mapping values are not allowed in this context",
+				"Cluster default/stage: spec.topology: the ClusterClass default/gone is missing",
+				cluster + "spec.topology.variables[npt]: variable is not defined by ClusterClass shop; the nearest that it has is ntp",
+			},
+		},
 		"old API version": {
 			plain.with("v1beta2\nkind: Cluster\n", "v1alpha4\nkind: Cluster\n"),
 			[]string{cluster + "apiVersion: v1alpha4 is not served; use cluster.x-k8s.io/v1beta1 or cluster.x-k8s.io/v1beta2"},

@@ -1,6 +1,7 @@
 package preview
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,7 +31,13 @@ const (
 	AllNamespaces
 )
 
-var errNothingToPlan = errors.New("-f holds no Cluster, ClusterClass, template or ExtensionConfig")
+// emptiness returns an error if files were given and nothing came of them, since a plan of nothing looks like success.
+func (l loaded) emptiness(in Input) error {
+	if len(in.Files) == 0 || !l.Empty() {
+		return nil
+	}
+	return cmp.Or(l.err, errors.New("-f holds no Cluster, ClusterClass, template or ExtensionConfig"))
+}
 
 // PlanFiles compares the input with the files in from.
 func PlanFiles(ctx context.Context, in Input, from []string, scope Scope) (*plan.Plan, error) {
@@ -38,7 +45,10 @@ func PlanFiles(ctx context.Context, in Input, from []string, scope Scope) (*plan
 		return nil, errors.New("only one of -f and --from can read standard input")
 	}
 	before, changes := in.load(from), in.load(in.Files)
-	changes.err, changes.unreadable = errors.Join(before.err, changes.err), before.unreadable || changes.unreadable
+	if err := changes.emptiness(in); err != nil {
+		return nil, cleaned(errors.Join(before.err, err))
+	}
+	changes.err = errors.Join(before.err, changes.err)
 	result, err := in.plan(ctx, before.Fleet, changes, scope, nil)
 	return result, cleaned(err)
 }
@@ -52,11 +62,8 @@ func PlanLive(ctx context.Context, in Input, config *rest.Config, scope Scope) (
 
 func planLive(ctx context.Context, in Input, config *rest.Config, scope Scope) (*plan.Plan, error) {
 	changes := in.load(in.Files)
-	if changes.unreadable {
-		return nil, changes.err
-	}
-	if len(in.Files) > 0 && changes.Empty() {
-		return nil, errors.Join(changes.err, errNothingToPlan)
+	if err := changes.emptiness(in); err != nil {
+		return nil, err
 	}
 	client, err := live.NewClient(config)
 	if err != nil {
@@ -88,15 +95,10 @@ func planLive(ctx context.Context, in Input, config *rest.Config, scope Scope) (
 }
 
 func (in Input) plan(ctx context.Context, before *fleet.Fleet, changes loaded, scope Scope, client *live.Client) (*plan.Plan, error) {
-	if changes.unreadable {
-		return nil, changes.err
-	}
 	after := before.With(changes.Fleet)
 	clusters, classes := after.Reach(changes.Fleet)
 	if len(in.Files) == 0 {
 		clusters = fleet.Sorted(after.Clusters)
-	} else if changes.Empty() {
-		return nil, errors.Join(changes.err, errNothingToPlan)
 	}
 	reached := len(clusters)
 	if scope == OneNamespace {
@@ -104,7 +106,7 @@ func (in Input) plan(ctx context.Context, before *fleet.Fleet, changes loaded, s
 			return key.Namespace != in.Namespace && changes.Clusters[key] == nil
 		})
 	}
-	if err := errors.Join(changes.err, after.Check(clusters, classes)); err != nil {
+	if err := errors.Join(changes.err, after.Check(clusters, classes, changes.err)); err != nil {
 		return nil, err
 	}
 

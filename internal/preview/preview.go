@@ -32,15 +32,13 @@ type Input struct {
 // loaded is a fleet from files, with all that is wrong with them.
 type loaded struct {
 	*fleet.Fleet
-	// unreadable is set if objects were lost, which would make a report of missing ones misleading.
-	unreadable bool
-	err        error
+	err error
 }
 
 func (in Input) load(paths []string) loaded {
 	objects, readErr := manifest.Read(paths, in.Stdin)
 	f, loadErr := fleet.Load(objects, in.Namespace)
-	return loaded{Fleet: f, unreadable: readErr != nil, err: errors.Join(readErr, loadErr)}
+	return loaded{Fleet: f, err: errors.Join(readErr, loadErr)}
 }
 
 // cleaned masks an error and drops its repeated lines, such as a class's fault for each of its Clusters.

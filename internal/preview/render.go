@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"capivara.dev/capivara/internal/preview/fleet"
@@ -31,11 +32,10 @@ func Render(ctx context.Context, in Input) (*Rendering, error) {
 func render(ctx context.Context, in Input) (*Rendering, error) {
 	files := in.load(in.Files)
 	keys := fleet.Sorted(files.Clusters)
-	if !files.unreadable {
-		files.err = errors.Join(files.err, files.Check(keys, nil))
-	}
-	if files.err != nil {
-		return nil, files.err
+	if files.err = errors.Join(files.err, files.Check(keys, nil, files.err)); files.err != nil {
+		// The other Clusters are still generated, so that their mistakes are reported in the same run.
+		lostSettings := manifest.Lost(files.err, kinds.ExtensionConfig.Kind)
+		keys = slices.DeleteFunc(keys, func(key types.NamespacedName) bool { return lostSettings || !files.Whole(key) })
 	}
 
 	r := &renderer{fleet: files.Fleet, engine: &topology.Engine{ExtensionConfigs: in.ExtensionConfigs}}
@@ -44,7 +44,7 @@ func render(ctx context.Context, in Input) (*Rendering, error) {
 		parts[i], errs[i] = r.cluster(ctx, files.Clusters[keys[i]])
 		return nil
 	})
-	if err := errors.Join(append(errs, err)...); err != nil {
+	if err := errors.Join(files.err, errors.Join(errs...), err); err != nil {
 		return nil, err
 	}
 

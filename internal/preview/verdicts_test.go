@@ -101,6 +101,14 @@ func TestVerdictsFromFiles(t *testing.T) {
 			change: []string{morePatches, controlPlanePatch("verbosty", "2"), "echo worker", "echo hello"},
 			want:   "ControlPlane blocked, md-0 blocked, md-1 blocked", reason: `verbosty: unknown field; the nearest is "verbosity"`,
 		},
+		"empty list from a patch": {
+			change: []string{morePatches, controlPlanePatch("files", "[]")},
+			want:   "ControlPlane blocked", reason: "refuses an empty value",
+		},
+		"empty object in a template": {
+			change: []string{"[echo worker]", "[echo worker]\n      joinConfiguration: {}"},
+			want:   "Cluster blocked", reason: "KubeadmConfigTemplate default/shop-worker: spec.template.spec.joinConfiguration",
+		},
 		"failing patch": {
 			change: []string{morePatches, controlPlanePatch("no/parent", "2")},
 			want:   "Cluster blocked", reason: `patch "extra"`,

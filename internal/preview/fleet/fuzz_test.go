@@ -44,7 +44,8 @@ func FuzzRead(f *testing.F) {
 			}
 		}
 		loaded, loadErr := fleet.Load(objects, "default")
-		checkErr := loaded.Check(loaded.Reach(loaded))
+		clusters, classes := loaded.Reach(loaded)
+		checkErr := loaded.Check(clusters, classes, readErr)
 		for _, err := range []error{readErr, loadErr, checkErr} {
 			if err != nil && !strings.HasPrefix(err.Error(), "standard input") {
 				t.Errorf("the error does not name the file: %v", err)

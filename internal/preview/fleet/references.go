@@ -12,6 +12,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"capivara.dev/capivara/internal/preview/kinds"
+	"capivara.dev/capivara/internal/preview/manifest"
 )
 
 // Reference is a class's pointer to a template.
@@ -106,8 +107,8 @@ func (f *Fleet) Class(cluster *clusterv1.Cluster) (*Entry[*clusterv1.ClusterClas
 }
 
 // Check reports what the files lack for these Clusters and classes. What a live object lacks is no mistake in the
-// input, and is left for the plan to report.
-func (f *Fleet) Check(clusters, classes []types.NamespacedName) error {
+// input, and is left for the plan to report. Nor is an object missing that readErr, from manifest.Read, may hide.
+func (f *Fleet) Check(clusters, classes []types.NamespacedName, readErr error) error {
 	var errs []error
 	needed := map[types.NamespacedName]*Entry[*clusterv1.ClusterClass]{}
 	for _, key := range classes {
@@ -124,7 +125,7 @@ func (f *Fleet) Check(clusters, classes []types.NamespacedName) error {
 		}
 		if class, err := f.Class(cluster.Value); err == nil {
 			needed[cluster.Value.GetClassKey()] = class
-		} else if cluster.Origin.FromFile() {
+		} else if cluster.Origin.FromFile() && !manifest.Lost(readErr, kinds.ClusterClass.Kind) {
 			errs = append(errs, cluster.Origin.Errorf("%w", err))
 		}
 	}
@@ -136,9 +137,12 @@ func (f *Fleet) Check(clusters, classes []types.NamespacedName) error {
 			continue
 		}
 		for _, ref := range References(class.Value) {
-			if template, err := f.Template(ref); err == nil {
+			template, err := f.Template(ref)
+			switch given := f.Templates[ref.TemplateKey]; {
+			case err == nil:
 				errs = append(errs, template.Problems...)
-			} else if given := f.Templates[ref.TemplateKey]; class.Origin.FromFile() || given != nil && given.FromFile() {
+			case manifest.Lost(readErr, ref.Kind):
+			case class.Origin.FromFile() || given != nil && given.FromFile():
 				errs = append(errs, class.Origin.Errorf("%w", err))
 			}
 		}
@@ -157,6 +161,20 @@ func (f *Fleet) templateProblems() []error {
 	}
 	slices.SortFunc(errs, func(a, b error) int { return strings.Compare(a.Error(), b.Error()) })
 	return errs
+}
+
+// Whole reports whether a Cluster and all that it depends on are there and well formed.
+func (f *Fleet) Whole(key types.NamespacedName) bool {
+	cluster := f.Clusters[key].Value
+	if cluster == nil {
+		return false
+	}
+	class, err := f.Class(cluster)
+	return err == nil && class.Value != nil && f.Check([]types.NamespacedName{key}, nil, nil) == nil &&
+		!slices.ContainsFunc(ExtensionNames(class.Value), func(name string) bool {
+			config := f.Extensions[types.NamespacedName{Name: name}]
+			return config != nil && config.Value == nil
+		})
 }
 
 // ExtensionNames lists the ExtensionConfigs that a class's patches call.

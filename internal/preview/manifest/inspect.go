@@ -78,7 +78,7 @@ func (in *inspection) keys(mapping *yamlv3.Node) {
 			return
 		}
 		if first, ok := seen[name.Value]; ok && name.Tag != "!!merge" {
-			in.fail(in.line(key), fmt.Errorf("%s: duplicate key, first set on line %d", in.place(step{mapping, i}), in.line(first)))
+			in.report(in.line(key), fmt.Errorf("%s: duplicate key, first set on line %d", in.place(step{mapping, i}), in.line(first)))
 		}
 		seen[name.Value] = key
 	}

@@ -65,7 +65,7 @@ func (p *parser) jsonValue(raw []byte, line int) {
 		if object, ok := value.(map[string]any); ok {
 			duplicate = Object{Unstructured: &unstructured.Unstructured{Object: object}}.Errorf("%w", duplicate)
 		}
-		p.fail(line, duplicate)
+		p.report(line, duplicate)
 	}
 	p.collect(value, nil, line)
 }

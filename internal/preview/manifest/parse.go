@@ -20,6 +20,8 @@ type parser struct {
 	file    string
 	objects []Object
 	errs    []error
+	// current is the YAML document in hand.
+	current []byte
 	// aliased is how many bytes the file's aliases have expanded to.
 	aliased int
 }
@@ -48,12 +50,17 @@ func parse(file string, data []byte) ([]Object, []error) {
 	return p.objects, p.errs
 }
 
+// fail reports a mistake that costs the document.
 func (p *parser) fail(line int, err error) {
+	p.report(line, lostError{err, guessKind(p.current)})
+}
+
+func (p *parser) report(line int, err error) {
 	switch {
 	case len(p.errs) < maxErrorsPerFile:
 		p.errs = append(p.errs, fmt.Errorf("%s: %w", Source{p.file, line}, err))
 	case len(p.errs) == maxErrorsPerFile:
-		p.errs = append(p.errs, fmt.Errorf("%s: more errors follow", p.file))
+		p.errs = append(p.errs, lostError{error: fmt.Errorf("%s: more errors follow", p.file)})
 	}
 }
 

@@ -58,7 +58,7 @@ func (r *reader) fail(path string, err error) {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
-	r.errs = append(r.errs, fmt.Errorf("%s: %w", path, err))
+	r.errs = append(r.errs, lostError{error: fmt.Errorf("%s: %w", path, err)})
 }
 
 // path reads a file or a folder. What the user named is read whatever it is called, and may be a pipe.

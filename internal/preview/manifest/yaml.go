@@ -41,6 +41,7 @@ func (p *parser) document(text []byte, firstLine int) {
 		return
 	}
 	text = bytes.Replace(text, append([]byte("\n"), byteOrderMark...), []byte("\n"), 1)
+	p.current = text
 	root, err := parseNodes(text)
 	if err != nil {
 		p.failYAML(text, firstLine, err)
