@@ -1,0 +1,143 @@
+package e2e
+
+import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	"capivara.dev/capivara/e2e/internal/fixture"
+	"capivara.dev/capivara/e2e/internal/stack"
+	"capivara.dev/capivara/internal/preview/plan"
+	"capivara.dev/capivara/internal/testprogram"
+)
+
+// runCapivara returns the standard output of a command that must succeed.
+func runCapivara(t testing.TB, stdin string, args ...string) []byte {
+	t.Helper()
+	var stderr strings.Builder
+	cmd := exec.CommandContext(t.Context(), fixture.CapivaraBinary(t), args...)
+	cmd.Stdin, cmd.Stderr = strings.NewReader(stdin), &stderr
+	stdout, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("capivara %s: %v: %s", strings.Join(args, " "), err, &stderr)
+	}
+	return stdout
+}
+
+func runPlan(t testing.TB, stdin string, args ...string) *plan.Plan {
+	t.Helper()
+	result := &plan.Plan{}
+	fixture.Must(t, json.Unmarshal(runCapivara(t, stdin, append([]string{"plan", "-o", "json", "--fail-on="}, args...)...), result))
+	return result
+}
+
+// verdictsByTarget is keyed by a pool's name, or else by the target's kind.
+type verdictsByTarget map[string]plan.Verdict
+
+func changedTargets(result *plan.Plan) verdictsByTarget {
+	verdicts := verdictsByTarget{}
+	for _, cluster := range result.Clusters {
+		for _, target := range cluster.Targets {
+			if target.Name == cluster.Name {
+				target.Name = target.Kind
+			}
+			if target.Verdict != plan.Unchanged {
+				verdicts[target.Name] = target.Verdict
+			}
+		}
+	}
+	return verdicts
+}
+
+// plannerKubeconfig is for the namespace, and has the role that the guide gives a pipeline. That role can write
+// nothing and read no Secret, and a plan fails on any request that is refused, but for optional cluster-scoped reads.
+func plannerKubeconfig(t *testing.T, ns *fixture.Namespace) string {
+	t.Helper()
+	guide, err := os.ReadFile(filepath.Join(testprogram.Root(), "docs", "plan.md"))
+	fixture.Must(t, err)
+	role, err := stack.Decode(regexp.MustCompile("(?s)```yaml\n(apiVersion: rbac.*?)```").FindSubmatch(guide)[1])
+	fixture.Must(t, err)
+	fixture.Must(t, ns.Apply(t.Context(), role...))
+	return kubeconfigWithRole(t, ns, "planner", role[0].GetName())
+}
+
+// kubeconfigWithRole makes a ServiceAccount and binds the ClusterRole to it everywhere.
+func kubeconfigWithRole(t *testing.T, ns *fixture.Namespace, name, role string) string {
+	t.Helper()
+	ns.Create(&corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: name}})
+	fixture.Must(t, ns.Client.Create(t.Context(), &rbacv1.ClusterRoleBinding{
+		ObjectMeta: metav1.ObjectMeta{Name: ns.Name + "-" + name},
+		RoleRef:    rbacv1.RoleRef{Kind: "ClusterRole", Name: role},
+		Subjects:   []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: ns.Name, Name: name}},
+	}))
+	token, err := ns.Token(t.Context(), ns.Name, name)
+	fixture.Must(t, err)
+	path, err := ns.WriteKubeconfig(&clientcmdapi.AuthInfo{Token: token}, ns.Name)
+	fixture.Must(t, err)
+	return path
+}
+
+// shopFiles are a class with every kind of pool, its templates, and last its Cluster, prod.
+func shopFiles(t testing.TB) string {
+	t.Helper()
+	var documents []string
+	for _, name := range []string{"class.yaml", "cluster.yaml"} {
+		data, err := os.ReadFile(filepath.Join(testprogram.Root(), "internal", "preview", "testdata", "fleet", name))
+		fixture.Must(t, err)
+		documents = append(documents, string(data))
+	}
+	return strings.Join(documents, "---\n")
+}
+
+// leanShopFiles offer few variables, since a class with all the schemas is costly for the servers to pass around.
+func leanShopFiles(t testing.TB) string {
+	t.Helper()
+	const offered = "ntp,users,proxy,apiServer,kubeconfig,certificateRenewal,controlPlaneImages"
+	return edited(t, shopFiles(t), shopSettings, "settings:\n        variables: "+offered+"\n        "+shopSettings)
+}
+
+func startShop(ns *fixture.Namespace, files string) *clusterv1.Cluster {
+	last := strings.LastIndex(files, "---\n")
+	ns.ApplyYAML(files[:last])
+	ns.WaitClassReady("shop")
+	ns.ApplyYAML(files[last:])
+	return ns.WaitReconciled("prod")
+}
+
+// edited replaces each old text with the new one after it.
+func edited(t testing.TB, files string, pairs ...string) string {
+	t.Helper()
+	for pair := range slices.Chunk(pairs, 2) {
+		if !strings.Contains(files, pair[0]) {
+			t.Fatalf("the manifests have no %q", pair[0])
+		}
+		files = strings.ReplaceAll(files, pair[0], pair[1])
+	}
+	return files
+}
+
+// editedDocuments returns what a user would pass to -f: only the documents that differ.
+func editedDocuments(before, after string) string {
+	unchanged := strings.Split(before, "---\n")
+	return strings.Join(slices.DeleteFunc(strings.Split(after, "---\n"), func(document string) bool {
+		return slices.Contains(unchanged, document)
+	}), "---\n")
+}
+
+func writeManifests(t testing.TB, manifests string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "fleet.yaml")
+	fixture.Must(t, os.WriteFile(path, []byte(manifests), 0o600))
+	return path
+}
