@@ -24,7 +24,7 @@ func findMisfits(value any, into reflect.Type, path string) []error {
 	for into.Kind() == reflect.Pointer {
 		into = into.Elem()
 	}
-	_, custom := reflect.New(into).Interface().(json.Unmarshaler)
+	custom := reflect.PointerTo(into).Implements(reflect.TypeFor[json.Unmarshaler]())
 	object, isObject := value.(map[string]any)
 	list, isList := value.([]any)
 

@@ -3,6 +3,7 @@ package manifest
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	yamlv3 "go.yaml.in/yaml/v3"
@@ -88,7 +89,7 @@ func (in *inspection) keys(mapping *yamlv3.Node) {
 func (in *inspection) place(key step) string {
 	var object string
 	var field strings.Builder
-	for _, at := range append(in.path[:len(in.path):len(in.path)], key) {
+	for _, at := range append(slices.Clip(in.path), key) {
 		kind, name := member(at.parent, "kind"), member(member(at.parent, "metadata"), "name")
 		if object == "" && kind != nil && name != nil {
 			object = kind.Value + " " + name.Value + ": "

@@ -110,7 +110,7 @@ func (c *comparison) workOutAfter(ctx context.Context, old, given *clusterv1.Clu
 	c.after = after
 	var previous *topology.Previous
 	if old != nil {
-		after.cluster, edited = c.apply(ctx, old, given)
+		after.cluster, edited = c.apply(old, given)
 		previous = &topology.Previous{Cluster: c.before.cluster, State: c.live}
 		if c.before.class != nil {
 			previous.Class = c.before.class.ClusterClass
@@ -137,7 +137,7 @@ func (c *comparison) workOutAfter(ctx context.Context, old, given *clusterv1.Clu
 
 // apply returns the Cluster that the server would be asked to store, and whether that is an edit at all. One that is
 // not edited keeps the defaults that its class once wrote into it, whatever the class says now.
-func (c *comparison) apply(ctx context.Context, old, given *clusterv1.Cluster) (*clusterv1.Cluster, bool) {
+func (c *comparison) apply(old, given *clusterv1.Cluster) (*clusterv1.Cluster, bool) {
 	if given == old {
 		return c.before.cluster, false
 	}

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"sync"
 
-	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	coreadmission "sigs.k8s.io/cluster-api/core/webhooks/admission"
 
@@ -17,7 +16,7 @@ import (
 	"capivara.dev/capivara/internal/suggest"
 )
 
-var anyValue = clusterv1.VariableSchema{OpenAPIV3Schema: clusterv1.JSONSchemaProps{XPreserveUnknownFields: ptr.To(true)}}
+var anyValue = clusterv1.VariableSchema{OpenAPIV3Schema: clusterv1.JSONSchemaProps{XPreserveUnknownFields: new(true)}}
 
 // valid holds the values that have passed validation, each with the digest of its schema.
 var valid sync.Map
