@@ -136,7 +136,7 @@ func (d *differ) compareLists(path string, from, to []any) {
 
 // compareItems shows an item that comes or goes whole, except a file or a named value, whose fields read better.
 func (d *differ) compareItems(path, key, name string, from, to map[string]any) {
-	path = fmt.Sprintf("%s[%s]", path, mask.Text(name))
+	path = fmt.Sprintf("%s[%s]", path, name)
 	if from != nil && to != nil {
 		d.compareMaps(path, from, to)
 		return
@@ -192,7 +192,7 @@ func index(list []any, key string) ([]string, map[string]map[string]any) {
 
 func (d *differ) add(path, name string, from, to any) {
 	from, to = readable(from), readable(to)
-	change := Change{Object: d.object, Path: path, From: masked(name, from), To: masked(name, to)}
+	change := Change{Object: d.object, Path: mask.Text(path), From: masked(name, from), To: masked(name, to)}
 	if !fitOnALine(from, to) {
 		change.Lines = lines(from, to, change.From, change.To)
 	}

@@ -66,6 +66,7 @@ func TestChangesNameTheField(t *testing.T) {
 			[]string{"files[/a].content", "+{{ a }}", `files[/a].encoding: null -> "gzip+base64"`}},
 		"changed password": {file("A=http://u:one@p\nB=1\n", "base64"), file("A=http://u:two@p\nB=1\n", "base64"),
 			[]string{"files[/a].content", "-A=http://***@p", "+A=http://***@p", " B=1"}},
+		"password in a key": {"{}", "a: {'http://u:one@p': 1}", []string{"a[http://***@p]: null -> 1"}},
 		"password field":    {"users: [{name: a}]", "users: [{name: a}, {name: b, passwd: plain}]", []string{`users[b]: null -> {"name":"b","passwd":"***"}`}},
 		"password argument": {"{}", "args: [{name: client-secret, value: plain}]", []string{`args[client-secret].value: null -> "***"`}},
 	} {
