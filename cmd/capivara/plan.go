@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -73,6 +75,10 @@ func verdictNames() []string {
 func (o *planOptions) run(cmd *cobra.Command, args []string) error {
 	if err := o.complete(args); err != nil {
 		return err
+	}
+	// Cluster API's patch engine makes much garbage and a plan keeps little, so memory buys time cheaply.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(200)
 	}
 	done := connect(cmd, o.input, "Planning")
 	result, err := o.plan(cmd)

@@ -87,10 +87,10 @@ func TestAValueThatPassedOneSchemaIsCheckedAgainstAnother(t *testing.T) {
 	}
 }
 
-func TestAValueThatPassedForOneClusterExcusesNoOther(t *testing.T) {
+func TestAGoodValueExcusesNoOverride(t *testing.T) {
 	files := wholeFleet(t)
 	for i := range 8 {
-		files = files.and(fixture(t, "cluster").with("name: prod", fmt.Sprint("name: z", i), "replicas: 4", "variables: {overrides: [{name: ntp, value: {servers: [1]}}]}"))
+		files = files.and(fixture(t, "cluster").with("name: prod", fmt.Sprint("name: z", i), "replicas: 4", "variables: {overrides: [{name: ntp, value: {servers: [not a host]}}]}"))
 	}
 	result := mustPlan(t, fixture(t, "class"), files)
 	if got := result.Summary.Verdicts[plan.Blocked]; got != 8 || strings.Contains(reasons(result), "generate-patches") {

@@ -142,6 +142,11 @@ func TestVerdictsFromFiles(t *testing.T) {
 			change: []string{morePatches, foreignPatch + controlPlanePatch("no/parent", "2")},
 			want:   "Cluster unknown", reason: "for want of another extension's patch",
 		},
+		"rule on the old value": {
+			both:   []string{"default: small}", "default: small, x-kubernetes-validations: [{rule: self == oldSelf, message: is fixed}]}"},
+			change: []string{moreVariables, variable("size", "large")},
+			want:   "Cluster blocked", reason: "is fixed",
+		},
 		"mended Cluster": {
 			both: []string{moreVariables, variable("size", "huge")}, change: []string{"huge", "small"},
 			want:   "Cluster in-place, Infrastructure unknown, ControlPlane unknown, md-0 unknown, md-1 unknown, mp-0 unknown",

@@ -85,6 +85,14 @@ func compile(props *apiextensionsv1.JSONSchemaProps) *definition {
 	return &definition{structural, openAPI, rules}
 }
 
+// Accepts compiles a schema, and returns a function that reports whether an object meets it.
+func Accepts(props *apiextensionsv1.JSONSchemaProps) func(context.Context, map[string]any) bool {
+	d := compile(props)
+	return func(ctx context.Context, object map[string]any) bool {
+		return d != nil && len(d.check(ctx, object, nil)) == 0
+	}
+}
+
 func (d *definition) applyDefaults(object map[string]any) {
 	if d != nil && object != nil {
 		defaulting.PruneNonNullableNullsWithoutDefaults(object, d.structural)

@@ -21,8 +21,8 @@ type discovery struct {
 	once   sync.Once
 	status clusterv1.ClusterClassStatus
 	errs   []error
-	// schemas are digests of what each variable accepts, by its name.
-	schemas map[string]string
+	// rules are by the variable's name.
+	rules map[string]func() *rules
 }
 
 // discoveries are shared by classes with the same variables and settings, such as copies in many namespaces.
@@ -40,9 +40,9 @@ func (c *Class) discover(ctx context.Context) {
 	// The outcome outlives this caller, so it must not be that of a cancellation.
 	c.discovery.once.Do(func() {
 		c.discovery.status, c.discovery.errs = c.reconcile(context.WithoutCancel(ctx))
-		c.discovery.schemas = map[string]string{}
+		c.discovery.rules = map[string]func() *rules{}
 		for _, variable := range c.discovery.status.Variables {
-			c.discovery.schemas[variable.Name] = digest(withoutMetadata(variable.Definitions[0].Schema.OpenAPIV3Schema))
+			c.discovery.rules[variable.Name] = rulesOf(variable.Definitions[0].Schema.OpenAPIV3Schema)
 		}
 	})
 

@@ -7,7 +7,6 @@ import (
 	"iter"
 	"slices"
 	"strings"
-	"sync"
 
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	coreadmission "sigs.k8s.io/cluster-api/core/webhooks/admission"
@@ -17,9 +16,6 @@ import (
 )
 
 var anyValue = clusterv1.VariableSchema{OpenAPIV3Schema: clusterv1.JSONSchemaProps{XPreserveUnknownFields: new(true)}}
-
-// valid holds the values that have passed validation, each with the digest of its schema.
-var valid sync.Map
 
 // WithDefaults returns a copy of the Cluster with what its webhook would fill in.
 func (c *Class) WithDefaults(cluster *clusterv1.Cluster) (*clusterv1.Cluster, []error) {
@@ -46,56 +42,24 @@ func (c *Class) Default(ctx context.Context, cluster, old *clusterv1.Cluster) (*
 		return nil, errs
 	}
 	class := c.forCluster(cluster)
-
-	// Cluster API compiles a variable's rules anew for each value, which would be most of a fleet's cost. So a
-	// variable that has passed with the same schema and values is not checked again.
-	values := valuesByName(cluster, old)
-	for i, variable := range class.Status.Variables {
-		if _, passed := valid.Load(c.discovery.schemas[variable.Name] + values[variable.Name]); passed {
-			class.Status.Variables[i].Definitions = []clusterv1.ClusterClassStatusVariableDefinition{{Schema: anyValue}}
-		}
-	}
+	c.skipPassedRules(ctx, cluster, class.Status.Variables)
 	if errs := (&coreadmission.Cluster{}).DefaultAndValidateVariables(ctx, cluster, old, class); len(errs) > 0 {
 		return nil, kinds.Causes(errs.ToAggregate())
-	}
-	for variable := range variablesOf(cluster) {
-		valid.Store(c.discovery.schemas[variable.Name]+values[variable.Name], true)
 	}
 	return cluster, nil
 }
 
-// valuesByName spells out, for each variable, where the Clusters set it and to what.
-func valuesByName(clusters ...*clusterv1.Cluster) map[string]string {
-	values := map[string]string{}
-	for i, cluster := range clusters {
-		if cluster != nil {
-			for variable, place := range variablesOf(cluster) {
-				values[variable.Name] += fmt.Sprintf("%d %q %q %s\n", i, variable.Name, place, variable.Value.Raw)
-			}
-		}
+// variablesOf yields a Cluster's variables and overrides.
+func variablesOf(cluster *clusterv1.Cluster) iter.Seq[clusterv1.ClusterVariable] {
+	topology := &cluster.Spec.Topology
+	all := slices.Concat(topology.Variables, topology.ControlPlane.Variables.Overrides)
+	for _, pool := range topology.Workers.MachineDeployments {
+		all = append(all, pool.Variables.Overrides...)
 	}
-	return values
-}
-
-// variablesOf yields a Cluster's variables and overrides, each with the part that it is set on.
-func variablesOf(cluster *clusterv1.Cluster) iter.Seq2[clusterv1.ClusterVariable, string] {
-	return func(yield func(clusterv1.ClusterVariable, string) bool) {
-		more := true
-		each := func(place string, variables []clusterv1.ClusterVariable) {
-			for _, variable := range variables {
-				more = more && yield(variable, place)
-			}
-		}
-		topology := &cluster.Spec.Topology
-		each("", topology.Variables)
-		each(string(ControlPlane), topology.ControlPlane.Variables.Overrides)
-		for _, pool := range topology.Workers.MachineDeployments {
-			each(string(MachineDeployment)+pool.Name, pool.Variables.Overrides)
-		}
-		for _, pool := range topology.Workers.MachinePools {
-			each(string(MachinePool)+pool.Name, pool.Variables.Overrides)
-		}
+	for _, pool := range topology.Workers.MachinePools {
+		all = append(all, pool.Variables.Overrides...)
 	}
+	return slices.Values(all)
 }
 
 // undefined lists the variables that the Cluster sets and the class's status lacks.
