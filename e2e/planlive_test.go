@@ -132,3 +132,17 @@ func applyAsTopology(t testing.TB, server *stack.APIServer, object client.Object
 	fixture.Must(t, server.Client.Apply(t.Context(), client.ApplyConfigurationFromUnstructured(&unstructured.Unstructured{Object: content}),
 		client.FieldOwner("capi-topology"), client.ForceOwnership))
 }
+
+func TestPlanOfAClassWithV1Beta1Templates(t *testing.T) {
+	t.Parallel()
+	const sans = "    - {name: apiServer, value: {certSANs: [api.example.com]}}\n"
+	files := edited(t, leanShopFiles(t), "v1beta2, kind: Kubeadm", "v1beta1, kind: Kubeadm", "v1beta2\nkind: Kubeadm", "v1beta1\nkind: Kubeadm",
+		"[echo control plane]", "[echo control plane]\n        clusterConfiguration: {imageRepository: registry.example.com}", shopVariables, sans)
+	ns := fixture.NewNamespace(t)
+	cluster := startShop(ns, files)
+	ns.Provision(cluster)
+	s := &shop{kubeconfig: plannerKubeconfig(t, ns), files: files, running: observeShop(t, ns)}
+	s.planAndApply(t, ns, plannedChange{edit: []string{sans, ""}, want: verdictsByTarget{"ControlPlane": plan.Blocked}, cause: `Invalid value: "null"`})
+	s.planAndApply(t, ns, plannedChange{edit: []string{"v1beta1, kind: KubeadmConfigTemplate", "v1beta2, kind: KubeadmConfigTemplate"}, want: verdictsByTarget{}})
+	s.planAndApply(t, ns, plannedChange{edit: []string{"api.example.com", "k8s.example.com"}, want: verdictsByTarget{"ControlPlane": plan.Rollout}})
+}

@@ -93,7 +93,7 @@ func (c *comparison) edit(ctx context.Context, target *Target, before, after *un
 		return edit{spec: true}
 	}
 
-	if errs := kinds.Beyond(kinds.EmptyFields(after), kinds.EmptyFields(before)); len(errs) > 0 {
+	if errs := append(kinds.Beyond(kinds.EmptyFields(after), kinds.EmptyFields(before)), emptiedSections(before, after)...); len(errs) > 0 {
 		refuse(target, after, errs)
 		return edit{}
 	}
