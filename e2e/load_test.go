@@ -52,6 +52,7 @@ func TestSustainedLoad(t *testing.T) {
 		return slices.Sorted(slices.Values(values[quarter*samples/4:][:samples/4]))[samples/8]
 	}
 	t.Logf("%d calls of %d KB in %s, none failed", patches.Calls(), len(request)/1000, period)
+	t.Logf("%.1f ms of the server's processor time for each, TLS included", 1000*fixture.Metric(t, server, "process_cpu_seconds_total")/float64(patches.Calls()))
 	for name, values := range map[string][]float64{"live heap": live, "resident memory": resident} {
 		early, late := median(values, 1), median(values, 3)
 		t.Logf("%s: %.1f MiB in the second quarter, %.1f MiB in the last", name, early, late)
