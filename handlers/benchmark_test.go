@@ -6,7 +6,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	goruntime "runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -27,7 +26,7 @@ import (
 type generator = func(context.Context, *runtimehooksv1.GeneratePatchesRequest, *runtimehooksv1.GeneratePatchesResponse)
 
 // BenchmarkGeneratePatches times each recorded request from bytes to bytes, beside two yardsticks. The three take turns,
-// so that the machine's load falls on all alike, and the medians are reported.
+// so that the machine's load and the garbage collector fall on all alike, and the medians are reported.
 func BenchmarkGeneratePatches(b *testing.B) {
 	paths, _ := filepath.Glob(filepath.Join(os.Getenv("CAPIVARA_REQUESTS"), "*.json"))
 	if len(paths) == 0 {
@@ -61,8 +60,6 @@ func BenchmarkGeneratePatches(b *testing.B) {
 
 // serve does what the SDK's server does with a request, and returns the time before and after encoding the response.
 func serve(b *testing.B, body []byte, generate generator) (generated, encoded time.Duration) {
-	// Otherwise each would pay for the garbage of the one before.
-	goruntime.GC()
 	start := time.Now()
 	var request runtimehooksv1.GeneratePatchesRequest
 	var response runtimehooksv1.GeneratePatchesResponse
