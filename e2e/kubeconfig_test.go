@@ -72,6 +72,14 @@ fromCluster: {labels: ["*"], annotations: [example.com/*, kubectl.*]}`}})
 
 	first := w.kubeconfig()
 	fixture.Must(t, ns.Client.Delete(t.Context(), first))
+	// The control plane does not watch its Secret, and with no workload cluster it retries ever more slowly.
+	controlPlane := ns.KubeadmControlPlane(cluster)
+	fixture.Eventually(t, "the control plane makes the Secret again", func() error {
+		ns.Update(controlPlane, func() {
+			metav1.SetMetaDataAnnotation(&controlPlane.ObjectMeta, "example.com/wake", time.Now().Format(time.RFC3339))
+		})
+		return ns.Client.Get(t.Context(), ns.Key(first.Name), &corev1.Secret{})
+	})
 	fixture.Eventually(t, "the new Secret has the keys", w.kubeconfigHas(labels, annotations))
 	secret := w.kubeconfig()
 	if secret.UID == first.UID || len(secret.Data["value"]) == 0 {

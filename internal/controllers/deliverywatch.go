@@ -3,6 +3,7 @@ package controllers
 import (
 	"context"
 	"fmt"
+	"maps"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	toolscache "k8s.io/client-go/tools/cache"
@@ -42,7 +43,8 @@ func deliveryStatusChanged(before, after *clusterv1.Cluster) bool {
 
 func setChanged(before, after *addonsv1.ClusterResourceSet) bool {
 	return before.UID != after.UID || before.Generation != after.Generation ||
-		!equality.Semantic.DeepEqual(before.Labels, after.Labels) ||
+		!maps.Equal(before.Labels, after.Labels) || !maps.Equal(before.Annotations, after.Annotations) ||
+		!before.DeletionTimestamp.Equal(after.DeletionTimestamp) ||
 		!equality.Semantic.DeepEqual(before.OwnerReferences, after.OwnerReferences)
 }
 
