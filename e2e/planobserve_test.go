@@ -6,12 +6,14 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	bootstrapv1 "sigs.k8s.io/cluster-api/api/bootstrap/kubeadm/v1beta2"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/cluster-api/util/conditions"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"capivara.dev/capivara/e2e/internal/fixture"
 	"capivara.dev/capivara/internal/preview/plan"
+	"capivara.dev/capivara/internal/testhook"
 )
 
 // shopState is what the real controllers have made of the Cluster in shopFiles, by target. It uses no code of plan's.
@@ -99,9 +101,12 @@ func observeShop(t *testing.T, ns *fixture.Namespace) shopState {
 		}
 	}
 	for _, pool := range pools.Items {
-		spec := pool.Spec.Template.Spec
-		targets[pool.Labels[clusterv1.ClusterTopologyMachinePoolNameLabel]] = targetState{
-			machines: spec.Version, provider: referent(spec.Bootstrap.ConfigRef) + referent(spec.InfrastructureRef),
+		name, spec := pool.Labels[clusterv1.ClusterTopologyMachinePoolNameLabel], pool.Spec.Template.Spec
+		// The bootstrap provider writes its token into the spec at a time of its own choosing.
+		bootstrap := ns.MachinePoolBootstrap(cluster, name)
+		bootstrap.Spec.JoinConfiguration.Discovery = bootstrapv1.Discovery{}
+		targets[name] = targetState{
+			machines: spec.Version, provider: testhook.JSON(bootstrap.Spec) + fmt.Sprint(bootstrap.Labels) + referent(spec.InfrastructureRef),
 			rest: fmt.Sprint(*pool.Spec.Replicas, pool.Labels),
 		}
 	}
