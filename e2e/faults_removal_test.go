@@ -29,9 +29,7 @@ func (in *installation) remove(t *testing.T) {
 	ns.SetVariables(cluster, fixture.Variables{"ntp": "", "kubeconfig": "", "workloadSecrets": ""})
 	watchKubeconfig(t, ns, cluster).waitReason("")
 	watchDelivery(t, ns, cluster).waitReason("")
-	if left, err := ns.Kubectl("", "get", "clusterresourcesets,secrets", "-l", "capivara.dev/cluster", "-o", "name"); err != nil || left != "" {
-		t.Errorf("the conditions are gone, but not %q, %v", left, err)
-	}
+	in.probe.wantParcels(t, 0)
 	kubeconfig := &corev1.Secret{}
 	if ns.Get(cluster.Name+"-kubeconfig", kubeconfig); kubeconfig.Labels["round"] != "" {
 		t.Errorf("the conditions are gone, but the kubeconfig Secret has %v", kubeconfig.Labels)
