@@ -255,21 +255,23 @@ func (k Kubelet) Declare(node *template.Node) {
 	if k.ImageMaximumGCAge != "" && !node.KubernetesAtLeast(30) {
 		node.At("imageMaximumGCAge").Refuse("needs Kubernetes 1.30 or later; upgrade first")
 	}
-	for name := range k.fields() {
+	fields := k.fields()
+	for name := range fields {
 		if argument, exists := overridingArguments[name]; exists {
 			node.At("%s", name).RefuseArguments(template.Kubelet, template.Named(argument), "which would override it")
 		}
 	}
 	node.At("featureGates").RefuseArguments(template.Kubelet, k.contradictsGates, "which would override it")
 
-	node.KubeletPatch(k.patch())
+	node.KubeletPatch(kubeletPatch(fields))
 	if len(k.EvictionHard) > 0 {
-		node.KubeletDefaults(Kubelet{EvictionHard: defaultEvictionHard}.patch())
+		node.KubeletDefaults(defaultsPatch)
 	}
 }
 
-func (k Kubelet) patch() string {
-	fields := k.fields()
+var defaultsPatch = kubeletPatch(Kubelet{EvictionHard: defaultEvictionHard}.fields())
+
+func kubeletPatch(fields map[string]json.RawMessage) string {
 	fields["apiVersion"], fields["kind"] = json.RawMessage(`"kubelet.config.k8s.io/v1beta1"`), json.RawMessage(`"KubeletConfiguration"`)
 	return value.JSON(fields)
 }

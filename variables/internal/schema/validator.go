@@ -57,7 +57,7 @@ func NewValidator(props clusterv1.JSONSchemaProps) (*Validator, error) {
 func (v *Validator) Validate(value any) field.ErrorList {
 	// The API server's validators need a root with a name.
 	root := field.NewPath("value")
-	errs := append(unknownFields(root, v.structural, value), validation.ValidateCustomResource(root, value, v.openAPI)...)
+	errs := append(unknownFields(root, *v.structural, value), validation.ValidateCustomResource(root, value, v.openAPI)...)
 	for _, err := range errs {
 		// The OpenAPI validator repeats the path, as in "servers[0] in body should match".
 		if _, detail, found := strings.Cut(err.Detail, " in body "); found {
@@ -74,7 +74,7 @@ func (v *Validator) Validate(value any) field.ErrorList {
 }
 
 // unknownFields finds what the API server would prune, and names the field that was probably meant.
-func unknownFields(path *field.Path, s *structuralschema.Structural, value any) field.ErrorList {
+func unknownFields(path *field.Path, s structuralschema.Structural, value any) field.ErrorList {
 	var errs field.ErrorList
 	switch value := value.(type) {
 	case []any:
@@ -82,7 +82,7 @@ func unknownFields(path *field.Path, s *structuralschema.Structural, value any) 
 			return nil
 		}
 		for i, item := range value {
-			errs = append(errs, unknownFields(path.Index(i), s.Items, item)...)
+			errs = append(errs, unknownFields(path.Index(i), *s.Items, item)...)
 		}
 	case map[string]any:
 		if s.Type != "object" || s.XPreserveUnknownFields {
@@ -90,9 +90,9 @@ func unknownFields(path *field.Path, s *structuralschema.Structural, value any) 
 		}
 		for name, child := range value {
 			if property, known := s.Properties[name]; known {
-				errs = append(errs, unknownFields(path.Child(name), &property, child)...)
+				errs = append(errs, unknownFields(path.Child(name), property, child)...)
 			} else if s.AdditionalProperties != nil {
-				errs = append(errs, unknownFields(path.Key(name), s.AdditionalProperties.Structural, child)...)
+				errs = append(errs, unknownFields(path.Key(name), *s.AdditionalProperties.Structural, child)...)
 			} else {
 				nearest := suggest.Nearest(name, slices.Collect(maps.Keys(s.Properties)))
 				errs = append(errs, field.Forbidden(path.Child(name), fmt.Sprintf("is not a field; did you mean %q?", nearest)))

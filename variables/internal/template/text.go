@@ -49,8 +49,10 @@ func yamlScalar(s string) string {
 
 // breaksYAMLBlock says whether YAML refuses a character in a literal block, or takes it for a line break.
 func breaksYAMLBlock(r rune) bool {
-	return unicode.IsControl(r) && r != '\n' && r != '\t' ||
-		r == '\u2028' || r == '\u2029' || r == '\ufeff' || r == '\ufffe' || r == '\uffff'
+	if r <= '~' {
+		return r < ' ' && r != '\n' && r != '\t'
+	}
+	return unicode.IsControl(r) || r == '\u2028' || r == '\u2029' || r == '\ufeff' || r == '\ufffe' || r == '\uffff'
 }
 
 // fitsYAMLBlock says whether text keeps its lines in a literal block, whose first line sets the indentation.
