@@ -14,11 +14,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"capivara.dev/capivara/e2e/internal/fixture"
-	"capivara.dev/capivara/e2e/internal/issuer"
-	"capivara.dev/capivara/e2e/internal/stack"
-	"capivara.dev/capivara/internal/testhook"
-	"capivara.dev/capivara/internal/testnode"
+	"capivara.dev/capivara/internal/testutil/fixture"
+	"capivara.dev/capivara/internal/testutil/issuer"
+	"capivara.dev/capivara/internal/testutil/stack"
+	"capivara.dev/capivara/internal/testutil/testhook"
+	"capivara.dev/capivara/internal/testutil/testnode"
 )
 
 const classWithAdmissionConfiguration = `

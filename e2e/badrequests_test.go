@@ -17,9 +17,9 @@ import (
 	"testing"
 	"time"
 
-	"capivara.dev/capivara/e2e/internal/fixture"
-	"capivara.dev/capivara/e2e/internal/stack"
-	"capivara.dev/capivara/e2e/internal/traffic"
+	"capivara.dev/capivara/internal/testutil/fixture"
+	"capivara.dev/capivara/internal/testutil/stack"
+	"capivara.dev/capivara/internal/testutil/traffic"
 )
 
 func TestBadRequestsAreRefusedWhileOtherCallsGoOn(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"capivara.dev/capivara/e2e/internal/fixture"
+	"capivara.dev/capivara/internal/testutil/fixture"
 )
 
 func TestClusterScopeValuesAreCheckedAtAdmission(t *testing.T) {

@@ -16,8 +16,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
-	"capivara.dev/capivara/e2e/internal/fixture"
-	"capivara.dev/capivara/internal/testhook"
+	"capivara.dev/capivara/internal/testutil/fixture"
+	"capivara.dev/capivara/internal/testutil/testhook"
 	"capivara.dev/capivara/variables"
 )
 

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"capivara.dev/capivara/e2e/internal/fixture"
-	"capivara.dev/capivara/e2e/internal/tour"
+	"capivara.dev/capivara/e2e/demo/tour"
+	"capivara.dev/capivara/internal/testutil/fixture"
 )
 
 func TestDemoShowsWhatItPromises(t *testing.T) {

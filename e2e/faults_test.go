@@ -15,9 +15,9 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"capivara.dev/capivara/e2e/internal/fixture"
-	"capivara.dev/capivara/e2e/internal/stack"
-	"capivara.dev/capivara/e2e/internal/traffic"
+	"capivara.dev/capivara/internal/testutil/fixture"
+	"capivara.dev/capivara/internal/testutil/stack"
+	"capivara.dev/capivara/internal/testutil/traffic"
 )
 
 const controllersRunning = "capivara_controllers_running"

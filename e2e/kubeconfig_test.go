@@ -13,7 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
-	"capivara.dev/capivara/e2e/internal/fixture"
+	"capivara.dev/capivara/internal/testutil/fixture"
 )
 
 type metadataKeys = map[string]string

@@ -11,8 +11,8 @@ import (
 
 	runtimehooksv1 "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
 
-	"capivara.dev/capivara/e2e/internal/fixture"
-	"capivara.dev/capivara/e2e/internal/traffic"
+	"capivara.dev/capivara/internal/testutil/fixture"
+	"capivara.dev/capivara/internal/testutil/traffic"
 )
 
 func TestSustainedLoad(t *testing.T) {

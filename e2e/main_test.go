@@ -6,7 +6,7 @@ import (
 	"os"
 	"testing"
 
-	"capivara.dev/capivara/e2e/internal/fixture"
+	"capivara.dev/capivara/internal/testutil/fixture"
 )
 
 func TestMain(m *testing.M) { os.Exit(fixture.Main(m)) }

@@ -20,8 +20,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
-	"capivara.dev/capivara/e2e/internal/fixture"
-	"capivara.dev/capivara/e2e/internal/stack"
+	"capivara.dev/capivara/internal/testutil/fixture"
+	"capivara.dev/capivara/internal/testutil/stack"
 	"capivara.dev/capivara/variables"
 )
 

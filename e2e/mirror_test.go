@@ -15,12 +15,12 @@ import (
 	"testing"
 	"time"
 
-	"capivara.dev/capivara/e2e/internal/fixture"
-	"capivara.dev/capivara/e2e/internal/pki"
-	"capivara.dev/capivara/e2e/internal/process"
-	"capivara.dev/capivara/internal/testhook"
-	"capivara.dev/capivara/internal/testnode"
-	"capivara.dev/capivara/internal/testprogram"
+	"capivara.dev/capivara/internal/testutil/fixture"
+	"capivara.dev/capivara/internal/testutil/pki"
+	"capivara.dev/capivara/internal/testutil/process"
+	"capivara.dev/capivara/internal/testutil/testhook"
+	"capivara.dev/capivara/internal/testutil/testnode"
+	"capivara.dev/capivara/internal/testutil/testprogram"
 )
 
 // scratchContainerd keeps every file of the daemon in DIR. It says nothing of registries, like many images.

@@ -13,10 +13,10 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"capivara.dev/capivara/e2e/internal/fixture"
-	"capivara.dev/capivara/e2e/internal/process"
-	"capivara.dev/capivara/e2e/internal/stack"
-	"capivara.dev/capivara/internal/testprogram"
+	"capivara.dev/capivara/internal/testutil/fixture"
+	"capivara.dev/capivara/internal/testutil/process"
+	"capivara.dev/capivara/internal/testutil/stack"
+	"capivara.dev/capivara/internal/testutil/testprogram"
 )
 
 type alertRules struct {

@@ -10,7 +10,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"capivara.dev/capivara/e2e/internal/fixture"
+	"capivara.dev/capivara/internal/testutil/fixture"
 )
 
 // ownedObjects are the objects that a topology makes from templates, of any provider, by role: "md-0 bootstrap".

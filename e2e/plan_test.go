@@ -12,10 +12,10 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/cluster-api/util/conditions"
 
-	"capivara.dev/capivara/e2e/internal/fixture"
-	"capivara.dev/capivara/e2e/internal/stack"
 	"capivara.dev/capivara/internal/preview"
 	"capivara.dev/capivara/internal/preview/plan"
+	"capivara.dev/capivara/internal/testutil/fixture"
+	"capivara.dev/capivara/internal/testutil/stack"
 )
 
 // Places in shopFiles where a test can add something.

@@ -11,9 +11,9 @@ import (
 	"sigs.k8s.io/cluster-api/util/conditions"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"capivara.dev/capivara/e2e/internal/fixture"
 	"capivara.dev/capivara/internal/preview/plan"
-	"capivara.dev/capivara/internal/testhook"
+	"capivara.dev/capivara/internal/testutil/fixture"
+	"capivara.dev/capivara/internal/testutil/testhook"
 )
 
 // shopState is what the real controllers have made of the Cluster in shopFiles, by target. It uses no code of plan's.

@@ -14,7 +14,7 @@ import (
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"capivara.dev/capivara/e2e/internal/fixture"
+	"capivara.dev/capivara/internal/testutil/fixture"
 )
 
 // benchmarkFleet is the class of shopFiles with that many Clusters. Each has three pools and seven variables, three of

@@ -17,11 +17,11 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	runtimehooksv1 "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
 
-	"capivara.dev/capivara/e2e/internal/fixture"
-	"capivara.dev/capivara/e2e/internal/stack"
 	"capivara.dev/capivara/handlers"
-	"capivara.dev/capivara/internal/testhook"
-	"capivara.dev/capivara/internal/testprogram"
+	"capivara.dev/capivara/internal/testutil/fixture"
+	"capivara.dev/capivara/internal/testutil/stack"
+	"capivara.dev/capivara/internal/testutil/testhook"
+	"capivara.dev/capivara/internal/testutil/testprogram"
 	"capivara.dev/capivara/variables"
 )
 

@@ -11,8 +11,8 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"capivara.dev/capivara/e2e/internal/fixture"
 	"capivara.dev/capivara/internal/preview/plan"
+	"capivara.dev/capivara/internal/testutil/fixture"
 )
 
 func TestRenderEqualsWhatTheControllersCreate(t *testing.T) {

@@ -15,10 +15,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"capivara.dev/capivara/e2e/internal/fixture"
-	"capivara.dev/capivara/e2e/internal/pki"
-	"capivara.dev/capivara/e2e/internal/process"
-	"capivara.dev/capivara/e2e/internal/traffic"
+	"capivara.dev/capivara/internal/testutil/fixture"
+	"capivara.dev/capivara/internal/testutil/pki"
+	"capivara.dev/capivara/internal/testutil/process"
+	"capivara.dev/capivara/internal/testutil/traffic"
 )
 
 func TestCallsAreCountedAndLoggedWithoutValues(t *testing.T) {

@@ -17,9 +17,9 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	runtimehooksv1 "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
 
-	"capivara.dev/capivara/e2e/internal/fixture"
-	"capivara.dev/capivara/e2e/internal/pki"
-	"capivara.dev/capivara/e2e/internal/traffic"
+	"capivara.dev/capivara/internal/testutil/fixture"
+	"capivara.dev/capivara/internal/testutil/pki"
+	"capivara.dev/capivara/internal/testutil/traffic"
 )
 
 func discoverVariables(t *testing.T, caller traffic.Caller, settings map[string]string) (names []string) {

@@ -12,7 +12,7 @@ import (
 	runtimehooksv1 "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
 
 	"capivara.dev/capivara/handlers"
-	hook "capivara.dev/capivara/internal/testhook"
+	hook "capivara.dev/capivara/internal/testutil/testhook"
 )
 
 func TestPanicBecomesAFailure(t *testing.T) {

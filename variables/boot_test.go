@@ -10,9 +10,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	hook "capivara.dev/capivara/internal/testhook"
-	"capivara.dev/capivara/internal/testnode"
-	"capivara.dev/capivara/internal/testprogram"
+	hook "capivara.dev/capivara/internal/testutil/testhook"
+	"capivara.dev/capivara/internal/testutil/testnode"
+	"capivara.dev/capivara/internal/testutil/testprogram"
 	"capivara.dev/capivara/variables"
 )
 
@@ -78,8 +78,8 @@ func TestAllVariablesAddUnder8KBGzipped(t *testing.T) {
 
 func TestScriptsPassShellcheck(t *testing.T) {
 	shellcheck := testprogram.Find(t, "shellcheck")
-	scripts, _ := filepath.Glob("internal/*/scripts/*.sh")
-	if scripts = append(scripts, "internal/template/restart.sh"); len(scripts) < 5 {
+	scripts, _ := filepath.Glob("internal/builtin/*/scripts/*.sh")
+	if scripts = append(scripts, "internal/kubeadm/restart.sh"); len(scripts) < 5 {
 		t.Fatalf("found only %v", scripts)
 	}
 	if output, err := exec.Command(shellcheck, scripts...).CombinedOutput(); err != nil {

@@ -6,15 +6,16 @@ import (
 
 	"capivara.dev/capivara/internal/suggest"
 	"capivara.dev/capivara/variables/cluster"
-	"capivara.dev/capivara/variables/internal/controlplane"
-	"capivara.dev/capivara/variables/internal/node"
+	"capivara.dev/capivara/variables/internal/builtin"
+	"capivara.dev/capivara/variables/internal/builtin/controlplane"
+	"capivara.dev/capivara/variables/internal/builtin/node"
 )
 
 // catalogue lists every variable, in the order of the reference. The order never affects a patch.
 var catalogue = []*entry{
-	onCluster[cluster.Kubeconfig](kubeconfigName, aboutKubeconfig),
-	onCluster[cluster.OpenStack](openStackName, aboutOpenStack),
-	onCluster[cluster.WorkloadSecrets](workloadSecretsName, aboutWorkloadSecrets),
+	onCluster[cluster.Kubeconfig](kubeconfigName, builtin.AboutKubeconfig),
+	onCluster[cluster.OpenStack](openStackName, builtin.AboutOpenStack),
+	onCluster[cluster.WorkloadSecrets](workloadSecretsName, builtin.AboutWorkloadSecrets),
 
 	onNodes[node.NTP]("ntp", node.AboutNTP),
 	onNodes[node.Users]("users", node.AboutUsers),

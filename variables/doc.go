@@ -4,5 +4,5 @@
 // advertise and the patches for a Cluster. Controllers get a Cluster's values from [ResolveCluster].
 package variables
 
-//go:generate go run ./internal/schemagen internal/schema/generated ./cluster ./internal/node ./internal/controlplane
+//go:generate go run ./internal/schemagen internal/schema/generated ./cluster ./internal/builtin/node ./internal/builtin/controlplane
 //go:generate go run ./internal/reference ../docs/variables

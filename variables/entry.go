@@ -11,8 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
+	"capivara.dev/capivara/variables/internal/kubeadm"
 	"capivara.dev/capivara/variables/internal/schema"
-	"capivara.dev/capivara/variables/internal/template"
 	"capivara.dev/capivara/variables/internal/value"
 )
 
@@ -31,7 +31,7 @@ type entry struct {
 	// decode returns a pointer to the variable's type.
 	decode func(raw []byte) (any, error)
 	// declare is nil in the cluster scope.
-	declare func(typed any, node *template.Node)
+	declare func(typed any, node *kubeadm.Node)
 }
 
 // validating is a value with rules that no schema can state. The paths of its errors are relative to the value.
@@ -43,15 +43,15 @@ type partlyControlPlane interface {
 	ControlPlaneFields() []string
 }
 
-func onNodes[T interface{ Declare(*template.Node) }](name string, about value.About) *entry {
+func onNodes[T interface{ Declare(*kubeadm.Node) }](name string, about value.About) *entry {
 	e := newEntry[T](name, ScopeNode, about)
-	e.declare = func(typed any, node *template.Node) { (*typed.(*T)).Declare(node) }
+	e.declare = func(typed any, node *kubeadm.Node) { (*typed.(*T)).Declare(node) }
 	return e
 }
 
-func onControlPlane[T interface{ Declare(*template.ControlPlane) }](name string, about value.About) *entry {
+func onControlPlane[T interface{ Declare(*kubeadm.ControlPlane) }](name string, about value.About) *entry {
 	e := newEntry[T](name, ScopeControlPlane, about)
-	e.declare = func(typed any, node *template.Node) { (*typed.(*T)).Declare(node.ControlPlane()) }
+	e.declare = func(typed any, node *kubeadm.Node) { (*typed.(*T)).Declare(node.ControlPlane()) }
 	return e
 }
 
@@ -86,7 +86,7 @@ func capitalised(s string) string { return strings.ToUpper(s[:1]) + s[1:] }
 type checkedValue struct {
 	*entry
 	// origin has the name that the user wrote.
-	origin template.Origin
+	origin kubeadm.Origin
 	// fromSettings is true for a values.<name>.
 	fromSettings bool
 	// json is the value as given, plain that decoded, and typed a pointer to the variable's type.
@@ -97,8 +97,8 @@ type checkedValue struct {
 }
 
 // check validates a value in JSON. label is the name to use in messages.
-func (e *entry) check(label string, raw []byte) (*checkedValue, []template.Problem) {
-	v := &checkedValue{entry: e, json: string(raw), origin: template.Origin{Variable: e.name, Label: label}}
+func (e *entry) check(label string, raw []byte) (*checkedValue, []kubeadm.Problem) {
+	v := &checkedValue{entry: e, json: string(raw), origin: kubeadm.Origin{Variable: e.name, Label: label}}
 	if err := utiljson.Unmarshal(raw, &v.plain); err != nil || v.plain == nil {
 		return nil, v.problem("has no value in JSON; give it one, or remove it")
 	}
@@ -136,15 +136,15 @@ func isEmpty(plain any) bool {
 	return false
 }
 
-func (v *checkedValue) problem(detail string) []template.Problem {
-	return []template.Problem{{Origin: v.origin, Detail: detail}}
+func (v *checkedValue) problem(detail string) []kubeadm.Problem {
+	return []kubeadm.Problem{{Origin: v.origin, Detail: detail}}
 }
 
 // problems converts errors whose paths are relative to the value. It leaves out the bad values, which may be secret.
-func (v *checkedValue) problems(errs field.ErrorList) []template.Problem {
-	problems := make([]template.Problem, len(errs))
+func (v *checkedValue) problems(errs field.ErrorList) []kubeadm.Problem {
+	problems := make([]kubeadm.Problem, len(errs))
 	for i, err := range errs {
-		problems[i] = template.Problem{Origin: v.origin.At(err.Field), Detail: cmp.Or(err.Detail, strings.ToLower(err.Type.String()))}
+		problems[i] = kubeadm.Problem{Origin: v.origin.At(err.Field), Detail: cmp.Or(err.Detail, strings.ToLower(err.Type.String()))}
 	}
 	return problems
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"capivara.dev/capivara/variables/internal/template"
+	"capivara.dev/capivara/variables/internal/kubeadm"
 )
 
 // Error is all that is wrong with a request's settings or values. Its text is the same on every call, whatever the
@@ -27,7 +27,7 @@ type report struct {
 }
 
 // add records problems at a place, which is empty for the Cluster as a whole.
-func (r *report) add(place string, problems []template.Problem) {
+func (r *report) add(place string, problems []kubeadm.Problem) {
 	for _, p := range problems {
 		r.addMessage(place, p.String()+": "+p.Detail)
 		r.variables = append(r.variables, p.Variable)

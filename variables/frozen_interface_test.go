@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"capivara.dev/capivara/handlers"
-	hook "capivara.dev/capivara/internal/testhook"
+	hook "capivara.dev/capivara/internal/testutil/testhook"
 	"capivara.dev/capivara/variables"
 )
 

@@ -13,7 +13,7 @@ import (
 	runtimehooksv1 "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
 	"sigs.k8s.io/yaml"
 
-	hook "capivara.dev/capivara/internal/testhook"
+	hook "capivara.dev/capivara/internal/testutil/testhook"
 	"capivara.dev/capivara/variables"
 )
 

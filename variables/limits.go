@@ -38,10 +38,7 @@ func (p *patterns) parse(text string) error {
 }
 
 func (p patterns) allow(name string) bool {
-	return p == nil || slices.ContainsFunc(p, func(pattern string) bool {
-		prefix, wildcard := strings.CutSuffix(pattern, "*")
-		return name == pattern || wildcard && strings.HasPrefix(name, prefix)
-	})
+	return p == nil || value.MatchesAny(p, name)
 }
 
 // rule is allow in CEL, for the name in subject.

@@ -7,14 +7,14 @@ import (
 	"k8s.io/utils/ptr"
 
 	"capivara.dev/capivara/variables/cluster"
-	"capivara.dev/capivara/variables/internal/template"
+	"capivara.dev/capivara/variables/internal/kubeadm"
 )
 
 // Patch validates a Cluster's values and turns them into patches. Its error is an [*Error] with all that is wrong.
 func (s *Settings) Patch(topology Topology) (Result, error) {
 	p := &patcher{
 		settings: s,
-		network: template.Network{
+		network: kubeadm.Network{
 			Pods: topology.Network.Pods, Services: topology.Network.Services, ServiceDomain: ptr.Deref(topology.Network.ServiceDomain, ""),
 		},
 		edits: map[editKey]edit{},
@@ -25,7 +25,7 @@ func (s *Settings) Patch(topology Topology) (Result, error) {
 	targets := make([]target, len(topology.Templates))
 	for i, t := range topology.Templates {
 		targets[i] = target{
-			Template: t, parsed: template.Read(t.Object), overrides: reader.read(t.place(), t.Overrides),
+			Template: t, parsed: kubeadm.Read(t.Object), overrides: reader.read(t.place(), t.Overrides),
 			skipped: t.isPool() && slices.Contains(s.skipWorkerClasses, t.WorkerClass),
 		}
 	}
@@ -46,7 +46,7 @@ func (s *Settings) Patch(topology Topology) (Result, error) {
 // patcher holds the work of one request. Nothing in it outlives the call.
 type patcher struct {
 	settings      *Settings
-	network       template.Network
+	network       kubeadm.Network
 	clusterValues valueSet
 	edits         map[editKey]edit
 	report        report
@@ -55,7 +55,7 @@ type patcher struct {
 // target is a template with its valid overrides.
 type target struct {
 	Template
-	parsed    template.Template
+	parsed    kubeadm.Template
 	overrides valueSet
 	skipped   bool
 }
@@ -63,11 +63,11 @@ type target struct {
 // takes says whether a value has anything for this template.
 func (t target) takes(v *checkedValue) bool {
 	switch t.parsed.Kind {
-	case template.KubeadmControlPlane:
+	case kubeadm.KubeadmControlPlane:
 		return v.scope != ScopeCluster
-	case template.KubeadmWorker:
+	case kubeadm.KubeadmWorker:
 		return v.scope == ScopeNode && !t.skipped
-	case template.OpenStackCluster:
+	case kubeadm.OpenStackCluster:
 		return openStackCredentials(v) != nil
 	default:
 		return false
@@ -83,19 +83,19 @@ func openStackCredentials(v *checkedValue) *cluster.OpenStackCredentials {
 
 // editKey is all that a patch depends on within a request, so pools that agree on it share one edit.
 type editKey struct {
-	template          template.Template
+	template          kubeadm.Template
 	kubernetesVersion string
 	overrides         string
 }
 
 type edit struct {
 	patch    []byte
-	problems []template.Problem
+	problems []kubeadm.Problem
 	err      error
 }
 
 func (p *patcher) patch(t target) []byte {
-	if t.parsed.Kind == template.Foreign || t.skipped {
+	if t.parsed.Kind == kubeadm.Foreign || t.skipped {
 		return nil
 	}
 	key := editKey{template: t.parsed, kubernetesVersion: t.KubernetesVersion}
@@ -123,7 +123,7 @@ func (p *patcher) edit(t target) edit {
 	if len(values) == 0 {
 		return edit{}
 	}
-	editor, err := template.NewEditor(t.parsed, template.Facts{KubernetesVersion: t.KubernetesVersion, Network: p.network})
+	editor, err := kubeadm.NewEditor(t.parsed, kubeadm.Facts{KubernetesVersion: t.KubernetesVersion, Network: p.network})
 	if err != nil {
 		return edit{err: err}
 	}

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"capivara.dev/capivara/variables/cluster"
-	"capivara.dev/capivara/variables/internal/template"
+	"capivara.dev/capivara/variables/internal/kubeadm"
 )
 
 // place reports each value that is set where it cannot take effect, or that the class's limits forbid. A value from the
@@ -19,9 +19,9 @@ func (p *patcher) place(targets []target, hasMachines bool) (skipped []string) {
 		}
 	}
 
-	hasControlPlane := slices.ContainsFunc(targets, func(t target) bool { return t.parsed.Kind == template.KubeadmControlPlane })
+	hasControlPlane := slices.ContainsFunc(targets, func(t target) bool { return t.parsed.Kind == kubeadm.KubeadmControlPlane })
 	for e, v := range p.clusterValues {
-		var problems []template.Problem
+		var problems []kubeadm.Problem
 		if need := unmetNeed(v, targets, hasMachines); need != "" {
 			problems = v.problem("needs " + need + ", and this Cluster has none")
 			delete(p.clusterValues, e)
@@ -33,7 +33,7 @@ func (p *patcher) place(targets []target, hasMachines bool) (skipped []string) {
 				skipped = append(skipped, problem.String()+" is skipped: it "+problem.Detail)
 			} else {
 				problem.Detail += "; remove it from the Cluster"
-				p.report.add("", []template.Problem{problem})
+				p.report.add("", []kubeadm.Problem{problem})
 			}
 		}
 	}
@@ -42,7 +42,7 @@ func (p *patcher) place(targets []target, hasMachines bool) (skipped []string) {
 	return skipped
 }
 
-func (p *patcher) checkLimits(v *checkedValue) []template.Problem {
+func (p *patcher) checkLimits(v *checkedValue) []kubeadm.Problem {
 	return v.problems(append(p.settings.limits.checkSecrets(v), p.settings.limits.checkKubeconfigKeys(v)...))
 }
 
@@ -62,7 +62,7 @@ func unmetNeed(v *checkedValue, targets []target, hasMachines bool) string {
 	return ""
 }
 
-func misplacedOverride(t target, v *checkedValue) []template.Problem {
+func misplacedOverride(t target, v *checkedValue) []kubeadm.Problem {
 	switch {
 	case v.scope == ScopeCluster:
 		return v.problem("has one value for the whole Cluster; move the override to spec.topology.variables")
@@ -81,14 +81,14 @@ func misplacedOverride(t target, v *checkedValue) []template.Problem {
 }
 
 // controlPlaneFields makes a problem of each field of a node variable that only a control plane can take.
-func controlPlaneFields(v *checkedValue, detail string) []template.Problem {
+func controlPlaneFields(v *checkedValue, detail string) []kubeadm.Problem {
 	typed, ok := v.typed.(partlyControlPlane)
 	if !ok {
 		return nil
 	}
-	var problems []template.Problem
+	var problems []kubeadm.Problem
 	for _, name := range typed.ControlPlaneFields() {
-		problems = append(problems, template.Problem{Origin: v.origin.At(name), Detail: detail})
+		problems = append(problems, kubeadm.Problem{Origin: v.origin.At(name), Detail: detail})
 	}
 	return problems
 }

@@ -14,8 +14,8 @@ import (
 	"pgregory.net/rapid"
 	"sigs.k8s.io/yaml"
 
-	hook "capivara.dev/capivara/internal/testhook"
-	"capivara.dev/capivara/internal/testnode"
+	hook "capivara.dev/capivara/internal/testutil/testhook"
+	"capivara.dev/capivara/internal/testutil/testnode"
 	"capivara.dev/capivara/variables"
 )
 

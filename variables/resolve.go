@@ -8,7 +8,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"capivara.dev/capivara/variables/cluster"
-	"capivara.dev/capivara/variables/internal/template"
+	"capivara.dev/capivara/variables/internal/kubeadm"
 )
 
 // ClusterValues holds a Cluster's cluster-scope variables, for the controllers.
@@ -44,7 +44,7 @@ func ResolveCluster(class *clusterv1.ClusterClass, c *clusterv1.Cluster) Cluster
 	// As in the hook, a fleet's credentials are skipped whole in a class of another provider.
 	infrastructure := class.Spec.Infrastructure.TemplateRef
 	if openStack := values.OpenStack.Value; fromSettings && openStack != nil && openStack.Credentials != nil &&
-		template.KindOf(infrastructure.APIVersion, infrastructure.Kind) != template.OpenStackCluster {
+		kubeadm.KindOf(infrastructure.APIVersion, infrastructure.Kind) != kubeadm.OpenStackCluster {
 		values.OpenStack.Value = nil
 	}
 	return values
@@ -77,11 +77,11 @@ func resolve[T any](plainName string, class *clusterv1.ClusterClass, c *clusterv
 	}
 
 	var v *checkedValue
-	var problems []template.Problem
+	var problems []kubeadm.Problem
 	own := slices.IndexFunc(c.Spec.Topology.Variables, func(v clusterv1.ClusterVariable) bool { return v.Name == name })
 	switch classValue, set := annotations[valueAnnotation]; {
 	case own >= 0 && annotations[lockedAnnotation] == "true":
-		problems = []template.Problem{{Origin: template.Origin{Variable: plainName, Label: name}, Detail: lockedMessage}}
+		problems = []kubeadm.Problem{{Origin: kubeadm.Origin{Variable: plainName, Label: name}, Detail: lockedMessage}}
 	case own >= 0:
 		if v, problems = e.check(name, c.Spec.Topology.Variables[own].Value.Raw); v != nil {
 			problems = v.problems(into.limits.checkKubeconfigKeys(v))

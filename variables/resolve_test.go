@@ -7,7 +7,7 @@ import (
 
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
-	hook "capivara.dev/capivara/internal/testhook"
+	hook "capivara.dev/capivara/internal/testutil/testhook"
 	"capivara.dev/capivara/variables"
 )
 

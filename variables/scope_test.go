@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	hook "capivara.dev/capivara/internal/testhook"
+	hook "capivara.dev/capivara/internal/testutil/testhook"
 )
 
 var (

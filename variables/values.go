@@ -6,7 +6,7 @@ import (
 
 	runtimehooksv1 "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
 
-	"capivara.dev/capivara/variables/internal/template"
+	"capivara.dev/capivara/variables/internal/kubeadm"
 )
 
 // valueSet holds the values in force at one place.
@@ -24,7 +24,7 @@ type distinctValue struct{ name, json string }
 
 type readValue struct {
 	value    *checkedValue
-	problems []template.Problem
+	problems []kubeadm.Problem
 }
 
 func newValueReader(s *Settings, r *report) *valueReader {
@@ -68,20 +68,20 @@ func (r *valueReader) read(place string, variables []runtimehooksv1.Variable) va
 	return values
 }
 
-func (r *valueReader) check(variable runtimehooksv1.Variable) (*checkedValue, []template.Problem) {
+func (r *valueReader) check(variable runtimehooksv1.Variable) (*checkedValue, []kubeadm.Problem) {
 	e, offered := r.byName[variable.Name]
 	if !offered {
 		return nil, withdrawn(variable)
 	}
 	if r.locked[e] {
-		return nil, []template.Problem{{Origin: template.Origin{Variable: e.name, Label: variable.Name}, Detail: lockedMessage}}
+		return nil, []kubeadm.Problem{{Origin: kubeadm.Origin{Variable: e.name, Label: variable.Name}, Detail: lockedMessage}}
 	}
 	return e.check(variable.Name, variable.Value.Raw)
 }
 
 // withdrawn refuses a value of ours that the settings have stopped offering. Cluster API sends one between an edit of
 // the ExtensionConfig and its next discovery, and to drop its patch in that moment would roll machines.
-func withdrawn(variable runtimehooksv1.Variable) []template.Problem {
+func withdrawn(variable runtimehooksv1.Variable) []kubeadm.Problem {
 	for _, e := range catalogue {
 		if variable.Name != e.name && !strings.HasSuffix(variable.Name, capitalised(e.name)) {
 			continue

@@ -1,7 +1,6 @@
 package variables
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -50,53 +49,4 @@ func (e *entry) describe() Variable {
 		Verified: e.about.Verified,
 		Schema:   *props.DeepCopy(),
 	}
-}
-
-// TypeName names a field's type, as in "list of string".
-func TypeName(schema clusterv1.JSONSchemaProps) string {
-	switch {
-	case schema.Items != nil:
-		return "list of " + TypeName(*schema.Items)
-	case schema.AdditionalProperties != nil:
-		return "map of " + TypeName(*schema.AdditionalProperties)
-	}
-	return schema.Type
-}
-
-// Limits puts a field's limits into words, with those of its items where they have no fields of their own.
-func Limits(schema clusterv1.JSONSchemaProps) []string {
-	var limits []string
-	bound := func(format string, limit *int64) {
-		if limit != nil {
-			limits = append(limits, fmt.Sprintf(format, *limit))
-		}
-	}
-	if len(schema.Enum) > 0 {
-		choices := make([]string, len(schema.Enum))
-		for i, choice := range schema.Enum {
-			choices[i] = strings.Trim(string(choice.Raw), `"`)
-		}
-		limits = append(limits, "one of "+strings.Join(choices, ", "))
-	}
-	bound("at least %d", schema.Minimum)
-	bound("at most %d", schema.Maximum)
-	bound("%d or more items", schema.MinItems)
-	bound("at most %d items", schema.MaxItems)
-	bound("at most %d entries", schema.MaxProperties)
-	bound("%d or more characters", schema.MinLength)
-	bound("at most %d characters", schema.MaxLength)
-	if schema.Pattern != "" {
-		limits = append(limits, "matches `"+schema.Pattern+"`")
-	}
-	for _, rule := range schema.XValidations {
-		limits = append(limits, rule.Message)
-	}
-	for _, item := range []*clusterv1.JSONSchemaProps{schema.Items, schema.AdditionalProperties} {
-		if item != nil {
-			for _, limit := range Limits(*item) {
-				limits = append(limits, "each: "+limit)
-			}
-		}
-	}
-	return limits
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"capivara.dev/capivara/internal/preview/explain"
-	"capivara.dev/capivara/internal/testprogram"
+	"capivara.dev/capivara/internal/testutil/testprogram"
 	"capivara.dev/capivara/variables"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"capivara.dev/capivara/internal/testprogram"
+	"capivara.dev/capivara/internal/testutil/testprogram"
 )
 
 // onTerminal runs a command line with a real pseudo-terminal as its output, and returns what that shows.

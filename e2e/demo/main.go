@@ -12,9 +12,9 @@ import (
 	"github.com/go-logr/logr"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
-	"capivara.dev/capivara/e2e/internal/programs"
-	"capivara.dev/capivara/e2e/internal/stack"
-	"capivara.dev/capivara/e2e/internal/tour"
+	"capivara.dev/capivara/e2e/demo/tour"
+	"capivara.dev/capivara/internal/testutil/programs"
+	"capivara.dev/capivara/internal/testutil/stack"
 )
 
 func main() {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 
-	"capivara.dev/capivara/e2e/internal/programs"
+	"capivara.dev/capivara/internal/testutil/programs"
 )
 
 func main() {

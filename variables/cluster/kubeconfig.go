@@ -2,8 +2,8 @@ package cluster
 
 import (
 	"regexp"
-	"slices"
-	"strings"
+
+	"capivara.dev/capivara/variables/internal/value"
 )
 
 // Kubeconfig puts labels and annotations on the Cluster's kubeconfig Secret.
@@ -28,7 +28,7 @@ type Metadata struct {
 	// +kubebuilder:validation:MaxProperties=64
 	// +kubebuilder:validation:XValidation:rule=`self.all(k, !format.qualifiedName().validate(k).hasValue())`,message="keys must be valid label keys",messageExpression=`'%s is not a valid label key'.format([self.filter(k, format.qualifiedName().validate(k).hasValue())[0]])`
 	// +kubebuilder:validation:XValidation:rule=`self.all(k, !k.matches('^([^/]*[.])?(cluster[.]x-k8s[.]io|capivara[.]dev)(/|$)'))`,message="keys must not belong to Cluster API, clusterctl or Capivara",messageExpression=`'%s belongs to Cluster API, clusterctl or Capivara: choose another key'.format([self.filter(k, k.matches('^([^/]*[.])?(cluster[.]x-k8s[.]io|capivara[.]dev)(/|$)'))[0]])`
-	Labels map[string]LabelValue `json:"labels,omitempty"`
+	Labels map[string]LabelValue `json:"labels,omitempty" capivara:"metadataKeys"`
 
 	// annotations to set.
 	// +optional
@@ -36,7 +36,7 @@ type Metadata struct {
 	// +kubebuilder:validation:XValidation:rule=`self.all(k, !format.qualifiedName().validate(k.lowerAscii()).hasValue())`,message="keys must be valid annotation keys",messageExpression=`'%s is not a valid annotation key'.format([self.filter(k, format.qualifiedName().validate(k.lowerAscii()).hasValue())[0]])`
 	// +kubebuilder:validation:XValidation:rule=`self.all(k, !k.matches('(?i)^([^/]*[.])?(cluster[.]x-k8s[.]io|capivara[.]dev)(/|$)'))`,message="keys must not belong to Cluster API, clusterctl or Capivara",messageExpression=`'%s belongs to Cluster API, clusterctl or Capivara: choose another key'.format([self.filter(k, k.matches('(?i)^([^/]*[.])?(cluster[.]x-k8s[.]io|capivara[.]dev)(/|$)'))[0]])`
 	// +kubebuilder:validation:XValidation:rule=`!('kubectl.kubernetes.io/last-applied-configuration' in self)`,message="kubectl.kubernetes.io/last-applied-configuration belongs to kubectl"
-	Annotations map[string]AnnotationValue `json:"annotations,omitempty"`
+	Annotations map[string]AnnotationValue `json:"annotations,omitempty" capivara:"metadataKeys"`
 }
 
 // LabelValue is the value of a label.
@@ -55,12 +55,12 @@ type FromCluster struct {
 	// labels are the keys of the labels to copy. A trailing `*` matches any rest.
 	// +optional
 	// +kubebuilder:validation:MaxItems=64
-	Labels []KeyPattern `json:"labels,omitempty"`
+	Labels []KeyPattern `json:"labels,omitempty" capivara:"metadataKeys"`
 
 	// annotations are the keys of the annotations to copy. A trailing `*` matches any rest.
 	// +optional
 	// +kubebuilder:validation:MaxItems=64
-	Annotations []KeyPattern `json:"annotations,omitempty"`
+	Annotations []KeyPattern `json:"annotations,omitempty" capivara:"metadataKeys"`
 }
 
 // KeyPattern is a key, or the start of one followed by `*`. No pattern matches the keys
@@ -87,21 +87,13 @@ func (k Kubeconfig) Annotations(ofCluster map[string]string) map[string]string {
 
 func overlay[V ~string](declared map[string]V, patterns []KeyPattern, ofCluster map[string]string) map[string]string {
 	result := map[string]string{}
-	for key, value := range ofCluster {
-		selected := slices.ContainsFunc(patterns, func(p KeyPattern) bool { return p.matches(key) })
-		if selected && !reservedKey.MatchString(key) {
-			result[key] = value
+	for key, text := range ofCluster {
+		if value.MatchesAny(patterns, key) && !reservedKey.MatchString(key) {
+			result[key] = text
 		}
 	}
-	for key, value := range declared {
-		result[key] = string(value)
+	for key, text := range declared {
+		result[key] = string(text)
 	}
 	return result
-}
-
-func (p KeyPattern) matches(key string) bool {
-	if prefix, wildcard := strings.CutSuffix(string(p), "*"); wildcard {
-		return strings.HasPrefix(key, prefix)
-	}
-	return key == string(p)
 }

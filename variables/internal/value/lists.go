@@ -1,6 +1,9 @@
 package value
 
 import (
+	"slices"
+	"strings"
+
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
@@ -24,4 +27,12 @@ func Strings[S ~string](list []S) []string {
 		out[i] = string(s)
 	}
 	return out
+}
+
+// MatchesAny reports whether name equals one of the patterns, in which a trailing * matches any rest.
+func MatchesAny[S ~string](patterns []S, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern S) bool {
+		prefix, wildcard := strings.CutSuffix(string(pattern), "*")
+		return name == prefix || wildcard && strings.HasPrefix(name, prefix)
+	})
 }

@@ -1,0 +1,164 @@
+// Package tour is the script of `make demo`. All that it shows is the output of the real kubectl, under the command
+// that gave it, so a reader can repeat each step.
+package tour
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
+
+	"capivara.dev/capivara/internal/testutil/programs"
+	"capivara.dev/capivara/internal/testutil/stack"
+)
+
+const example = "examples/quickstart/"
+
+type tour struct {
+	out        io.Writer
+	root       string
+	management *stack.Management
+	workload   *stack.APIServer
+	cluster    *clusterv1.Cluster
+}
+
+// Take applies the quickstart in namespace and tells out what Capivara did.
+func Take(ctx context.Context, out io.Writer, management *stack.Management, workload *stack.APIServer, namespace string) error {
+	root, err := programs.Root()
+	if err != nil {
+		return err
+	}
+	t := &tour{out, root, management, workload, &clusterv1.Cluster{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "demo"}}}
+	for i, step := range []struct {
+		title string
+		run   func(context.Context) error
+	}{
+		{"A ClusterClass names Capivara once, declares no variables, and has all of these", t.discover},
+		{"A bad value is refused when the Cluster is applied", t.refuse},
+		{"Good values reach the control plane, merged with what the class has", t.patch},
+		{"The kubeconfig Secret gets its labels and annotations", t.kubeconfig},
+		{"A Secret is delivered to the workload cluster, and follows its source", t.deliver},
+	} {
+		fmt.Fprintf(out, "\n== %d. %s\n", i+1, step.title)
+		if err := step.run(ctx); err != nil {
+			return fmt.Errorf("step %d: %w", i+1, err)
+		}
+	}
+	return nil
+}
+
+func (t *tour) discover(ctx context.Context) error {
+	if err := t.show(ctx, "apply", "-f", example+"class.yaml"); err != nil {
+		return err
+	}
+	class, err := t.management.WaitClassReady(ctx, client.ObjectKey{Namespace: t.cluster.Namespace, Name: "quickstart"})
+	if err != nil {
+		return err
+	}
+	return t.show(ctx, "get", "clusterclass", class.Name, "-o", "jsonpath={.status.variables[*].name}")
+}
+
+func (t *tour) refuse(ctx context.Context) error {
+	good, err := os.ReadFile(filepath.Join(t.root, example, "cluster.yaml"))
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(t.out, "\n$ sed s/servers:/server:/ %scluster.yaml | kubectl apply -f -\n", example)
+	_, err = t.management.Kubectl(ctx, strings.Replace(string(good), "servers:", "server:", 1), "-n", t.cluster.Namespace, "apply", "-f", "-")
+	if err == nil {
+		return errors.New("the misspelt field was accepted")
+	}
+	fmt.Fprintln(t.out, strings.TrimSuffix(err.Error(), " (exit status 1)"))
+	return nil
+}
+
+func (t *tour) patch(ctx context.Context) error {
+	if err := t.show(ctx, "apply", "-f", example+"secret.yaml", "-f", example+"cluster.yaml"); err != nil {
+		return err
+	}
+	if _, err := t.management.WaitCondition(ctx, t.cluster, clusterv1.ClusterTopologyReconciledCondition, metav1.ConditionTrue); err != nil {
+		return err
+	}
+	return t.show(ctx, "get", "kubeadmcontrolplane", t.cluster.Spec.ControlPlaneRef.Name, "-o", "jsonpath={.spec.kubeadmConfigSpec}")
+}
+
+func (t *tour) kubeconfig(ctx context.Context) error {
+	fmt.Fprintln(t.out, "\nThe stand-in infrastructure provider reports that the Cluster's endpoint is up.")
+	if err := t.management.Provision(ctx, client.ObjectKeyFromObject(t.cluster), t.workload); err != nil {
+		return err
+	}
+	if _, err := t.management.WaitCondition(ctx, t.cluster, "KubeconfigMetadataApplied", metav1.ConditionTrue); err != nil {
+		return err
+	}
+	return errors.Join(
+		t.show(ctx, "get", "secret", "demo-kubeconfig", "-o", "jsonpath={.metadata.labels}"),
+		t.show(ctx, "get", "secret", "demo-kubeconfig", "-o", "jsonpath={.metadata.annotations}"),
+	)
+}
+
+func (t *tour) deliver(ctx context.Context) error {
+	if _, err := t.management.WaitCondition(ctx, t.cluster, "WorkloadSecretsDelivered", metav1.ConditionTrue); err != nil {
+		return err
+	}
+	read := []string{"-n", "kube-system", "get", "secret", "image-credentials", "-o", "go-template={{.data.token | base64decode}}"}
+	showCopy := func(stale string) (token string, err error) {
+		err = stack.Poll(ctx, func() error {
+			if token, err = t.workload.Kubectl(ctx, "", read...); err == nil && token == stale {
+				return errors.New("the copy has not changed")
+			}
+			return err
+		})
+		t.print(append([]string{"--kubeconfig", "workload"}, read...), token)
+		return token, err
+	}
+	first, err := showCopy("")
+	if err != nil {
+		return err
+	}
+	if err := t.show(ctx, "patch", "secret", "image-credentials", "-p", `{"stringData": {"token": "rotated"}}`); err != nil {
+		return err
+	}
+	_, err = showCopy(first)
+	return err
+}
+
+// show runs kubectl against the management cluster, and prints the command and its output.
+func (t *tour) show(ctx context.Context, args ...string) error {
+	actual := []string{"-n", t.cluster.Namespace}
+	for _, arg := range args {
+		if strings.HasPrefix(arg, example) {
+			arg = filepath.Join(t.root, arg)
+		}
+		actual = append(actual, arg)
+	}
+	output, err := t.management.Kubectl(ctx, "", actual...)
+	t.print(args, output)
+	return err
+}
+
+var needsQuotes = regexp.MustCompile(`[^\w./-]`)
+
+// print shows JSON as YAML, which is easier on the eye.
+func (t *tour) print(args []string, output string) {
+	fmt.Fprint(t.out, "\n$ kubectl")
+	for _, arg := range args {
+		if needsQuotes.MatchString(arg) {
+			arg = "'" + arg + "'"
+		}
+		fmt.Fprint(t.out, " ", arg)
+	}
+	if converted, err := yaml.JSONToYAML([]byte(output)); err == nil && strings.HasPrefix(output, "{") {
+		fmt.Fprint(t.out, "   # shown as YAML")
+		output = string(converted)
+	}
+	fmt.Fprintf(t.out, "\n%s\n", strings.TrimSpace(output))
+}

@@ -1,0 +1,25 @@
+// Package jsonvalue answers questions about decoded JSON.
+package jsonvalue
+
+import "reflect"
+
+// IsEmpty reports whether value is an empty list, or an object whose fields are all empty. "", 0 and false are not empty.
+func IsEmpty(value any) bool { return isEmpty(value, false) }
+
+// IsZero is like [IsEmpty], but null, "", 0 and false count as empty too.
+func IsZero(value any) bool { return isEmpty(value, true) }
+
+func isEmpty(value any, zeroIsEmpty bool) bool {
+	switch value := value.(type) {
+	case []any:
+		return len(value) == 0
+	case map[string]any:
+		for _, field := range value {
+			if !isEmpty(field, zeroIsEmpty) {
+				return false
+			}
+		}
+		return true
+	}
+	return zeroIsEmpty && (value == nil || reflect.ValueOf(value).IsZero())
+}

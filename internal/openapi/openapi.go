@@ -1,0 +1,51 @@
+// Package openapi compiles an OpenAPI schema into the validators that the API server would use for it.
+package openapi
+
+import (
+	"encoding/json"
+	"sync"
+
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
+	celconfig "k8s.io/apiserver/pkg/apis/cel"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+)
+
+// Schema is a compiled schema. It is costly to make and safe to share.
+type Schema struct {
+	Structural *structuralschema.Structural
+	OpenAPI    validation.SchemaValidator
+	// Rules compiles the CEL rules on first use. It returns nil if there are none.
+	Rules func() *cel.Validator
+}
+
+// Compile compiles a schema. isResourceRoot says that it describes a whole object, whose rules may read its metadata.
+func Compile(props *apiextensionsv1.JSONSchemaProps, isResourceRoot bool) (*Schema, error) {
+	var internal apiextensions.JSONSchemaProps
+	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(props, &internal, nil); err != nil {
+		return nil, err
+	}
+	structural, err := structuralschema.NewStructural(&internal)
+	if err != nil {
+		return nil, err
+	}
+	openAPI, _, err := validation.NewSchemaValidator(&internal)
+	if err != nil {
+		return nil, err
+	}
+	rules := sync.OnceValue(func() *cel.Validator { return cel.NewValidator(structural, isResourceRoot, celconfig.PerCallLimit) })
+	return &Schema{Structural: structural, OpenAPI: openAPI, Rules: rules}, nil
+}
+
+// FromVariable converts a variable's schema. Cluster API's keywords are a subset of a CRD's, with the same JSON.
+func FromVariable(props clusterv1.JSONSchemaProps) (*apiextensionsv1.JSONSchemaProps, error) {
+	raw, err := json.Marshal(props)
+	if err != nil {
+		return nil, err
+	}
+	converted := &apiextensionsv1.JSONSchemaProps{}
+	return converted, json.Unmarshal(raw, converted)
+}

@@ -1,0 +1,31 @@
+package controlplane
+
+import (
+	"capivara.dev/capivara/variables/internal/kubeadm"
+	"capivara.dev/capivara/variables/internal/value"
+)
+
+// APIServer adds names to the API server's certificate.
+// +capivara:variable
+type APIServer struct {
+	// certSANs are host names and IP addresses, added to the class's. A name may start with `*.`.
+	// +kubebuilder:validation:MaxItems=64
+	CertSANs []CertificateName `json:"certSANs,omitempty"`
+}
+
+// CertificateName is a name that kubeadm accepts for a certificate.
+// +kubebuilder:validation:MaxLength=253
+// +kubebuilder:validation:XValidation:rule=`isIP(self) || self.matches('^([*][.])?[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')`,message="must be a host name in lower case or an IP address, with no scheme or port"
+type CertificateName string
+
+// Declare adds the names.
+func (a APIServer) Declare(controlPlane *kubeadm.ControlPlane) {
+	controlPlane.At("certSANs").CertSANs(value.Strings(a.CertSANs))
+}
+
+// AboutAPIServer completes the reference.
+var AboutAPIServer = value.About{
+	Rollout:  value.RollsControlPlane,
+	Verified: "The names are in the certificate that kubeadm 1.34 makes.",
+	Example:  `certSANs: [api.example.com, 203.0.113.10]`,
+}

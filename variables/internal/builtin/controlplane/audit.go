@@ -1,0 +1,144 @@
+package controlplane
+
+import (
+	"cmp"
+	"encoding/json"
+	"strconv"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/apiserver/pkg/apis/audit"
+	auditv1 "k8s.io/apiserver/pkg/apis/audit/v1"
+	auditvalidation "k8s.io/apiserver/pkg/apis/audit/validation"
+	strictjson "sigs.k8s.io/json"
+
+	"capivara.dev/capivara/variables/internal/kubeadm"
+	"capivara.dev/capivara/variables/internal/value"
+)
+
+// Audit has the API server write an audit log, to /var/log/kubernetes/audit/audit.log on each control plane node.
+// Its arguments replace the class's of the same names.
+// +capivara:variable
+// +kubebuilder:validation:XValidation:rule=`!has(self.preset) || !has(self.policyFrom)`,message="set only one of preset, policy and policyFrom"
+type Audit struct {
+	// preset is how much to log of each request. No preset logs health checks, or the bodies of Secrets, ConfigMaps,
+	// token requests and reviews, or certificate signing requests. RequestResponse logs responses to changes only.
+	// +kubebuilder:validation:Enum=Metadata;Request;RequestResponse
+	Preset string `json:"preset,omitempty"`
+
+	// policy is a whole audit.k8s.io/v1 Policy. Its apiVersion and kind may be left out.
+	// +kubebuilder:pruning:PreserveUnknownFields
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:validation:Type=object
+	Policy *runtime.RawExtension `json:"policy,omitempty"`
+
+	// policyFrom takes the Policy from a Secret, unchecked.
+	PolicyFrom *value.SecretFile `json:"policyFrom,omitempty"`
+
+	// log says how the log is rotated.
+	Log AuditLog `json:"log,omitempty"`
+}
+
+// AuditLog bounds the log.
+type AuditLog struct {
+	// maxAgeDays is how long old files are kept. Defaults to 30.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=36500
+	MaxAgeDays int32 `json:"maxAgeDays,omitempty"`
+
+	// maxBackups is how many old files are kept. Defaults to 10.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=10000
+	MaxBackups int32 `json:"maxBackups,omitempty"`
+
+	// maxSizeMB is the size at which a file is rotated. Defaults to 100.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=100000
+	MaxSizeMB int32 `json:"maxSizeMB,omitempty"`
+}
+
+const auditAPIVersion = "audit.k8s.io/v1"
+
+// Validate judges a policy with the API server's own validation. CEL cannot see a field without a schema.
+func (a Audit) Validate() field.ErrorList {
+	path := field.NewPath("policy")
+	switch other := a.Preset != "" || a.PolicyFrom != nil; {
+	case a.Policy != nil && other:
+		return field.ErrorList{field.Forbidden(path, "set only one of preset, policy and policyFrom")}
+	case a.Policy == nil && !other && a.Log != AuditLog{}:
+		return field.ErrorList{field.Forbidden(field.NewPath("log"), "needs preset, policy or policyFrom")}
+	case a.Policy == nil:
+		return nil
+	}
+
+	var policy auditv1.Policy
+	unknown, err := strictjson.UnmarshalStrict(a.Policy.Raw, &policy)
+	if err = cmp.Or(append(unknown, err)...); err != nil {
+		return field.ErrorList{field.Forbidden(path, "is not an audit Policy: "+err.Error())}
+	}
+	if cmp.Or(policy.APIVersion, auditAPIVersion) != auditAPIVersion || cmp.Or(policy.Kind, "Policy") != "Policy" || len(policy.Rules) == 0 {
+		return field.ErrorList{field.Forbidden(path, "must be a Policy of "+auditAPIVersion+" with at least one rule")}
+	}
+	var internal audit.Policy
+	if err := auditv1.Convert_v1_Policy_To_audit_Policy(&policy, &internal, nil); err != nil {
+		return field.ErrorList{field.InternalError(path, err)}
+	}
+	errs := auditvalidation.ValidatePolicy(&internal)
+	for _, err := range errs {
+		err.Field = "policy." + err.Field
+	}
+	return errs
+}
+
+// Declare writes the policy, and mounts and rotates the log.
+func (a Audit) Declare(controlPlane *kubeadm.ControlPlane) {
+	controlPlane.APIServerFile("audit-policy-file", kubeadm.File{
+		Path: configFolder + "audit-policy.yaml", Content: a.policy(), From: a.PolicyFrom, FromField: "policyFrom",
+	})
+	controlPlane.APIServerOutput("audit-log-path", "/var/log/kubernetes/audit/audit.log")
+	for name, limit := range map[string]int32{
+		"audit-log-maxage":    cmp.Or(a.Log.MaxAgeDays, 30),
+		"audit-log-maxbackup": cmp.Or(a.Log.MaxBackups, 10),
+		"audit-log-maxsize":   cmp.Or(a.Log.MaxSizeMB, 100),
+	} {
+		controlPlane.Argument(kubeadm.APIServer, name, strconv.Itoa(int(limit)))
+	}
+}
+
+// The first rule that matches decides.
+const presetStart = `apiVersion: audit.k8s.io/v1
+kind: Policy
+omitStages: [RequestReceived]
+omitManagedFields: true
+rules:
+- level: None
+  nonResourceURLs: ["/healthz*", "/livez*", "/readyz*", /version]
+- level: Metadata
+  resources:
+  - {group: "", resources: [secrets, configmaps, serviceaccounts/token]}
+  - {group: authentication.k8s.io, resources: [tokenreviews]}
+  - {group: certificates.k8s.io}
+`
+
+func (a Audit) policy() string {
+	switch {
+	case a.Policy != nil:
+		var policy map[string]json.RawMessage
+		_ = json.Unmarshal(a.Policy.Raw, &policy) // Validate has decoded it.
+		policy["apiVersion"], policy["kind"] = json.RawMessage(strconv.Quote(auditAPIVersion)), json.RawMessage(`"Policy"`)
+		return value.YAML(policy)
+	case a.Preset == "RequestResponse":
+		return presetStart + "- level: Request\n  verbs: [get, list, watch]\n- level: RequestResponse\n"
+	default:
+		return presetStart + "- level: " + a.Preset + "\n"
+	}
+}
+
+// AboutAudit completes the reference.
+var AboutAudit = value.About{
+	Rollout:  value.RollsControlPlane,
+	Verified: "kube-apiserver 1.34 writes events under the fullest preset, with no Secret or token in them. No log grew large enough to be rotated.",
+	Example: `
+preset: Metadata
+log: {maxAgeDays: 30, maxBackups: 10, maxSizeMB: 100}`,
+}

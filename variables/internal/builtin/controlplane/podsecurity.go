@@ -1,0 +1,171 @@
+package controlplane
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+
+	"capivara.dev/capivara/variables/internal/kubeadm"
+	"capivara.dev/capivara/variables/internal/value"
+)
+
+// PodSecurity sets the Pod Security levels of namespaces that have no labels of their own.
+//
+// Where the class has an admission configuration among its inline files, this is merged into it: its other plugins,
+// levels and exemptions stay.
+// +capivara:variable
+type PodSecurity struct {
+	// enforce is the level past which pods are refused. Defaults to the class's, or privileged.
+	Enforce Level `json:"enforce,omitempty"`
+
+	// audit is the level past which pods are noted in the audit log. Defaults to the class's, or privileged.
+	Audit Level `json:"audit,omitempty"`
+
+	// warn is the level past which users are warned. Defaults to the class's, or privileged.
+	Warn Level `json:"warn,omitempty"`
+
+	// version is the Kubernetes version whose standards the levels mean. Defaults to the class's, or latest.
+	// +kubebuilder:validation:MaxLength=8
+	// +kubebuilder:validation:Pattern=`^(latest|v1\.(0|[1-9][0-9]*))$`
+	Version string `json:"version,omitempty"`
+
+	// exemptNamespaces are not checked. When enforce is baseline or restricted, kube-system is always among them: the
+	// control plane's own pods would be refused.
+	// +kubebuilder:validation:MaxItems=64
+	// +kubebuilder:validation:items:MaxLength=63
+	// +kubebuilder:validation:items:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
+	ExemptNamespaces []string `json:"exemptNamespaces,omitempty"`
+
+	// exemptUsernames are users whose requests are not checked.
+	// +kubebuilder:validation:MaxItems=32
+	// +kubebuilder:validation:items:MaxLength=256
+	// +kubebuilder:validation:items:Pattern=`^[ -~]+$`
+	ExemptUsernames []string `json:"exemptUsernames,omitempty"`
+
+	// exemptRuntimeClasses are runtime classes whose pods are not checked.
+	// +kubebuilder:validation:MaxItems=32
+	// +kubebuilder:validation:items:MaxLength=253
+	// +kubebuilder:validation:items:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`
+	ExemptRuntimeClasses []string `json:"exemptRuntimeClasses,omitempty"`
+}
+
+// Level is a Pod Security Standard.
+// +kubebuilder:validation:Enum=privileged;baseline;restricted
+type Level string
+
+// admissionConfiguration has every field of the API server's type. Other plugins' settings pass through undecoded.
+type admissionConfiguration struct {
+	APIVersion string            `json:"apiVersion"`
+	Kind       string            `json:"kind"`
+	Plugins    []admissionPlugin `json:"plugins"`
+}
+
+type admissionPlugin struct {
+	Name          string          `json:"name"`
+	Path          string          `json:"path,omitempty"`
+	Configuration json.RawMessage `json:"configuration,omitempty"`
+}
+
+type podSecurityConfiguration struct {
+	APIVersion string              `json:"apiVersion"`
+	Kind       string              `json:"kind"`
+	Defaults   map[string]string   `json:"defaults,omitempty"`
+	Exemptions map[string][]string `json:"exemptions,omitempty"`
+}
+
+// Declare writes an admission configuration, or amends the class's.
+func (p PodSecurity) Declare(controlPlane *kubeadm.ControlPlane) {
+	const argument = "admission-control-config-file"
+	controlPlane.RefuseArguments(kubeadm.APIServer, func(name, plugins string) bool {
+		return name == "disable-admission-plugins" && slices.Contains(strings.Split(plugins, ","), "PodSecurity")
+	}, "which turns PodSecurity off")
+
+	classPath := controlPlane.ClassArgument(kubeadm.APIServer, argument)
+	file := kubeadm.File{Content: "{apiVersion: apiserver.config.k8s.io/v1, kind: AdmissionConfiguration}", Path: configFolder + "admission.yaml"}
+	var err error
+	if classPath != "" {
+		file, err = controlPlane.ClassFile(controlPlane.HostPath(classPath))
+	}
+	if err == nil {
+		file.Content, err = p.mergeInto(file.Content)
+	}
+	switch {
+	case err != nil:
+		controlPlane.Refuse("cannot be merged into the class's admission configuration, since %s %v; set Pod Security there, or make it a plain inline file", classPath, err)
+	case classPath == "":
+		controlPlane.APIServerFile(argument, file)
+	default:
+		controlPlane.File(file)
+		// Declared again, so that another variable cannot point it elsewhere unnoticed.
+		controlPlane.Argument(kubeadm.APIServer, argument, classPath)
+	}
+}
+
+func (p PodSecurity) mergeInto(content string) (string, error) {
+	var admission admissionConfiguration
+	if err := yaml.UnmarshalStrict([]byte(content), &admission); err != nil || admission.Kind != "AdmissionConfiguration" {
+		return "", errors.New("is not an AdmissionConfiguration")
+	}
+	i := slices.IndexFunc(admission.Plugins, func(plugin admissionPlugin) bool { return plugin.Name == "PodSecurity" })
+	if i < 0 {
+		i, admission.Plugins = len(admission.Plugins), append(admission.Plugins, admissionPlugin{Name: "PodSecurity"})
+	}
+	plugin := &admission.Plugins[i]
+	if plugin.Path != "" && plugin.Configuration == nil {
+		return "", errors.New("takes PodSecurity's settings from another file")
+	}
+
+	var configuration podSecurityConfiguration
+	if err := yaml.UnmarshalStrict(plugin.Configuration, &configuration); err != nil {
+		return "", errors.New("has settings for PodSecurity that are not a PodSecurityConfiguration")
+	}
+	p.amend(&configuration)
+	plugin.Configuration = json.RawMessage(value.JSON(configuration))
+	return value.YAML(admission), nil
+}
+
+func (p PodSecurity) amend(c *podSecurityConfiguration) {
+	c.APIVersion, c.Kind = cmp.Or(c.APIVersion, "pod-security.admission.config.k8s.io/v1"), "PodSecurityConfiguration"
+	if c.Defaults == nil {
+		c.Defaults = map[string]string{}
+	}
+	for mode, level := range map[string]Level{"enforce": p.Enforce, "audit": p.Audit, "warn": p.Warn} {
+		if level != "" {
+			c.Defaults[mode] = string(level)
+		}
+		if p.Version != "" && c.Defaults[mode] != "" {
+			c.Defaults[mode+"-version"] = p.Version
+		}
+	}
+
+	namespaces := p.ExemptNamespaces
+	if p.Enforce != "" && p.Enforce != "privileged" {
+		namespaces = append([]string{"kube-system"}, namespaces...)
+	}
+	if c.Exemptions == nil {
+		c.Exemptions = map[string][]string{}
+	}
+	for kind, names := range map[string][]string{"namespaces": namespaces, "usernames": p.ExemptUsernames, "runtimeClasses": p.ExemptRuntimeClasses} {
+		for _, name := range names {
+			// The API server refuses a name that is listed twice.
+			if !slices.Contains(c.Exemptions[kind], name) {
+				c.Exemptions[kind] = append(c.Exemptions[kind], name)
+			}
+		}
+	}
+}
+
+// AboutPodSecurity completes the reference.
+var AboutPodSecurity = value.About{
+	Rollout:  value.RollsControlPlane,
+	Verified: "kube-apiserver 1.34 refuses a privileged pod and admits one in an exempt namespace, with the configuration alone and merged into a class's.",
+	Example: `
+enforce: baseline
+audit: restricted
+warn: restricted
+exemptNamespaces: [kube-system]`,
+}

@@ -1,0 +1,31 @@
+package controlplane
+
+import (
+	"capivara.dev/capivara/variables/internal/kubeadm"
+	"capivara.dev/capivara/variables/internal/value"
+)
+
+// CertificateRenewal replaces each control plane machine before its certificates expire.
+// +capivara:variable
+type CertificateRenewal struct {
+	// daysBeforeExpiry is how early. It must be less than the certificates' validity: 365 days, unless the class sets another.
+	// +kubebuilder:validation:Minimum=7
+	// +kubebuilder:validation:Maximum=1094
+	DaysBeforeExpiry int32 `json:"daysBeforeExpiry,omitempty"`
+}
+
+// Declare sets the window.
+func (r CertificateRenewal) Declare(controlPlane *kubeadm.ControlPlane) {
+	days := int(r.DaysBeforeExpiry)
+	if validity := controlPlane.CertificateValidityDays(); days >= validity {
+		controlPlane.At("daysBeforeExpiry").Refuse("is not less than the %d days that certificates last, so machines would roll without end; lower it", validity)
+	}
+	controlPlane.RollBeforeCertificatesExpire(days)
+}
+
+// AboutCertificateRenewal completes the reference.
+var AboutCertificateRenewal = value.About{
+	Rollout:  "Not by itself. A control plane machine whose certificates already expire within the window rolls at once.",
+	Verified: "The real control plane's webhook accepts it, in v1beta1 and v1beta2. No certificate was left to expire.",
+	Example:  `daysBeforeExpiry: 30`,
+}

@@ -1,0 +1,2 @@
+// Package builtin defines the variables that come with Capivara, and the mutators that apply them.
+package builtin

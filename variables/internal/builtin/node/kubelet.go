@@ -1,0 +1,304 @@
+package node
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/cpuset"
+
+	"capivara.dev/capivara/variables/internal/kubeadm"
+	"capivara.dev/capivara/variables/internal/value"
+)
+
+// Kubelet tunes the kubelet, with fields of KubeletConfiguration under their own names. They go into a kubeadm patch
+// that is applied after the class's own, on init and on join.
+//
+// A kubelet argument would override that patch, so a field whose argument the class or extraArgs sets is refused.
+// Rules that join two fields see only this value and the kubelet's defaults, not the class's patches.
+// +capivara:variable
+// +kubebuilder:validation:XValidation:rule=`self.?imageGCLowThresholdPercent.orValue(80) < self.?imageGCHighThresholdPercent.orValue(85)`,message="imageGCLowThresholdPercent (80 by default) must be less than imageGCHighThresholdPercent (85 by default)"
+// +kubebuilder:validation:XValidation:rule=`!has(self.imageMaximumGCAge) || duration(self.imageMaximumGCAge) == duration('0s') || duration(self.imageMaximumGCAge) > duration(self.?imageMinimumGCAge.orValue('2m'))`,message="imageMaximumGCAge must be longer than imageMinimumGCAge (2m by default)"
+// +kubebuilder:validation:XValidation:rule=`!self.?serializeImagePulls.orValue(false) || self.?maxParallelImagePulls.orValue(1) == 1`,message="maxParallelImagePulls above 1 needs serializeImagePulls to be false or unset"
+// +kubebuilder:validation:XValidation:rule=`!has(self.evictionSoft) && !has(self.evictionSoftGracePeriod) || has(self.evictionSoft) && has(self.evictionSoftGracePeriod) && self.evictionSoft.size() == self.evictionSoftGracePeriod.size() && self.evictionSoft.all(s, s in self.evictionSoftGracePeriod)`,message="evictionSoft and evictionSoftGracePeriod must name the same signals"
+// +kubebuilder:validation:XValidation:rule=`self.?cpuManagerPolicy.orValue('none') != 'static' || has(self.reservedSystemCPUs) || has(self.kubeReserved) && 'cpu' in self.kubeReserved && self.kubeReserved['cpu'].matches('[1-9]') || has(self.systemReserved) && 'cpu' in self.systemReserved && self.systemReserved['cpu'].matches('[1-9]')`,message="cpuManagerPolicy static needs reserved CPU: set kubeReserved.cpu, systemReserved.cpu or reservedSystemCPUs"
+// +kubebuilder:validation:XValidation:rule=`!has(self.cpuManagerPolicyOptions) || self.cpuManagerPolicyOptions.size() == 0 || self.?cpuManagerPolicy.orValue('none') == 'static'`,message="cpuManagerPolicyOptions need cpuManagerPolicy static"
+// +kubebuilder:validation:XValidation:rule=`(self.?memoryManagerPolicy.orValue('None') == 'Static') == (has(self.reservedMemory) && self.reservedMemory.size() > 0)`,message="memoryManagerPolicy Static and reservedMemory need each other"
+// +kubebuilder:validation:XValidation:rule=`duration(self.?shutdownGracePeriodCriticalPods.orValue('0s')) <= duration(self.?shutdownGracePeriod.orValue('0s'))`,message="shutdownGracePeriodCriticalPods is part of shutdownGracePeriod, and must not be longer"
+type Kubelet struct {
+	// maxPods is the most pods on a node.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=65535
+	MaxPods *int32 `json:"maxPods,omitempty"`
+
+	// podPidsLimit is the most processes in a pod, or -1 for no limit.
+	// +kubebuilder:validation:Minimum=-1
+	// +kubebuilder:validation:Maximum=4194304
+	PodPidsLimit *int32 `json:"podPidsLimit,omitempty"`
+
+	// kubeReserved is set aside for the kubelet and the runtime.
+	KubeReserved Reservation `json:"kubeReserved,omitempty"`
+
+	// systemReserved is set aside for the rest of the system.
+	SystemReserved Reservation `json:"systemReserved,omitempty"`
+
+	// reservedSystemCPUs are the CPUs for both, such as `0-1,4`.
+	// +kubebuilder:validation:MaxLength=256
+	// +kubebuilder:validation:Pattern=`^[0-9]{1,4}(-[0-9]{1,4})?(,[0-9]{1,4}(-[0-9]{1,4})?)*$`
+	ReservedSystemCPUs string `json:"reservedSystemCPUs,omitempty"`
+
+	// reservedMemory divides the reserved memory among NUMA nodes. It must add up to kubeReserved, systemReserved and
+	// the hard eviction threshold for memory.
+	// +kubebuilder:validation:MaxItems=16
+	ReservedMemory []MemoryReservation `json:"reservedMemory,omitempty"`
+
+	// evictionHard are the thresholds for evicting pods at once. A signal that is not named keeps the class's
+	// threshold or the kubelet's default, which the kubelet alone would set to zero.
+	EvictionHard Thresholds `json:"evictionHard,omitempty"`
+
+	// evictionSoft are the thresholds for evicting pods after a grace period.
+	EvictionSoft Thresholds `json:"evictionSoft,omitempty"`
+
+	// evictionSoftGracePeriod is that period, for each signal.
+	// +kubebuilder:validation:MaxProperties=8
+	EvictionSoftGracePeriod map[string]Duration `json:"evictionSoftGracePeriod,omitempty"`
+
+	// evictionMaxPodGracePeriod is the most seconds that a pod gets to stop in a soft eviction.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=86400
+	EvictionMaxPodGracePeriod *int32 `json:"evictionMaxPodGracePeriod,omitempty"`
+
+	// evictionPressureTransitionPeriod is how long a node keeps a pressure condition.
+	// +kubebuilder:validation:XValidation:rule=`duration(self) > duration('0s')`,message="must be above 0s, which the kubelet takes for its default"
+	EvictionPressureTransitionPeriod Duration `json:"evictionPressureTransitionPeriod,omitempty"`
+
+	// imageGCHighThresholdPercent is the disk usage at which unused images are removed.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=100
+	ImageGCHighThresholdPercent *int32 `json:"imageGCHighThresholdPercent,omitempty"`
+
+	// imageGCLowThresholdPercent is the disk usage at which that stops.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=99
+	ImageGCLowThresholdPercent *int32 `json:"imageGCLowThresholdPercent,omitempty"`
+
+	// imageMinimumGCAge is how long an unused image is kept at least.
+	// +kubebuilder:validation:XValidation:rule=`duration(self) > duration('0s')`,message="must be above 0s, which the kubelet takes for its default"
+	ImageMinimumGCAge Duration `json:"imageMinimumGCAge,omitempty"`
+
+	// imageMaximumGCAge is how long an unused image is kept at most. It needs Kubernetes 1.30.
+	ImageMaximumGCAge Duration `json:"imageMaximumGCAge,omitempty"`
+
+	// containerLogMaxSize is the size at which a container's log is rotated.
+	ContainerLogMaxSize Quantity `json:"containerLogMaxSize,omitempty"`
+
+	// containerLogMaxFiles is the most log files of a container.
+	// +kubebuilder:validation:Minimum=2
+	// +kubebuilder:validation:Maximum=1000
+	ContainerLogMaxFiles *int32 `json:"containerLogMaxFiles,omitempty"`
+
+	// serializeImagePulls pulls one image at a time. Defaults to false when maxParallelImagePulls is above 1.
+	SerializeImagePulls *bool `json:"serializeImagePulls,omitempty"`
+
+	// maxParallelImagePulls is the most pulls at a time.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=1000
+	MaxParallelImagePulls *int32 `json:"maxParallelImagePulls,omitempty"`
+
+	// registryPullQPS is the most pulls started in a second, or 0 for no limit.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=10000
+	RegistryPullQPS *int32 `json:"registryPullQPS,omitempty"`
+
+	// registryBurst is how many pulls may exceed that rate for a moment.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=10000
+	RegistryBurst *int32 `json:"registryBurst,omitempty"`
+
+	// cpuManagerPolicy static gives whole CPUs to guaranteed pods.
+	// +kubebuilder:validation:Enum=none;static
+	CPUManagerPolicy string `json:"cpuManagerPolicy,omitempty"`
+
+	// cpuManagerPolicyOptions refine the static policy. Some need a feature gate, which Capivara does not check.
+	// +kubebuilder:validation:MaxProperties=8
+	// +kubebuilder:validation:XValidation:rule=`self.all(k, k.matches('^[a-z][-a-z]{0,62}$'))`,message="keys must be option names such as full-pcpus-only"
+	CPUManagerPolicyOptions map[string]Switch `json:"cpuManagerPolicyOptions,omitempty"`
+
+	// memoryManagerPolicy Static gives guaranteed pods memory of particular NUMA nodes.
+	// +kubebuilder:validation:Enum=None;Static
+	MemoryManagerPolicy string `json:"memoryManagerPolicy,omitempty"`
+
+	// topologyManagerPolicy is how strictly a pod's resources must share a NUMA node.
+	// +kubebuilder:validation:Enum=none;best-effort;restricted;single-numa-node
+	TopologyManagerPolicy string `json:"topologyManagerPolicy,omitempty"`
+
+	// topologyManagerScope is what that policy applies to.
+	// +kubebuilder:validation:Enum=container;pod
+	TopologyManagerScope string `json:"topologyManagerScope,omitempty"`
+
+	// shutdownGracePeriod is how long a shutdown waits for pods.
+	// +kubebuilder:validation:XValidation:rule=`duration(self) == duration('0s') || duration(self) >= duration('1s')`,message="must be 0s, or at least 1s"
+	ShutdownGracePeriod Duration `json:"shutdownGracePeriod,omitempty"`
+
+	// shutdownGracePeriodCriticalPods is the part of that time for critical pods.
+	// +kubebuilder:validation:XValidation:rule=`duration(self) == duration('0s') || duration(self) >= duration('1s')`,message="must be 0s, or at least 1s"
+	ShutdownGracePeriodCriticalPods Duration `json:"shutdownGracePeriodCriticalPods,omitempty"`
+
+	// featureGates turn features on and off. Capivara cannot know which gates a version has, and the kubelet does not
+	// start with one that it does not know.
+	// +kubebuilder:validation:MaxProperties=64
+	// +kubebuilder:validation:XValidation:rule=`self.all(k, k.matches('^[A-Z][A-Za-z0-9]{0,127}$'))`,message="keys must be names of feature gates, such as GracefulNodeShutdown"
+	FeatureGates map[string]bool `json:"featureGates,omitempty"`
+}
+
+// Reservation is an amount of each resource.
+// +kubebuilder:validation:MaxProperties=4
+// +kubebuilder:validation:XValidation:rule=`self.all(k, k in ['cpu', 'memory', 'ephemeral-storage', 'pid'])`,message="keys must be cpu, memory, ephemeral-storage or pid"
+type Reservation map[string]Quantity
+
+// MemoryReservation is the reserved memory of one NUMA node.
+type MemoryReservation struct {
+	// numaNode is the node's number.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=1023
+	NUMANode int32 `json:"numaNode"`
+
+	// limits are the amounts.
+	// +kubebuilder:validation:MaxProperties=4
+	// +kubebuilder:validation:XValidation:rule=`self.all(k, k.matches('^(memory|hugepages-[0-9]+[KMG]i)$') && quantity(self[k]).isGreaterThan(quantity('0')))`,message="must give memory or hugepages-<size> an amount above zero"
+	Limits map[string]Quantity `json:"limits"`
+}
+
+// Thresholds gives eviction signals a quantity or a percentage.
+// +kubebuilder:validation:MaxProperties=8
+// +kubebuilder:validation:XValidation:rule=`self.all(k, k in ['memory.available', 'nodefs.available', 'nodefs.inodesFree', 'imagefs.available', 'imagefs.inodesFree', 'pid.available'])`,message="keys must be memory.available, nodefs.available, nodefs.inodesFree, imagefs.available, imagefs.inodesFree or pid.available"
+type Thresholds map[string]Threshold
+
+// Threshold is a quantity or a percentage. `0%` turns its signal off.
+// +kubebuilder:validation:MaxLength=32
+// +kubebuilder:validation:XValidation:rule=`self.matches('^(100|[0-9]{1,2}([.][0-9]+)?)%$') || isQuantity(self) && quantity(self).isGreaterThan(quantity('0'))`,message="must be a quantity above zero such as 500Mi, or a percentage such as 10%"
+type Threshold string
+
+// Quantity is an amount such as `200m` or `1Gi`, in quotes if it is a plain number.
+// +kubebuilder:validation:MaxLength=32
+// +kubebuilder:validation:Pattern=`^[0-9]+(\.[0-9]+)?(m|k|M|G|T|P|E|Ki|Mi|Gi|Ti|Pi|Ei)?$`
+type Quantity string
+
+// Duration is a time such as `90s` or `1h30m`.
+// +kubebuilder:validation:MaxLength=32
+// +kubebuilder:validation:Pattern=`^([0-9]{1,5}(\.[0-9]+)?(ms|s|m|h))+$`
+type Duration string
+
+// Switch is "true" or "false", in quotes.
+// +kubebuilder:validation:Enum="true";"false"
+type Switch string
+
+// overridingArguments names the kubelet's argument for each field that has one.
+var overridingArguments = map[string]string{
+	"maxPods": "max-pods", "podPidsLimit": "pod-max-pids",
+	"kubeReserved": "kube-reserved", "systemReserved": "system-reserved", "reservedSystemCPUs": "reserved-cpus", "reservedMemory": "reserved-memory",
+	"evictionHard": "eviction-hard", "evictionSoft": "eviction-soft", "evictionSoftGracePeriod": "eviction-soft-grace-period",
+	"evictionMaxPodGracePeriod": "eviction-max-pod-grace-period", "evictionPressureTransitionPeriod": "eviction-pressure-transition-period",
+	"imageGCHighThresholdPercent": "image-gc-high-threshold", "imageGCLowThresholdPercent": "image-gc-low-threshold",
+	"imageMinimumGCAge":   "minimum-image-ttl-duration",
+	"containerLogMaxSize": "container-log-max-size", "containerLogMaxFiles": "container-log-max-files",
+	"serializeImagePulls": "serialize-image-pulls", "registryPullQPS": "registry-qps", "registryBurst": "registry-burst",
+	"cpuManagerPolicy": "cpu-manager-policy", "cpuManagerPolicyOptions": "cpu-manager-policy-options", "memoryManagerPolicy": "memory-manager-policy",
+	"topologyManagerPolicy": "topology-manager-policy", "topologyManagerScope": "topology-manager-scope",
+}
+
+var defaultEvictionHard = Thresholds{
+	"memory.available": "100Mi", "nodefs.available": "10%", "nodefs.inodesFree": "5%", "imagefs.available": "15%", "imagefs.inodesFree": "5%",
+}
+
+// Validate refuses what the kubelet would not start with, where CEL cannot see it within its budget.
+func (k Kubelet) Validate() field.ErrorList {
+	reserved := field.NewPath("reservedMemory")
+	errs := value.Duplicates(reserved, k.ReservedMemory, "numaNode", func(r MemoryReservation) int32 { return r.NUMANode })
+	if _, err := cpuset.Parse(k.ReservedSystemCPUs); err != nil {
+		errs = append(errs, field.Forbidden(field.NewPath("reservedSystemCPUs"), "has a range that runs backwards; write the lower number first"))
+	}
+
+	// A percentage does not parse. What it comes to depends on the machine.
+	threshold, err := resource.ParseQuantity(string(cmp.Or(k.EvictionHard["memory.available"], defaultEvictionHard["memory.available"])))
+	if err != nil || len(k.ReservedMemory) == 0 {
+		return errs
+	}
+	want := sum(Quantity(threshold.String()), k.KubeReserved["memory"], k.SystemReserved["memory"])
+	var limits []Quantity
+	for _, reservation := range k.ReservedMemory {
+		limits = append(limits, reservation.Limits["memory"])
+	}
+	if !want.Equal(sum(limits...)) {
+		errs = append(errs, field.Forbidden(reserved, "must add up to "+want.String()+" of memory, the sum of kubeReserved, systemReserved and evictionHard (100Mi by default)"))
+	}
+	return errs
+}
+
+func sum(amounts ...Quantity) (total resource.Quantity) {
+	for _, amount := range amounts {
+		if parsed, err := resource.ParseQuantity(string(amount)); err == nil {
+			total.Add(parsed)
+		}
+	}
+	return total
+}
+
+// Declare writes the patch, and refuses the arguments that would override it.
+func (k Kubelet) Declare(node *kubeadm.Node) {
+	if k.SerializeImagePulls == nil && k.MaxParallelImagePulls != nil && *k.MaxParallelImagePulls > 1 {
+		k.SerializeImagePulls = new(false)
+	}
+	if k.ImageMaximumGCAge != "" && !node.KubernetesAtLeast(30) {
+		node.At("imageMaximumGCAge").Refuse("needs Kubernetes 1.30 or later; upgrade first")
+	}
+	fields := k.fields()
+	for name := range fields {
+		if argument, exists := overridingArguments[name]; exists {
+			node.At("%s", name).RefuseArguments(kubeadm.Kubelet, kubeadm.Named(argument), "which would override it")
+		}
+	}
+	node.At("featureGates").RefuseArguments(kubeadm.Kubelet, k.contradictsGates, "which would override it")
+
+	node.KubeletPatch(kubeletPatch(fields))
+	if len(k.EvictionHard) > 0 {
+		node.KubeletDefaults(defaultsPatch)
+	}
+}
+
+var defaultsPatch = kubeletPatch(Kubelet{EvictionHard: defaultEvictionHard}.fields())
+
+func kubeletPatch(fields map[string]json.RawMessage) string {
+	fields["apiVersion"], fields["kind"] = json.RawMessage(`"kubelet.config.k8s.io/v1beta1"`), json.RawMessage(`"KubeletConfiguration"`)
+	return value.JSON(fields)
+}
+
+// fields returns those that are set, by their names in KubeletConfiguration.
+func (k Kubelet) fields() map[string]json.RawMessage {
+	var fields map[string]json.RawMessage
+	_ = json.Unmarshal([]byte(value.JSON(k)), &fields) // An encoded struct is an object.
+	return fields
+}
+
+// contradictsGates matches a --feature-gates that names one of our gates. The kubelet merges the others with the file's.
+func (k Kubelet) contradictsGates(name, gates string) bool {
+	return name == "feature-gates" && slices.ContainsFunc(strings.Split(gates, ","), func(pair string) bool {
+		gate, _, _ := strings.Cut(pair, "=")
+		_, ours := k.FeatureGates[strings.TrimSpace(gate)]
+		return ours
+	})
+}
+
+// AboutKubelet completes the reference.
+var AboutKubelet = value.About{
+	Rollout: value.RollsNodes,
+	Verified: "kubeadm 1.34 applies the patch beside a class's, and the real kubelet's validation accepts the result. " +
+		"No kubelet ran pods with it, so what depends on the hardware, such as the number of CPUs, is not checked.",
+	Example: `
+maxPods: 200
+kubeReserved: {cpu: 200m, memory: 512Mi}
+evictionHard: {memory.available: 500Mi}`,
+}

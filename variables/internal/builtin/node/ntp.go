@@ -1,0 +1,29 @@
+package node
+
+import (
+	"capivara.dev/capivara/variables/internal/kubeadm"
+	"capivara.dev/capivara/variables/internal/value"
+)
+
+// NTP sets the time servers of every node. They are added to the class's, and time synchronisation is turned on.
+// +capivara:variable
+type NTP struct {
+	// servers are host names or IP addresses.
+	// +kubebuilder:validation:MaxItems=16
+	Servers []Host `json:"servers,omitempty"`
+}
+
+// Host is a host name or an IP address.
+// +kubebuilder:validation:MaxLength=253
+// +kubebuilder:validation:XValidation:rule=`isIP(self) || self.matches('^[A-Za-z0-9]([-A-Za-z0-9]*[A-Za-z0-9])?([.][A-Za-z0-9]([-A-Za-z0-9]*[A-Za-z0-9])?)*[.]?$')`,message="must be a host name or an IP address"
+type Host string
+
+// Declare adds the servers.
+func (n NTP) Declare(node *kubeadm.Node) { node.NTPServers(value.Strings(n.Servers)) }
+
+// AboutNTP completes the reference.
+var AboutNTP = value.About{
+	Rollout:  value.RollsNodes,
+	Verified: "The real bootstrap provider's user data passes cloud-init's schema and Ignition's parser. No time daemon was run.",
+	Example:  `servers: [time.example.com, 10.0.0.123]`,
+}

@@ -1,0 +1,114 @@
+package node
+
+import (
+	"path"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"capivara.dev/capivara/variables/internal/kubeadm"
+	"capivara.dev/capivara/variables/internal/value"
+)
+
+// Setup writes files and runs commands as root on every node.
+//
+// Commands run in the shell of the class's commands, so an `export` lasts. Jinja does not touch them. The boot stops
+// when one ends with a status other than 0.
+// +capivara:variable
+type Setup struct {
+	// files are written before any command runs. One with the path of a class's file replaces it.
+	// +kubebuilder:validation:MaxItems=64
+	Files []File `json:"files,omitempty"`
+
+	// preKubeadmCommands run after the class's, and before containerd is configured and restarted.
+	// +kubebuilder:validation:MaxItems=64
+	PreKubeadmCommands []Command `json:"preKubeadmCommands,omitempty"`
+
+	// postKubeadmCommands run after kubeadm and the class's. cloud-init runs them even if kubeadm failed.
+	// +kubebuilder:validation:MaxItems=64
+	PostKubeadmCommands []Command `json:"postKubeadmCommands,omitempty"`
+}
+
+// Command is shell text: for sh under cloud-init, and for bash under Ignition.
+// +kubebuilder:validation:MaxLength=8192
+// +kubebuilder:validation:Pattern=`^[^\x00-\x08\x0b-\x1f\x7f]+$`
+type Command string
+
+// File is one file.
+// +kubebuilder:validation:XValidation:rule=`has(self.content) != has(self.contentFrom)`,message="set exactly one of content and contentFrom"
+// +kubebuilder:validation:XValidation:rule=`!has(self.jinja) || !self.jinja || has(self.content)`,message="jinja applies to content only"
+type File struct {
+	// path is absolute. Missing folders are made.
+	// +kubebuilder:validation:MaxLength=512
+	// +kubebuilder:validation:Pattern=`^(/[^/\x00-\x1f\x7f]+)+$`
+	Path string `json:"path"`
+
+	// content arrives byte for byte. Text that would not survive YAML or Jinja travels as base64, and may then have
+	// 7680 bytes at most.
+	// +kubebuilder:validation:MaxLength=65536
+	// +kubebuilder:validation:XValidation:rule=`self.size() <= 10240`,message="is longer than the 10240 characters that Cluster API allows in a file; put it in a Secret and use contentFrom"
+	Content string `json:"content,omitempty"`
+
+	// contentFrom takes the content from a Secret.
+	ContentFrom *value.SecretFile `json:"contentFrom,omitempty"`
+
+	// jinja lets cloud-init expand content, which then ends in one line break. A mistake in the template spoils the
+	// machine's whole user data. Ignition cannot do this. Defaults to false.
+	Jinja bool `json:"jinja,omitempty"`
+
+	// permissions are in octal, in quotes. Set a setuid or setgid bit with a command: cloud-init would clear it.
+	// Defaults to 0644, and to 0600 with contentFrom.
+	// +kubebuilder:validation:MaxLength=4
+	// +kubebuilder:validation:Pattern=`^0?[0-7]{3}$`
+	Permissions string `json:"permissions,omitempty"`
+
+	// owner is `user` or `user:group`. cloud-init writes files before it makes users, so it must exist in the image.
+	// Defaults to root.
+	// +kubebuilder:validation:MaxLength=65
+	// +kubebuilder:validation:Pattern=`^[a-z_][-a-z0-9_]*(:[a-z_][-a-z0-9_]*)?$`
+	// +kubebuilder:validation:XValidation:rule=`!self.matches('(^|:)(y|n|yes|no|on|off|true|false|null)(:|$)')`,message="must not be a word that YAML reads as true, false or null"
+	Owner string `json:"owner,omitempty"`
+}
+
+// Validate refuses two spellings of one path.
+func (s Setup) Validate() field.ErrorList {
+	files := field.NewPath("files")
+	errs := value.Duplicates(files, s.Files, "path", func(f File) string { return f.Path })
+	for i, file := range s.Files {
+		if file.Path != path.Clean(file.Path) {
+			errs = append(errs, field.Forbidden(files.Index(i).Child("path"), "has . or .. in it; write the path without them"))
+		}
+	}
+	return errs
+}
+
+// Declare writes the files and runs the commands.
+func (s Setup) Declare(node *kubeadm.Node) {
+	for i, file := range s.Files {
+		if file.ContentFrom != nil && file.Permissions == "" {
+			file.Permissions = "0600"
+		}
+		node.At("files[%d]", i).File(kubeadm.File{
+			Path: file.Path, Permissions: file.Permissions, Owner: file.Owner,
+			Content: file.Content, Jinja: file.Jinja, From: file.ContentFrom, FromField: "contentFrom",
+		})
+	}
+	for i, command := range s.PreKubeadmCommands {
+		node.At("preKubeadmCommands[%d]", i).Shell(kubeadm.Setup, string(command))
+	}
+	for i, command := range s.PostKubeadmCommands {
+		node.At("postKubeadmCommands[%d]", i).Shell(kubeadm.PostSetup, string(command))
+	}
+}
+
+// AboutSetup completes the reference.
+var AboutSetup = value.About{
+	Rollout:  value.RollsNodes + " A change inside a Secret reaches new machines only.",
+	Verified: "cloud-init's renderer and Ignition's parser give back generated texts byte for byte, and a real shell runs the commands. No machine was booted.",
+	Example: `
+files:
+- {path: /etc/motd, content: "Managed by Cluster API.\n", permissions: "0644"}
+preKubeadmCommands:
+- echo "booted at $(date)"
+postKubeadmCommands:
+- echo joined`,
+}

@@ -1,0 +1,186 @@
+package kubeadm
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Component is a program that takes arguments.
+type Component string
+
+// The components. All but the kubelet belong to the control plane.
+const (
+	Kubelet           Component = "the kubelet"
+	APIServer         Component = "the API server"
+	ControllerManager Component = "the controller manager"
+	Scheduler         Component = "the scheduler"
+	Etcd              Component = "etcd"
+)
+
+var components = []Component{Kubelet, APIServer, ControllerManager, Scheduler, Etcd}
+
+type declaredArgument struct {
+	origin    Origin
+	component Component
+	name      string
+	// value gives the argument's value from the class's, which is empty where it has none.
+	value func(class string) string
+}
+
+type argumentRefusal struct {
+	origin    Origin
+	component Component
+	matches   func(name, value string) bool
+	reason    string
+}
+
+// KubeletArgument declares an argument of the kubelet. It replaces the class's of the same name.
+func (n *Node) KubeletArgument(name, value string) {
+	n.checkKubeadmText(value)
+	if strings.ContainsAny(value, " \t\"'\\") {
+		n.Refuse("holds a space, a quote or a backslash, which systemd would not pass to the kubelet whole; write it without them")
+	}
+	n.declareArgument(Kubelet, name, func(string) string { return value })
+}
+
+// Argument declares an argument of a control plane component. It replaces the class's of the same name.
+func (c *ControlPlane) Argument(component Component, name, value string) {
+	c.checkPodText(value)
+	if component != Etcd || c.requireLocalEtcd() {
+		c.declareArgument(component, name, func(string) string { return value })
+	}
+}
+
+func (n *Node) declareArgument(component Component, name string, value func(class string) string) {
+	n.editor.arguments = append(n.editor.arguments, declaredArgument{n.origin, component, name, value})
+}
+
+// RefuseArguments reports every matching argument, whether the class or another variable sets it. The reason continues
+// "cannot be used with the kubelet's --max-pods from the class, ...".
+func (n *Node) RefuseArguments(component Component, matches func(name, value string) bool, reason string) {
+	n.editor.refusals = append(n.editor.refusals, argumentRefusal{n.origin, component, matches, reason})
+}
+
+// Named matches arguments by name, for RefuseArguments.
+func Named(name string) func(name, value string) bool {
+	return func(candidate, _ string) bool { return candidate == name }
+}
+
+// ClassArgument returns the value that the class gives an argument, or "".
+func (c *ControlPlane) ClassArgument(component Component, name string) string {
+	return c.editor.classArguments(c.editor.argumentLists(component)[0])[name]
+}
+
+func (e *Editor) argumentLists(component Component) []location {
+	cluster := e.kubeadm.child("clusterConfiguration")
+	switch component {
+	case APIServer:
+		return []location{cluster.child("apiServer", "extraArgs")}
+	case ControllerManager:
+		return []location{cluster.child("controllerManager", "extraArgs")}
+	case Scheduler:
+		return []location{cluster.child("scheduler", "extraArgs")}
+	case Etcd:
+		return []location{cluster.child("etcd", "local", "extraArgs")}
+	default:
+		var lists []location
+		for _, run := range e.kubeadmRuns() {
+			lists = append(lists, run.child("nodeRegistration", "kubeletExtraArgs"))
+		}
+		return lists
+	}
+}
+
+// classArguments reads arguments, which are a map in v1beta1 and a list in v1beta2.
+func (e *Editor) classArguments(at location) map[string]string {
+	arguments := map[string]string{}
+	if e.isV1Beta1() {
+		for name, value := range read[object](e.doc, at) {
+			arguments[name] = as[string](e.doc, value, at)
+		}
+		return arguments
+	}
+	for _, entry := range readList[object](e.doc, at) {
+		arguments[text(entry, "name")] = text(entry, "value")
+	}
+	return arguments
+}
+
+func (e *Editor) mergeArguments() {
+	slices.SortStableFunc(e.arguments, func(a, b declaredArgument) int { return cmp.Compare(a.origin.Variable, b.origin.Variable) })
+	for _, component := range components {
+		if slices.ContainsFunc(e.arguments, func(a declaredArgument) bool { return a.component == component }) ||
+			slices.ContainsFunc(e.refusals, func(r argumentRefusal) bool { return r.component == component }) {
+			for _, at := range e.argumentLists(component) {
+				e.mergeArgumentList(component, at)
+			}
+		}
+	}
+}
+
+func (e *Editor) mergeArgumentList(component Component, at location) {
+	class := e.classArguments(at)
+	ours, origins := map[string]string{}, map[string]Origin{}
+	var last Origin
+	for _, argument := range e.arguments {
+		if argument.component != component {
+			continue
+		}
+		value := argument.value(class[argument.name])
+		if other, taken := ours[argument.name]; taken && other != value {
+			e.disagree(origins[argument.name], argument.origin, string(component)+"'s --"+argument.name)
+			continue
+		}
+		e.Node(argument.origin).checkLength(value, 1024)
+		ours[argument.name], origins[argument.name], last = value, argument.origin, argument.origin
+	}
+
+	merged := maps.Clone(class)
+	maps.Copy(merged, ours)
+	e.applyRefusals(component, merged, origins)
+	if len(ours) > 0 {
+		e.checkCount(last, "argument", len(merged), 100)
+		e.writeArguments(at, ours)
+	}
+}
+
+func (e *Editor) applyRefusals(component Component, arguments map[string]string, origins map[string]Origin) {
+	for _, refusal := range e.refusals {
+		for name, value := range arguments {
+			if refusal.component != component || !refusal.matches(name, value) {
+				continue
+			}
+			source := "the class"
+			if origin, declared := origins[name]; declared {
+				source = origin.String()
+			}
+			e.refuse(refusal.origin, "cannot be used with %s's --%s from %s, %s; remove one of them", component, name, source, refusal.reason)
+		}
+	}
+}
+
+func (e *Editor) writeArguments(at location, arguments map[string]string) {
+	if e.isV1Beta1() {
+		for name, value := range arguments {
+			e.doc.set(at.child(name), value)
+		}
+		return
+	}
+	list := readList[object](e.doc, at)
+	for _, name := range slices.Sorted(maps.Keys(arguments)) {
+		entry := object{"name": name, "value": arguments[name]}
+		if i := slices.IndexFunc(list, func(other object) bool { return text(other, "name") == name }); i >= 0 {
+			list[i] = entry
+			continue
+		}
+		// Conversion from v1beta1 sorts by name. Any other place would roll machines when a class migrates.
+		i := slices.IndexFunc(list, func(other object) bool { return text(other, "name") > name })
+		if i < 0 {
+			i = len(list)
+		}
+		list = slices.Insert(list, i, entry)
+	}
+	e.doc.set(at, jsonList(list))
+}

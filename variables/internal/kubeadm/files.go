@@ -1,0 +1,132 @@
+package kubeadm
+
+import (
+	"cmp"
+	"encoding/base64"
+	"errors"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"capivara.dev/capivara/variables/internal/value"
+)
+
+// File is a file on the node.
+type File struct {
+	Path string
+	// Permissions are in octal, and 0644 when empty.
+	Permissions string
+	Owner       string
+	// Content arrives byte for byte, unless Jinja is set.
+	Content string
+	// Jinja lets cloud-init expand Content.
+	Jinja bool
+	// From takes the place of Content.
+	From *value.SecretFile
+	// FromField is the variable's field to recommend when Content is too long.
+	FromField string
+}
+
+const maxFileCharacters = 10240
+
+var (
+	files = listShape{noun: "file", limit: 200, nameOf: namedBy("path")}
+	// The bootstrap provider writes these after all other files.
+	bootstrapFiles = []string{
+		"/etc/kubeadm.sh", "/etc/kubeadm.yml",
+		"/run/kubeadm/kubeadm.yaml", "/run/kubeadm/kubeadm-join-config.yaml", "/run/cluster-api/placeholder",
+	}
+)
+
+// File declares a file. It replaces the class's file of the same path.
+func (n *Node) File(f File) {
+	if slices.Contains(bootstrapFiles, f.Path) {
+		n.Refuse("names %s, which Cluster API writes itself; choose another path", f.Path)
+	}
+	// Ignition reads permissions without a leading zero as decimal, and refuses a file with none.
+	permissions := cmp.Or(f.Permissions, "0644")
+	if len(permissions) < 4 || permissions[0] != '0' {
+		permissions = "0" + permissions
+	}
+	entry := object{"path": yamlScalar(f.Path), "permissions": permissions, "owner": f.Owner}
+	n.checkLength(entry["path"], 512)
+	if f.From != nil {
+		entry["contentFrom"], entry["encoding"] = secretSource(f.From.SecretKey), f.From.Encoding
+	} else {
+		entry["content"], entry["encoding"] = n.encode(f)
+	}
+	n.editor.declareEntry(n.origin, n.editor.kubeadm.child("files"), files, withoutEmpty(entry))
+}
+
+func (e *Editor) checkImpliedFiles() {
+	if declared := e.lists[e.kubeadm.child("files").String()]; declared != nil {
+		for _, entry := range declared.entries {
+			if other, implied := e.impliedFiles[files.nameOf(entry.value)]; implied {
+				e.disagree(entry.origin, other, "the file "+files.nameOf(entry.value))
+			}
+		}
+	}
+}
+
+func (n *Node) encode(f File) (content, encoding string) {
+	content = f.Content
+	switch {
+	case f.Jinja && n.editor.usesIgnition():
+		n.Refuse("asks for Jinja, which only cloud-init expands, and this template uses Ignition; remove jinja")
+	case f.Jinja && !fitsYAMLBlock(content):
+		n.Refuse("asks for Jinja, so its content may not start with white space or hold control characters; remove them")
+	case !f.Jinja && !survivesAsFile(content):
+		content, encoding = base64.StdEncoding.EncodeToString([]byte(content)), "base64"
+	}
+	if length := utf8.RuneCountInString(content); length > maxFileCharacters {
+		remedy := "shorten it"
+		if f.FromField != "" {
+			remedy = "put it in a Secret and use " + f.FromField
+		}
+		n.Refuse("makes %s %d characters long as encoded, and Cluster API allows %d; %s", f.Path, length, maxFileCharacters, remedy)
+	}
+	return content, encoding
+}
+
+// checkLength refuses a field that quoting has made too long.
+func (n *Node) checkLength(field any, limit int) {
+	s, _ := field.(string)
+	if length := utf8.RuneCountInString(s); length > limit {
+		n.Refuse("is %d characters long as written into the template, and Cluster API allows %d; shorten it", length, limit)
+	}
+}
+
+func secretSource(key value.SecretKey) object {
+	return object{"secret": object{"name": string(key.Name), "key": key.Key}}
+}
+
+// ClassFile returns the class's file at a path, for a variable to amend. The error says why it cannot be amended.
+func (n *Node) ClassFile(path string) (File, error) {
+	for _, entry := range readList[object](n.editor.doc, n.editor.kubeadm.child("files")) {
+		if text(entry, "path") == yamlScalar(path) {
+			return n.decode(entry)
+		}
+	}
+	return File{}, errors.New("is not among the class's files")
+}
+
+func (n *Node) decode(entry object) (File, error) {
+	f := File{Path: text(entry, "path"), Permissions: text(entry, "permissions"), Owner: text(entry, "owner"), Content: text(entry, "content")}
+	switch encoding := text(entry, "encoding"); {
+	case entry["contentFrom"] != nil:
+		return File{}, errors.New("comes from a Secret")
+	case entry["append"] == true:
+		return File{}, errors.New("is appended to a file of the image")
+	case text(entry, "contentFormat") == "Template" || hasJinja(f.Content) && !n.editor.usesIgnition():
+		return File{}, errors.New("is a template that is expanded later")
+	case encoding == "base64":
+		decoded, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(f.Content), ""))
+		if err != nil {
+			return File{}, errors.New("is not valid base64")
+		}
+		f.Content = string(decoded)
+	case encoding != "":
+		return File{}, errors.New("is compressed")
+	}
+	return f, nil
+}

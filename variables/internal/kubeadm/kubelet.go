@@ -1,0 +1,71 @@
+package kubeadm
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+)
+
+// Labels adds labels to those that the class has the kubelet register. Ours replace the class's of the same key.
+func (n *Node) Labels(labels map[string]string) {
+	if len(labels) == 0 {
+		return
+	}
+	n.declareArgument(Kubelet, "node-labels", func(class string) string {
+		pairs := strings.FieldsFunc(class, func(r rune) bool { return r == ',' })
+		for _, key := range slices.Sorted(maps.Keys(labels)) {
+			pair, found := key+"="+labels[key], false
+			for i := range pairs {
+				if classKey, _, _ := strings.Cut(pairs[i], "="); strings.TrimSpace(classKey) == key {
+					pairs[i], found = pair, true
+				}
+			}
+			if !found {
+				pairs = append(pairs, pair)
+			}
+		}
+		return strings.Join(pairs, ",")
+	})
+}
+
+var taints = listShape{noun: "taint", limit: 100, nameOf: func(entry any) string {
+	return namedBy("key")(entry) + ":" + namedBy("effect")(entry)
+}}
+
+// Taint adds a taint to those that the node registers with. It replaces the class's of the same key and effect.
+func (n *Node) Taint(key, value, effect string) {
+	e := n.editor
+	for _, run := range e.kubeadmRuns() {
+		at := run.child("nodeRegistration", "taints")
+		// kubeadm taints a control plane node only while there is no list. A class's list, even an empty one, is a choice.
+		const controlPlaneKey = "node-role.kubernetes.io/control-plane"
+		if e.template.Kind == KubeadmControlPlane && read[[]any](e.doc, at) == nil {
+			e.declareEntry(n.origin, at, taints, object{"key": controlPlaneKey, "effect": "NoSchedule"})
+		}
+		e.declareEntry(n.origin, at, taints, withoutEmpty(object{"key": key, "value": value, "effect": effect}))
+	}
+}
+
+// kubeadm applies patches in the order of their names. These sort before and after any that a class would choose.
+const (
+	kubeletDefaultsName = "kubeletconfiguration!capivara-defaults+strategic.json"
+	kubeletPatchName    = "kubeletconfigurationzz-capivara+strategic.json"
+)
+
+// KubeletPatch has kubeadm apply a strategic merge patch to the kubelet's configuration, after the class's own.
+func (n *Node) KubeletPatch(content string) { n.kubeadmPatch(kubeletPatchName, content) }
+
+// KubeletDefaults is like KubeletPatch, but the class's patches come after it and so win.
+func (n *Node) KubeletDefaults(content string) { n.kubeadmPatch(kubeletDefaultsName, content) }
+
+func (n *Node) kubeadmPatch(name, content string) {
+	e := n.editor
+	for _, run := range e.kubeadmRuns() {
+		at := run.child("patches", "directory")
+		directory := cmp.Or(read[string](e.doc, at), "/etc/capivara/kubeadm-patches")
+		e.declareField(n.origin, at, directory)
+		n.File(File{Path: path.Join(directory, name), Permissions: "0600", Content: content})
+	}
+}

@@ -1,0 +1,83 @@
+package kubeadm
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+)
+
+// listShape describes a list of the template whose entries have names.
+type listShape struct {
+	// noun is what messages call an entry.
+	noun string
+	// limit is the most entries that Cluster API allows.
+	limit int
+	// nameOf identifies an entry.
+	nameOf func(entry any) string
+}
+
+func namedBy(field string) func(any) string {
+	return func(entry any) string {
+		fields, _ := entry.(object)
+		return text(fields, field)
+	}
+}
+
+func namedByItself(entry any) string {
+	s, _ := entry.(string)
+	return s
+}
+
+// list is what variables want in one list of the template.
+type list struct {
+	listShape
+	at      location
+	entries []declaredEntry
+}
+
+type declaredEntry struct {
+	origin Origin
+	value  any
+}
+
+// declareEntry adds an entry to the class's list, or replaces the entry of the same name where it stands.
+func (e *Editor) declareEntry(origin Origin, at location, shape listShape, value any) {
+	key := at.String()
+	if e.lists[key] == nil {
+		e.lists[key] = &list{listShape: shape, at: at}
+	}
+	e.lists[key].entries = append(e.lists[key].entries, declaredEntry{origin, value})
+}
+
+func (e *Editor) mergeLists() {
+	for _, l := range e.lists {
+		// Each variable's entries keep their order, and variables follow each other by name.
+		slices.SortStableFunc(l.entries, func(a, b declaredEntry) int { return cmp.Compare(a.origin.Variable, b.origin.Variable) })
+
+		merged := readList[any](e.doc, l.at)
+		ours := make(map[string]declaredEntry, len(l.entries))
+		for _, entry := range l.entries {
+			name := l.nameOf(entry.value)
+			if other, taken := ours[name]; taken {
+				if !reflect.DeepEqual(other.value, entry.value) {
+					e.disagree(other.origin, entry.origin, "the "+l.noun+" "+name)
+				}
+				continue
+			}
+			ours[name] = entry
+			if i := slices.IndexFunc(merged, func(class any) bool { return l.nameOf(class) == name }); i >= 0 {
+				merged[i] = entry.value
+			} else {
+				merged = append(merged, entry.value)
+			}
+		}
+		e.checkCount(l.entries[len(l.entries)-1].origin, l.noun, len(merged), l.limit)
+		e.doc.set(l.at, merged)
+	}
+}
+
+func (e *Editor) checkCount(origin Origin, noun string, count, limit int) {
+	if count > limit {
+		e.refuse(origin, "makes %d %ss with the class's and other variables', and Cluster API allows %d; remove some", count, noun, limit)
+	}
+}

@@ -1,0 +1,28 @@
+package kubeadm
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Network is a Cluster's spec.clusterNetwork.
+type Network struct {
+	Pods, Services []string
+	ServiceDomain  string
+}
+
+// WithDefaults fills in what kubeadm would.
+func (n Network) WithDefaults() Network {
+	n.ServiceDomain = cmp.Or(n.ServiceDomain, "cluster.local")
+	if len(n.Services) == 0 {
+		n.Services = []string{"10.96.0.0/12"}
+	}
+	return n
+}
+
+// IsIPv6 says whether the Cluster's first address family is IPv6.
+func (n Network) IsIPv6() bool {
+	ranges := slices.Concat(n.Services, n.Pods)
+	return len(ranges) > 0 && strings.Contains(ranges[0], ":")
+}
