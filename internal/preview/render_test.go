@@ -3,7 +3,6 @@ package preview_test
 import (
 	"bytes"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -12,6 +11,7 @@ import (
 
 	"capivara.dev/capivara/internal/preview"
 	"capivara.dev/capivara/internal/preview/report"
+	"capivara.dev/capivara/internal/testutil/testprogram"
 )
 
 func printed(t *testing.T, rendering *preview.Rendering) string {
@@ -93,13 +93,7 @@ func TestAnotherExtensionIsNamedAndItsVariablesPass(t *testing.T) {
 }
 
 func TestEveryPublicClassRendersAndPlansAsUnchanged(t *testing.T) {
-	if os.Getenv("CAPIVARA_CORPUS") == "" {
-		t.Skip("CAPIVARA_CORPUS does not name a folder of public ClusterClasses")
-	}
-	classes, _ := filepath.Glob(filepath.Join(os.Getenv("CAPIVARA_CORPUS"), "*", "class.yaml"))
-	if len(classes) == 0 {
-		t.Fatal("CAPIVARA_CORPUS holds no class")
-	}
+	classes, _ := filepath.Glob(filepath.Join(testprogram.Corpus(t), "*", "class.yaml"))
 	for _, class := range classes {
 		in := preview.Input{Files: []string{filepath.Dir(class)}, Namespace: "default"}
 		if _, err := preview.Render(t.Context(), in); err != nil {

@@ -1,4 +1,5 @@
-// Package testprogram finds the outside programs that tests use as judges, such as kubeadm and cloud-init.
+// Package testprogram finds what tests need from outside the repository: programs such as kubeadm and cloud-init,
+// public ClusterClasses, and providers' CRDs.
 package testprogram
 
 import (
