@@ -22,6 +22,8 @@ const (
 type Hooks struct {
 	// Observe, if set, is told of each call before it returns.
 	Observe func(context.Context, Outcome)
+	// Reserve, if set, is called with the size of each patch before it is added to an answer. Its error fails the call.
+	Reserve func(ctx context.Context, bytes int) error
 }
 
 // Outcome describes a call for logs, metrics and previews. It holds no variable's value.
@@ -30,7 +32,7 @@ type Outcome struct {
 	// Cluster is empty for DiscoverVariables.
 	Cluster types.NamespacedName
 	Failed  bool
-	// FailedVariables are plain names from the catalogue, so they are fit for metric labels.
+	// FailedVariables are names from the catalogue, without a prefix, so they can be metric labels.
 	FailedVariables []string
 	// Skipped has a sentence for each values.<name> that the class has no use for.
 	Skipped []string
@@ -53,7 +55,8 @@ func (h Hooks) answer(ctx context.Context, handler string, response runtimehooks
 	}()
 
 	response.SetStatus(runtimehooksv1.ResponseStatusSuccess)
-	if outcome.Failed = err != nil; outcome.Failed {
+	if err != nil {
+		outcome.Failed = true
 		response.SetStatus(runtimehooksv1.ResponseStatusFailure)
 		response.SetMessage(err.Error())
 	}
@@ -81,14 +84,19 @@ func (h Hooks) DiscoverVariables(ctx context.Context, request *runtimehooksv1.Di
 func (h Hooks) GeneratePatches(ctx context.Context, request *runtimehooksv1.GeneratePatchesRequest, response *runtimehooksv1.GeneratePatchesResponse) {
 	h.answer(ctx, GeneratePatchesName, response, func(outcome *Outcome) error {
 		read, err := readRequest(request)
-		if outcome.Cluster = read.cluster; err != nil {
+		if err != nil {
 			return err
 		}
+		outcome.Cluster = read.cluster
 		settings, err := variables.ParseSettings(request.Settings)
 		if err != nil {
 			return err
 		}
-		result, err := settings.Patch(read.topology)
+		var reserve func(int) error
+		if h.Reserve != nil {
+			reserve = func(bytes int) error { return h.Reserve(ctx, bytes) }
+		}
+		result, err := settings.PatchContext(ctx, read.topology, reserve)
 		if err != nil {
 			return err
 		}
@@ -96,7 +104,7 @@ func (h Hooks) GeneratePatches(ctx context.Context, request *runtimehooksv1.Gene
 		for i, patch := range result.Patches {
 			if patch != nil {
 				response.Items = append(response.Items, runtimehooksv1.GeneratePatchesResponseItem{
-					UID: read.uids[i], PatchType: runtimehooksv1.JSONMergePatchType, Patch: patch,
+					UID: request.Items[i].UID, PatchType: runtimehooksv1.JSONMergePatchType, Patch: patch,
 				})
 			}
 		}

@@ -14,17 +14,15 @@ import (
 	"capivara.dev/capivara/variables"
 )
 
-// patchRequest is a GeneratePatches request in the catalogue's terms.
+// patchRequest is a GeneratePatches request in the terms of the package variables. Its templates are the request's items, in order.
 type patchRequest struct {
 	cluster  types.NamespacedName
 	topology variables.Topology
-	// uids identify the topology's templates in the response.
-	uids []types.UID
 }
 
 func readRequest(request *runtimehooksv1.GeneratePatchesRequest) (patchRequest, error) {
 	var cluster runtimehooksv1.ClusterBuiltins
-	if raw := builtin(request.Variables).Get("cluster").Raw; raw != "" {
+	if raw := gjson.GetBytes(builtins(request.Variables), "cluster").Raw; raw != "" {
 		if err := json.Unmarshal([]byte(raw), &cluster); err != nil {
 			return patchRequest{}, fmt.Errorf("the request's builtin.cluster cannot be read: %w", err)
 		}
@@ -33,25 +31,23 @@ func readRequest(request *runtimehooksv1.GeneratePatchesRequest) (patchRequest, 
 		cluster:  types.NamespacedName{Namespace: cluster.Namespace, Name: cluster.Name},
 		topology: variables.Topology{Values: request.Variables, Network: ptr.Deref(cluster.Network, runtimehooksv1.ClusterNetworkBuiltins{})},
 	}
-	for _, item := range request.Items {
-		role := roleOf(item.HolderReference)
-		if role != variables.RoleInfrastructure && role != variables.RoleControlPlane {
-			read.topology.HasMachines = true
+	read.topology.Templates = make([]variables.Template, len(request.Items))
+	for i, item := range request.Items {
+		t := &read.topology.Templates[i]
+		t.Role, t.Machine = roleOf(item.HolderReference)
+		t.Pool, t.Overrides, t.Object = item.HolderReference.Name, item.Variables, item.Object.Raw
+		read.topology.HasMachines = read.topology.HasMachines || t.Machine || t.Role.IsPool()
+		// Decoding each pool's builtins whole would cost more than its patch.
+		for key, value := range gjson.GetBytes(builtins(item.Variables), builtinOfRole[t.Role]).ForEach {
+			switch key.Str {
+			case "topologyName":
+				t.Pool = cmp.Or(value.Str, t.Pool)
+			case "class":
+				t.WorkerClass = value.Str
+			case "version":
+				t.KubernetesVersion = value.Str
+			}
 		}
-		if role == "" {
-			continue
-		}
-		// Three strings are picked out, since decoding each pool's builtins whole would cost more than its patch.
-		machines := builtin(item.Variables).Get(builtinOfRole[role])
-		read.uids = append(read.uids, item.UID)
-		read.topology.Templates = append(read.topology.Templates, variables.Template{
-			Role:              role,
-			Pool:              cmp.Or(machines.Get("topologyName").Str, item.HolderReference.Name),
-			WorkerClass:       machines.Get("class").Str,
-			KubernetesVersion: machines.Get("version").Str,
-			Overrides:         item.Variables,
-			Object:            item.Object.Raw,
-		})
 	}
 	return read, nil
 }
@@ -62,26 +58,27 @@ var builtinOfRole = map[variables.Role]string{
 	variables.RoleMachinePool:       "machinePool",
 }
 
-// roleOf returns "" for a machine's infrastructure template, which takes no patch and only repeats its owner's overrides.
-func roleOf(holder runtimehooksv1.HolderReference) variables.Role {
+// roleOf says which part of the Cluster holds a template, and whether it is the infrastructure template of machines.
+func roleOf(holder runtimehooksv1.HolderReference) (role variables.Role, machine bool) {
+	machine = !strings.HasSuffix(holder.FieldPath, ".bootstrap.configRef")
 	switch {
 	case holder.FieldPath == "spec.infrastructureRef":
-		return variables.RoleInfrastructure
+		return variables.RoleInfrastructure, false
 	case holder.FieldPath == "spec.controlPlaneRef":
-		return variables.RoleControlPlane
-	case !strings.HasSuffix(holder.FieldPath, ".bootstrap.configRef"):
-		return ""
+		return variables.RoleControlPlane, false
+	case strings.HasPrefix(holder.FieldPath, "spec.machineTemplate."):
+		return variables.RoleControlPlane, true
 	case holder.Kind == "MachinePool":
-		return variables.RoleMachinePool
+		return variables.RoleMachinePool, machine
 	}
-	return variables.RoleMachineDeployment
+	return variables.RoleMachineDeployment, machine
 }
 
-func builtin(list []runtimehooksv1.Variable) gjson.Result {
+func builtins(list []runtimehooksv1.Variable) []byte {
 	for _, variable := range list {
 		if variable.Name == runtimehooksv1.BuiltinsName {
-			return gjson.ParseBytes(variable.Value.Raw)
+			return variable.Value.Raw
 		}
 	}
-	return gjson.Result{}
+	return nil
 }

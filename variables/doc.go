@@ -1,4 +1,4 @@
-// Package variables is the catalogue of Capivara's variables, and the one door to their schemas, validation and patches.
+// Package variables gives access to Capivara's variables: their schemas, their validation and their patches.
 //
 // [ParseSettings] reads what a ClusterClass and the ExtensionConfig ask for. From those [Settings] come the schemas to
 // advertise and the patches for a Cluster. Controllers get a Cluster's values from [ResolveCluster].

@@ -17,6 +17,7 @@ import (
 	hook "capivara.dev/capivara/internal/testutil/testhook"
 	"capivara.dev/capivara/internal/testutil/testnode"
 	"capivara.dev/capivara/variables"
+	"capivara.dev/capivara/variables/internal/definition"
 )
 
 // The seed is fixed, so a run never fails by chance. Pass -rapid.seed and -rapid.checks to explore.
@@ -131,9 +132,14 @@ func addUnknownFields(object map[string]any) (added int) {
 	return added + 1
 }
 
-func TestOrderOfVariablesAndItemsDoesNotMatter(t *testing.T) {
+func TestOrderOfCatalogueVariablesAndItemsDoesNotMatter(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		cluster := drawCluster(t)(apiVersions.Draw(t, "version"))
+		ordered := cluster.Patch(t)
+
+		defer variables.ReorderCatalogue(func(catalogue []*definition.Definition) []*definition.Definition {
+			return rapid.Permutation(catalogue).Draw(t, "catalogue")
+		})()
 		request := cluster.Request()
 		request.Variables = rapid.Permutation(request.Variables).Draw(t, "variables")
 		request.Items = rapid.Permutation(request.Items).Draw(t, "items")
@@ -144,7 +150,6 @@ func TestOrderOfVariablesAndItemsDoesNotMatter(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		ordered := cluster.Patch(t)
 		for _, uid := range kubeadmTemplates {
 			if diff := cmp.Diff(ordered.Spec(uid), shuffled.Spec(uid)); diff != "" {
 				t.Fatal(diff)

@@ -1,23 +1,31 @@
 package variables
 
 import (
-	"slices"
 	"strings"
 
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	"capivara.dev/capivara/variables/internal/builtin"
+	"capivara.dev/capivara/variables/internal/definition"
+)
+
+// The built-in variables are made once, so that all calls share their compiled schemas.
+var (
+	builtins        = builtin.Catalogue()
+	builtinMutators = builtin.Mutators(builtins)
 )
 
 // Scope says where a variable applies, and so where a Cluster may override it.
-type Scope string
+type Scope = definition.Scope
 
 // The scopes.
 const (
 	// ScopeCluster has one value per Cluster, and no overrides.
-	ScopeCluster Scope = "Cluster"
+	ScopeCluster = definition.ScopeCluster
 	// ScopeNode applies to the control plane and to workers, and may be overridden on each.
-	ScopeNode Scope = "Node"
+	ScopeNode = definition.ScopeNode
 	// ScopeControlPlane applies to the control plane, and may not be overridden on a pool.
-	ScopeControlPlane Scope = "ControlPlane"
+	ScopeControlPlane = definition.ScopeControlPlane
 )
 
 // Variable describes a variable to people.
@@ -31,22 +39,40 @@ type Variable struct {
 	Rollout string
 	// Example is a value in YAML.
 	Example string
-	// Verified says which real programs have judged the variable's output, and which have not.
+	// Verified says which real programs have checked the variable's output, and which have not.
 	Verified string
 	Schema   clusterv1.JSONSchemaProps
 }
 
-func (e *entry) describe() Variable {
-	props := e.schema()
+// Catalogue describes every built-in variable.
+func Catalogue() []Variable {
+	all := make([]Variable, len(builtins))
+	for i, d := range builtins {
+		all[i] = describe(d)
+	}
+	return all
+}
+
+// Lookup describes one built-in variable. Its error suggests the nearest name.
+func Lookup(name string) (Variable, error) {
+	d, err := builtins.Find(name)
+	if err != nil {
+		return Variable{}, err
+	}
+	return describe(d), nil
+}
+
+func describe(d *definition.Definition) Variable {
+	props := d.Schema()
 	summary, _, _ := strings.Cut(strings.ReplaceAll(props.Description, "\n", " "), ". ")
 	return Variable{
-		Name:     e.name,
-		Scope:    e.scope,
-		OptIn:    !slices.Contains(defaultSet, e.name),
+		Name:     d.Name,
+		Scope:    d.Scope,
+		OptIn:    d.OptIn,
 		Summary:  strings.TrimSuffix(summary, ".") + ".",
-		Rollout:  e.about.Rollout,
-		Example:  strings.TrimSpace(e.about.Example) + "\n",
-		Verified: e.about.Verified,
+		Rollout:  d.About.Rollout,
+		Example:  strings.TrimSpace(d.About.Example) + "\n",
+		Verified: d.About.Verified,
 		Schema:   *props.DeepCopy(),
 	}
 }

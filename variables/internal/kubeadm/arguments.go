@@ -5,9 +5,12 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"capivara.dev/capivara/variables/internal/definition"
+	"capivara.dev/capivara/variables/internal/document"
 )
 
-// Component is a program that takes arguments.
+// Component is a program that takes flags.
 type Component string
 
 // The components. All but the kubelet belong to the control plane.
@@ -22,21 +25,21 @@ const (
 var components = []Component{Kubelet, APIServer, ControllerManager, Scheduler, Etcd}
 
 type declaredArgument struct {
-	origin    Origin
+	origin    definition.Origin
 	component Component
 	name      string
-	// value gives the argument's value from the class's, which is empty where it has none.
+	// value computes the flag's value from the class's value, which is empty if the class does not set the flag.
 	value func(class string) string
 }
 
 type argumentRefusal struct {
-	origin    Origin
+	origin    definition.Origin
 	component Component
 	matches   func(name, value string) bool
 	reason    string
 }
 
-// KubeletArgument declares an argument of the kubelet. It replaces the class's of the same name.
+// KubeletArgument declares a flag of the kubelet. It replaces the class's flag of the same name.
 func (n *Node) KubeletArgument(name, value string) {
 	n.checkKubeadmText(value)
 	if strings.ContainsAny(value, " \t\"'\\") {
@@ -45,7 +48,7 @@ func (n *Node) KubeletArgument(name, value string) {
 	n.declareArgument(Kubelet, name, func(string) string { return value })
 }
 
-// Argument declares an argument of a control plane component. It replaces the class's of the same name.
+// Argument declares a flag of a control plane component. It replaces the class's flag of the same name.
 func (c *ControlPlane) Argument(component Component, name, value string) {
 	c.checkPodText(value)
 	if component != Etcd || c.requireLocalEtcd() {
@@ -57,52 +60,52 @@ func (n *Node) declareArgument(component Component, name string, value func(clas
 	n.editor.arguments = append(n.editor.arguments, declaredArgument{n.origin, component, name, value})
 }
 
-// RefuseArguments reports every matching argument, whether the class or another variable sets it. The reason continues
+// RefuseArguments reports every matching flag, whether the class or another variable sets it. The reason continues
 // "cannot be used with the kubelet's --max-pods from the class, ...".
 func (n *Node) RefuseArguments(component Component, matches func(name, value string) bool, reason string) {
 	n.editor.refusals = append(n.editor.refusals, argumentRefusal{n.origin, component, matches, reason})
 }
 
-// Named matches arguments by name, for RefuseArguments.
+// Named matches flags by name, for RefuseArguments.
 func Named(name string) func(name, value string) bool {
 	return func(candidate, _ string) bool { return candidate == name }
 }
 
-// ClassArgument returns the value that the class gives an argument, or "".
+// ClassArgument returns the value that the class gives a flag, or "".
 func (c *ControlPlane) ClassArgument(component Component, name string) string {
 	return c.editor.classArguments(c.editor.argumentLists(component)[0])[name]
 }
 
-func (e *Editor) argumentLists(component Component) []location {
-	cluster := e.kubeadm.child("clusterConfiguration")
+func (e *Editor) argumentLists(component Component) []document.Path {
+	cluster := e.kubeadm.Child("clusterConfiguration")
 	switch component {
 	case APIServer:
-		return []location{cluster.child("apiServer", "extraArgs")}
+		return []document.Path{cluster.Child("apiServer", "extraArgs")}
 	case ControllerManager:
-		return []location{cluster.child("controllerManager", "extraArgs")}
+		return []document.Path{cluster.Child("controllerManager", "extraArgs")}
 	case Scheduler:
-		return []location{cluster.child("scheduler", "extraArgs")}
+		return []document.Path{cluster.Child("scheduler", "extraArgs")}
 	case Etcd:
-		return []location{cluster.child("etcd", "local", "extraArgs")}
+		return []document.Path{cluster.Child("etcd", "local", "extraArgs")}
 	default:
-		var lists []location
+		var lists []document.Path
 		for _, run := range e.kubeadmRuns() {
-			lists = append(lists, run.child("nodeRegistration", "kubeletExtraArgs"))
+			lists = append(lists, run.Child("nodeRegistration", "kubeletExtraArgs"))
 		}
 		return lists
 	}
 }
 
-// classArguments reads arguments, which are a map in v1beta1 and a list in v1beta2.
-func (e *Editor) classArguments(at location) map[string]string {
+// classArguments reads extraArgs, which are a map in v1beta1 and a list in v1beta2.
+func (e *Editor) classArguments(at document.Path) map[string]string {
 	arguments := map[string]string{}
 	if e.isV1Beta1() {
-		for name, value := range read[object](e.doc, at) {
-			arguments[name] = as[string](e.doc, value, at)
+		for name, value := range document.Read[object](e.doc, at) {
+			arguments[name] = document.As[string](e.doc, value, at)
 		}
 		return arguments
 	}
-	for _, entry := range readList[object](e.doc, at) {
+	for _, entry := range document.ReadList[object](e.doc, at) {
 		arguments[text(entry, "name")] = text(entry, "value")
 	}
 	return arguments
@@ -120,17 +123,17 @@ func (e *Editor) mergeArguments() {
 	}
 }
 
-func (e *Editor) mergeArgumentList(component Component, at location) {
+func (e *Editor) mergeArgumentList(component Component, at document.Path) {
 	class := e.classArguments(at)
-	ours, origins := map[string]string{}, map[string]Origin{}
-	var last Origin
+	ours, origins := map[string]string{}, map[string]definition.Origin{}
+	var last definition.Origin
 	for _, argument := range e.arguments {
 		if argument.component != component {
 			continue
 		}
 		value := argument.value(class[argument.name])
 		if other, taken := ours[argument.name]; taken && other != value {
-			e.disagree(origins[argument.name], argument.origin, string(component)+"'s --"+argument.name)
+			e.conflict(origins[argument.name], argument.origin, string(component)+"'s --"+argument.name)
 			continue
 		}
 		e.Node(argument.origin).checkLength(value, 1024)
@@ -146,7 +149,7 @@ func (e *Editor) mergeArgumentList(component Component, at location) {
 	}
 }
 
-func (e *Editor) applyRefusals(component Component, arguments map[string]string, origins map[string]Origin) {
+func (e *Editor) applyRefusals(component Component, arguments map[string]string, origins map[string]definition.Origin) {
 	for _, refusal := range e.refusals {
 		for name, value := range arguments {
 			if refusal.component != component || !refusal.matches(name, value) {
@@ -161,14 +164,14 @@ func (e *Editor) applyRefusals(component Component, arguments map[string]string,
 	}
 }
 
-func (e *Editor) writeArguments(at location, arguments map[string]string) {
+func (e *Editor) writeArguments(at document.Path, arguments map[string]string) {
 	if e.isV1Beta1() {
 		for name, value := range arguments {
-			e.doc.set(at.child(name), value)
+			e.doc.Set(at.Child(name), value)
 		}
 		return
 	}
-	list := readList[object](e.doc, at)
+	list := document.ReadList[object](e.doc, at)
 	for _, name := range slices.Sorted(maps.Keys(arguments)) {
 		entry := object{"name": name, "value": arguments[name]}
 		if i := slices.IndexFunc(list, func(other object) bool { return text(other, "name") == name }); i >= 0 {
@@ -182,5 +185,5 @@ func (e *Editor) writeArguments(at location, arguments map[string]string) {
 		}
 		list = slices.Insert(list, i, entry)
 	}
-	e.doc.set(at, jsonList(list))
+	e.doc.Set(at, jsonList(list))
 }

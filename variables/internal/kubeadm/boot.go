@@ -5,6 +5,9 @@ import (
 	_ "embed"
 	"slices"
 	"strings"
+
+	"capivara.dev/capivara/variables/internal/definition"
+	"capivara.dev/capivara/variables/internal/document"
 )
 
 // Phase is when a boot step runs.
@@ -29,7 +32,7 @@ const (
 )
 
 type step struct {
-	origin  Origin
+	origin  definition.Origin
 	phase   Phase
 	command string
 }
@@ -63,7 +66,8 @@ func (n *Node) Shell(phase Phase, command string) {
 	if strings.ContainsFunc(command, breaksYAMLBlock) {
 		n.Refuse("holds a control character other than a line feed or a tab; remove it")
 	}
-	// Left of a ||, the command would lose its own set -e. With set -e the shell ends at once, so a line goes first.
+	// The shell ignores set -e on the left of ||, so the status is tested afterwards. If set -e does end the shell,
+	// nothing more is printed, so a line that names the command comes first.
 	label := n.origin.Variable + n.origin.Field
 	step := "echo 'capivara: running " + label + "' >&2; eval " + shellWord(command) + "; [ $? = 0 ]" + orStop(label)
 	n.checkLength(step, maxCommandCharacters)
@@ -82,7 +86,7 @@ func (n *Node) run(phase Phase, label, program string, args []string) {
 	n.addStep(phase, command)
 }
 
-// orStop makes a failure stop the boot, where cloud-init would carry on and join a half-made node.
+// orStop makes a failure stop the boot, where cloud-init would carry on and join a node that is not fully set up.
 func orStop(label string) string { return " || { echo 'capivara: " + label + " failed' >&2; exit 1; }" }
 
 func (n *Node) addStep(phase Phase, command string) {
@@ -105,8 +109,8 @@ var restartScript = NewScript("restart.sh", restartSource)
 
 // RestartRuntime restarts the container runtime once all variables have configured it.
 func (n *Node) RestartRuntime() {
-	// The editor's own name keeps the script in one place, whichever variables ask for it.
-	n.editor.Node(Origin{Variable: "", Label: n.origin.Label}).Script(restart, restartScript)
+	// With no variable's name, the script has the same position in the files, whichever variables ask for it.
+	n.editor.Node(definition.Origin{Variable: "", Label: n.origin.Label}).Script(restart, restartScript)
 }
 
 func (e *Editor) mergeSteps() {
@@ -120,17 +124,18 @@ func (e *Editor) mergeSteps() {
 		split = len(e.steps)
 	}
 	pre, post := e.steps[:split], e.steps[split:]
-	e.mergeCommands(e.kubeadm.child("preKubeadmCommands"), classPreKubeadm, pre)
+	e.mergeCommands(e.kubeadm.Child("preKubeadmCommands"), classPreKubeadm, pre)
 
-	// A last command that only prepares for others would hide kubeadm's exit status from cloud-init.
-	at := e.kubeadm.child("postKubeadmCommands")
-	if len(post) > 0 && (post[len(post)-1].phase > afterKubeadm || len(read[[]any](e.doc, at)) > 0) {
+	// The proxy's variables are exported again only if a command follows. As the last command, the export would hide
+	// kubeadm's exit status from cloud-init.
+	at := e.kubeadm.Child("postKubeadmCommands")
+	if len(post) > 0 && (post[len(post)-1].phase > afterKubeadm || len(document.Read[[]any](e.doc, at)) > 0) {
 		e.mergeCommands(at, classPostKubeadm, post)
 	}
 }
 
 // mergeCommands puts steps before and after the class's commands, taking out those that an earlier pass left there.
-func (e *Editor) mergeCommands(at location, classPhase Phase, steps []step) {
+func (e *Editor) mergeCommands(at document.Path, classPhase Phase, steps []step) {
 	if len(steps) == 0 {
 		return
 	}
@@ -142,10 +147,10 @@ func (e *Editor) mergeCommands(at location, classPhase Phase, steps []step) {
 			after = append(after, s.command)
 		}
 	}
-	class := slices.DeleteFunc(readList[string](e.doc, at), func(command string) bool {
+	class := slices.DeleteFunc(document.ReadList[string](e.doc, at), func(command string) bool {
 		return slices.Contains(before, command) || slices.Contains(after, command)
 	})
 	merged := slices.Concat(before, class, after)
 	e.checkCount(steps[len(steps)-1].origin, "command", len(merged), 1000)
-	e.doc.set(at, jsonList(merged))
+	e.doc.Set(at, jsonList(merged))
 }

@@ -1,19 +1,19 @@
 package kubeadm
 
 import (
-	"encoding/json"
 	"net/url"
 	"path"
-	"strconv"
 	"strings"
+
+	"capivara.dev/capivara/variables/internal/document"
 )
 
 // ControlPlane is one variable's view of a KubeadmControlPlaneTemplate.
 type ControlPlane struct{ *Node }
 
-// ControlPlane returns the wider view, or nil on workers.
+// ControlPlane returns the view that has the control plane's methods too, or nil on workers.
 func (n *Node) ControlPlane() *ControlPlane {
-	if n.editor.template.Kind != KubeadmControlPlane {
+	if !n.editor.isControlPlane() {
 		return nil
 	}
 	return &ControlPlane{n}
@@ -24,13 +24,13 @@ func (c *ControlPlane) At(format string, args ...any) *ControlPlane {
 	return &ControlPlane{c.Node.At(format, args...)}
 }
 
-func (c *ControlPlane) cluster(names ...string) location {
-	return c.editor.kubeadm.child("clusterConfiguration").child(names...)
+func (c *ControlPlane) cluster(names ...string) document.Path {
+	return c.editor.kubeadm.Child("clusterConfiguration").Child(names...)
 }
 
 var certSANs = listShape{noun: "certificate name", limit: 100, nameOf: namedByItself}
 
-// CertSANs adds names to the class's for the API server's certificate.
+// CertSANs adds names to the API server's certificate, after those of the class.
 func (c *ControlPlane) CertSANs(names []string) {
 	for _, name := range names {
 		c.editor.declareEntry(c.origin, c.cluster("apiServer", "certSANs"), certSANs, name)
@@ -41,7 +41,7 @@ var environment = listShape{noun: "environment variable", limit: 100, nameOf: na
 
 // APIServerEnv declares an environment variable of the API server.
 func (c *ControlPlane) APIServerEnv(name, value string) {
-	// Cluster API drops the field for older versions of kubeadm, without a word.
+	// Cluster API drops the field for older versions of kubeadm, and does not say so.
 	if !c.KubernetesAtLeast(31) {
 		c.Refuse("needs Kubernetes 1.31 or later, whose kubeadm can set the API server's environment; upgrade first")
 	}
@@ -51,7 +51,7 @@ func (c *ControlPlane) APIServerEnv(name, value string) {
 
 var volumes = listShape{noun: "volume", limit: 100, nameOf: namedBy("name")}
 
-// APIServerFile writes a file that only root can read, mounts it in the API server and names it in an argument.
+// APIServerFile writes a file that only root can read, mounts it in the API server and names it in a flag.
 func (c *ControlPlane) APIServerFile(argument string, file File) {
 	file.Permissions = "0600"
 	c.File(file)
@@ -59,7 +59,7 @@ func (c *ControlPlane) APIServerFile(argument string, file File) {
 	c.Argument(APIServer, argument, file.Path)
 }
 
-// APIServerOutput names a file for the API server to write in an argument, and mounts its folder.
+// APIServerOutput names a file for the API server to write in a flag, and mounts its folder.
 func (c *ControlPlane) APIServerOutput(argument, file string) {
 	c.mount(argument, path.Dir(file), object{"pathType": "DirectoryOrCreate"})
 	c.Argument(APIServer, argument, file)
@@ -71,7 +71,7 @@ func (c *ControlPlane) mount(argument, hostPath string, volume object) {
 		if text(class, "name") == name || path.Clean(text(class, "mountPath")) != hostPath {
 			continue
 		}
-		// A pod cannot mount two volumes at one path, so the class's has to do.
+		// A pod cannot mount two volumes at one path, so the class's volume must serve.
 		if path.Clean(text(class, "hostPath")) != hostPath || class["readOnly"] == true && volume["readOnly"] != true {
 			c.Refuse("needs %s in the API server, where the class mounts its volume %s differently; remove that volume from the class", hostPath, text(class, "name"))
 		}
@@ -82,7 +82,7 @@ func (c *ControlPlane) mount(argument, hostPath string, volume object) {
 }
 
 func (c *ControlPlane) classVolumes() []object {
-	return readList[object](c.editor.doc, c.cluster("apiServer", "extraVolumes"))
+	return document.ReadList[object](c.editor.doc, c.cluster("apiServer", "extraVolumes"))
 }
 
 // HostPath returns where a path in the API server's pod lies on the node, going by the class's volumes.
@@ -112,16 +112,16 @@ func (c *ControlPlane) EtcdImage(repository, tag string) {
 	}
 }
 
-func (c *ControlPlane) image(at location, repository, tag string) {
+func (c *ControlPlane) image(at document.Path, repository, tag string) {
 	for name, value := range withoutEmpty(object{"imageRepository": repository, "imageTag": tag}) {
-		c.editor.declareField(c.origin, at.child(name), value)
+		c.editor.declareField(c.origin, at.Child(name), value)
 	}
 }
 
 // ExternalEtcdHosts returns the hosts of the class's external etcd, if it has one.
 func (c *ControlPlane) ExternalEtcdHosts() []string {
 	var hosts []string
-	for _, endpoint := range readList[string](c.editor.doc, c.cluster("etcd", "external", "endpoints")) {
+	for _, endpoint := range document.ReadList[string](c.editor.doc, c.cluster("etcd", "external", "endpoints")) {
 		if parsed, err := url.Parse(endpoint); err == nil && parsed.Hostname() != "" {
 			hosts = append(hosts, parsed.Hostname())
 		}
@@ -130,7 +130,7 @@ func (c *ControlPlane) ExternalEtcdHosts() []string {
 }
 
 func (c *ControlPlane) requireLocalEtcd() bool {
-	if len(read[object](c.editor.doc, c.cluster("etcd", "external"))) > 0 {
+	if len(document.Read[object](c.editor.doc, c.cluster("etcd", "external"))) > 0 {
 		c.Refuse("configures etcd, and the class uses an external one; remove the field")
 		return false
 	}
@@ -139,17 +139,17 @@ func (c *ControlPlane) requireLocalEtcd() bool {
 
 // CertificateValidityDays returns how long the machines' certificates last.
 func (c *ControlPlane) CertificateValidityDays() int {
-	if days, err := strconv.Atoi(string(read[json.Number](c.editor.doc, c.cluster("certificateValidityPeriodDays")))); err == nil && days > 0 {
-		return days
+	if days := document.Read[int64](c.editor.doc, c.cluster("certificateValidityPeriodDays")); days > 0 {
+		return int(days)
 	}
 	return 365
 }
 
 // RollBeforeCertificatesExpire has a machine replaced this many days before its certificates expire.
 func (c *ControlPlane) RollBeforeCertificatesExpire(days int) {
-	at := location{"rollout", "before", "certificatesExpiryDays"}
+	at := document.Path{"rollout", "before", "certificatesExpiryDays"}
 	if c.editor.isV1Beta1() {
-		at = location{"rolloutBefore", "certificatesExpiryDays"}
+		at = document.Path{"rolloutBefore", "certificatesExpiryDays"}
 	}
-	c.editor.declareField(c.origin, at, json.Number(strconv.Itoa(days)))
+	c.editor.declareField(c.origin, at, int64(days))
 }

@@ -2,52 +2,29 @@ package kubeadm
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"capivara.dev/capivara/variables/internal/definition"
+	"capivara.dev/capivara/variables/internal/document"
 )
 
-// Facts is all that a variable may know of the machines beyond their template. A pool's name and size are not among
-// them, so renaming or scaling a pool cannot change its patch.
-type Facts struct {
-	// KubernetesVersion is the version of this template's machines, which lags the topology's during an upgrade.
-	KubernetesVersion string
-	Network           Network
-}
+// The kinds of template that the editor can change, in v1beta1 and v1beta2.
+var (
+	ControlPlaneTemplate = schema.GroupKind{Group: "controlplane.cluster.x-k8s.io", Kind: "KubeadmControlPlaneTemplate"}
+	WorkerTemplate       = schema.GroupKind{Group: "bootstrap.cluster.x-k8s.io", Kind: "KubeadmConfigTemplate"}
+)
 
-// Origin is the variable, and the field in it, that a declaration comes from.
-type Origin struct {
-	// Variable is the plain name. It orders declarations and may appear in the output.
-	Variable string
-	// Label is the name as the user wrote it, such as acmeNtp or values.ntp. It appears in messages only.
-	Label string
-	// Field continues the label, as in ".files[2]".
-	Field string
-}
-
-// At returns the origin of a field further down, such as "files[2]" or "[0].name".
-func (o Origin) At(field string) Origin {
-	if field != "" && field[0] != '[' {
-		o.Field += "."
-	}
-	o.Field += field
-	return o
-}
-
-func (o Origin) String() string { return o.Label + o.Field }
-
-// Problem is a reason why a value cannot work in a template.
-type Problem struct {
-	Origin
-	// Detail says what is wrong and what to do, and quotes no value.
-	Detail string
-}
-
-// Editor collects the declarations for one template and turns them into a patch.
+// Editor collects the declarations for one template, and merges them into it.
 type Editor struct {
-	template Template
-	facts    Facts
-	doc      *document
+	doc               *document.Document
+	kind              schema.GroupVersionKind
+	kubernetesVersion string
+	network           Network
 	// kubeadm is where this kind keeps its KubeadmConfigSpec.
-	kubeadm location
+	kubeadm document.Path
 
 	lists     map[string]*list
 	fields    []declaredField
@@ -55,85 +32,78 @@ type Editor struct {
 	refusals  []argumentRefusal
 	steps     []step
 	// impliedFiles are those that the bootstrap provider will write for a declaration, by path.
-	impliedFiles map[string]Origin
-	problems     []Problem
+	impliedFiles map[string]definition.Origin
+	problems     []definition.Problem
 }
 
-// NewEditor starts to edit a template that is not Foreign.
-func NewEditor(t Template, facts Facts) (*Editor, error) {
-	if t.version != "v1beta1" && t.version != "v1beta2" {
-		return nil, fmt.Errorf("the template's API version is %q, and Capivara patches v1beta1 and v1beta2; name one of those in the class", t.version)
+// NewEditor starts to edit a template whose machines run kubernetesVersion.
+func NewEditor(doc *document.Document, kind schema.GroupVersionKind, kubernetesVersion string, network Network) *Editor {
+	e := &Editor{
+		doc: doc, kind: kind, kubernetesVersion: kubernetesVersion, network: network,
+		lists: map[string]*list{}, impliedFiles: map[string]definition.Origin{},
 	}
-	doc, err := newDocument(t.spec)
-	if err != nil {
-		return nil, err
+	if e.isControlPlane() {
+		e.kubeadm = document.Path{"kubeadmConfigSpec"}
 	}
-	e := &Editor{template: t, facts: facts, doc: doc, lists: map[string]*list{}, impliedFiles: map[string]Origin{}}
-	if t.Kind == KubeadmControlPlane {
-		e.kubeadm = location{"kubeadmConfigSpec"}
-	}
-	return e, nil
+	return e
 }
 
-// Patch returns a JSON merge patch, or nil when the template already has all that was declared. Problems are the
-// values' fault and the error is the template's; with either there is no patch.
-func (e *Editor) Patch() ([]byte, []Problem, error) {
+// Apply writes all that was declared into the document, and returns the problems of the values.
+func (e *Editor) Apply() []definition.Problem {
 	e.mergeFields()
 	e.mergeArguments()
 	e.checkImpliedFiles()
 	e.mergeLists()
 	e.mergeSteps()
-	if len(e.problems) > 0 && e.doc.err == nil {
-		return nil, e.problems, nil
-	}
-	patch, err := e.doc.patch()
-	return patch, nil, err
+	return e.problems
 }
 
-func (e *Editor) refuse(origin Origin, format string, args ...any) {
-	e.problems = append(e.problems, Problem{Origin: origin, Detail: fmt.Sprintf(format, args...)})
+func (e *Editor) refuse(origin definition.Origin, format string, args ...any) {
+	e.problems = append(e.problems, definition.Problem{Origin: origin, Detail: fmt.Sprintf(format, args...)})
 }
 
-// disagree reports two declarations of one thing under both names, in the same words whichever came first.
-func (e *Editor) disagree(a, b Origin, thing string) {
+// conflict reports that two declarations set one thing differently. The message does not depend on their order.
+func (e *Editor) conflict(a, b definition.Origin, thing string) {
 	if a.String() > b.String() {
 		a, b = b, a
 	}
 	e.refuse(a, "sets %s, and %s sets it differently; keep one of them", thing, b)
 }
 
-func (e *Editor) isV1Beta1() bool { return e.template.version == "v1beta1" }
+func (e *Editor) isV1Beta1() bool { return e.kind.Version == "v1beta1" }
+
+func (e *Editor) isControlPlane() bool { return e.kind.Kind == ControlPlaneTemplate.Kind }
 
 func (e *Editor) usesIgnition() bool {
-	return read[string](e.doc, e.kubeadm.child("format")) == "ignition"
+	return document.Read[string](e.doc, e.kubeadm.Child("format")) == "ignition"
 }
 
 // kubeadmRuns returns the configurations that a machine of this template may run kubeadm with.
-func (e *Editor) kubeadmRuns() []location {
-	if e.template.Kind == KubeadmControlPlane {
-		return []location{e.kubeadm.child("initConfiguration"), e.kubeadm.child("joinConfiguration")}
+func (e *Editor) kubeadmRuns() []document.Path {
+	if e.isControlPlane() {
+		return []document.Path{e.kubeadm.Child("initConfiguration"), e.kubeadm.Child("joinConfiguration")}
 	}
-	return []location{e.kubeadm.child("joinConfiguration")}
+	return []document.Path{e.kubeadm.Child("joinConfiguration")}
 }
 
 type declaredField struct {
-	origin Origin
-	at     location
+	origin definition.Origin
+	at     document.Path
 	value  any
 }
 
-// declareField sets a scalar, whatever the class has there.
-func (e *Editor) declareField(origin Origin, at location, value any) {
+// declareField sets a field, whatever the class has there.
+func (e *Editor) declareField(origin definition.Origin, at document.Path, value any) {
 	e.fields = append(e.fields, declaredField{origin, at, value})
 }
 
 func (e *Editor) mergeFields() {
 	for i, field := range e.fields {
 		for _, earlier := range e.fields[:i] {
-			if slices.Equal(earlier.at, field.at) && earlier.value != field.value {
-				e.disagree(earlier.origin, field.origin, field.at.String())
+			if slices.Equal(earlier.at, field.at) && !reflect.DeepEqual(earlier.value, field.value) {
+				e.conflict(earlier.origin, field.origin, field.at.String())
 			}
 		}
-		e.doc.set(field.at, field.value)
+		e.doc.Set(field.at, field.value)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"capivara.dev/capivara/variables/internal/document"
 	"capivara.dev/capivara/variables/internal/value"
 )
 
@@ -55,14 +56,14 @@ func (n *Node) File(f File) {
 	} else {
 		entry["content"], entry["encoding"] = n.encode(f)
 	}
-	n.editor.declareEntry(n.origin, n.editor.kubeadm.child("files"), files, withoutEmpty(entry))
+	n.editor.declareEntry(n.origin, n.editor.kubeadm.Child("files"), files, withoutEmpty(entry))
 }
 
 func (e *Editor) checkImpliedFiles() {
-	if declared := e.lists[e.kubeadm.child("files").String()]; declared != nil {
+	if declared := e.lists[e.kubeadm.Child("files").String()]; declared != nil {
 		for _, entry := range declared.entries {
 			if other, implied := e.impliedFiles[files.nameOf(entry.value)]; implied {
-				e.disagree(entry.origin, other, "the file "+files.nameOf(entry.value))
+				e.conflict(entry.origin, other, "the file "+files.nameOf(entry.value))
 			}
 		}
 	}
@@ -102,7 +103,7 @@ func secretSource(key value.SecretKey) object {
 
 // ClassFile returns the class's file at a path, for a variable to amend. The error says why it cannot be amended.
 func (n *Node) ClassFile(path string) (File, error) {
-	for _, entry := range readList[object](n.editor.doc, n.editor.kubeadm.child("files")) {
+	for _, entry := range document.ReadList[object](n.editor.doc, n.editor.kubeadm.Child("files")) {
 		if text(entry, "path") == yamlScalar(path) {
 			return n.decode(entry)
 		}

@@ -6,9 +6,11 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"capivara.dev/capivara/variables/internal/document"
 )
 
-// Labels adds labels to those that the class has the kubelet register. Ours replace the class's of the same key.
+// Labels adds labels to those that the class has the kubelet register. They replace the class's labels of the same key.
 func (n *Node) Labels(labels map[string]string) {
 	if len(labels) == 0 {
 		return
@@ -34,14 +36,15 @@ var taints = listShape{noun: "taint", limit: 100, nameOf: func(entry any) string
 	return namedBy("key")(entry) + ":" + namedBy("effect")(entry)
 }}
 
-// Taint adds a taint to those that the node registers with. It replaces the class's of the same key and effect.
+// Taint adds a taint to those that the node registers with. It replaces the class's taint of the same key and effect.
 func (n *Node) Taint(key, value, effect string) {
 	e := n.editor
 	for _, run := range e.kubeadmRuns() {
-		at := run.child("nodeRegistration", "taints")
-		// kubeadm taints a control plane node only while there is no list. A class's list, even an empty one, is a choice.
+		at := run.Child("nodeRegistration", "taints")
+		// kubeadm taints a control plane node only while there is no list. If the class has a list, even an empty one, its
+		// author has decided about that taint.
 		const controlPlaneKey = "node-role.kubernetes.io/control-plane"
-		if e.template.Kind == KubeadmControlPlane && read[[]any](e.doc, at) == nil {
+		if e.isControlPlane() && document.Read[[]any](e.doc, at) == nil {
 			e.declareEntry(n.origin, at, taints, object{"key": controlPlaneKey, "effect": "NoSchedule"})
 		}
 		e.declareEntry(n.origin, at, taints, withoutEmpty(object{"key": key, "value": value, "effect": effect}))
@@ -63,8 +66,8 @@ func (n *Node) KubeletDefaults(content string) { n.kubeadmPatch(kubeletDefaultsN
 func (n *Node) kubeadmPatch(name, content string) {
 	e := n.editor
 	for _, run := range e.kubeadmRuns() {
-		at := run.child("patches", "directory")
-		directory := cmp.Or(read[string](e.doc, at), "/etc/capivara/kubeadm-patches")
+		at := run.Child("patches", "directory")
+		directory := cmp.Or(document.Read[string](e.doc, at), "/etc/capivara/kubeadm-patches")
 		e.declareField(n.origin, at, directory)
 		n.File(File{Path: path.Join(directory, name), Permissions: "0600", Content: content})
 	}

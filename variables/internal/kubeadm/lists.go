@@ -2,8 +2,12 @@ package kubeadm
 
 import (
 	"cmp"
+	"maps"
 	"reflect"
 	"slices"
+
+	"capivara.dev/capivara/variables/internal/definition"
+	"capivara.dev/capivara/variables/internal/document"
 )
 
 // listShape describes a list of the template whose entries have names.
@@ -31,17 +35,17 @@ func namedByItself(entry any) string {
 // list is what variables want in one list of the template.
 type list struct {
 	listShape
-	at      location
+	at      document.Path
 	entries []declaredEntry
 }
 
 type declaredEntry struct {
-	origin Origin
+	origin definition.Origin
 	value  any
 }
 
 // declareEntry adds an entry to the class's list, or replaces the entry of the same name where it stands.
-func (e *Editor) declareEntry(origin Origin, at location, shape listShape, value any) {
+func (e *Editor) declareEntry(origin definition.Origin, at document.Path, shape listShape, value any) {
 	key := at.String()
 	if e.lists[key] == nil {
 		e.lists[key] = &list{listShape: shape, at: at}
@@ -54,13 +58,13 @@ func (e *Editor) mergeLists() {
 		// Each variable's entries keep their order, and variables follow each other by name.
 		slices.SortStableFunc(l.entries, func(a, b declaredEntry) int { return cmp.Compare(a.origin.Variable, b.origin.Variable) })
 
-		merged := readList[any](e.doc, l.at)
+		merged := document.ReadList[any](e.doc, l.at)
 		ours := make(map[string]declaredEntry, len(l.entries))
 		for _, entry := range l.entries {
 			name := l.nameOf(entry.value)
 			if other, taken := ours[name]; taken {
 				if !reflect.DeepEqual(other.value, entry.value) {
-					e.disagree(other.origin, entry.origin, "the "+l.noun+" "+name)
+					e.conflict(other.origin, entry.origin, "the "+l.noun+" "+name)
 				}
 				continue
 			}
@@ -72,12 +76,33 @@ func (e *Editor) mergeLists() {
 			}
 		}
 		e.checkCount(l.entries[len(l.entries)-1].origin, l.noun, len(merged), l.limit)
-		e.doc.set(l.at, merged)
+		e.doc.Set(l.at, merged)
 	}
 }
 
-func (e *Editor) checkCount(origin Origin, noun string, count, limit int) {
+func (e *Editor) checkCount(origin definition.Origin, noun string, count, limit int) {
 	if count > limit {
 		e.refuse(origin, "makes %d %ss with the class's and other variables', and Cluster API allows %d; remove some", count, noun, limit)
 	}
+}
+
+type object = document.Object
+
+func jsonList[T any](items []T) []any {
+	list := make([]any, len(items))
+	for i, item := range items {
+		list[i] = item
+	}
+	return list
+}
+
+// withoutEmpty drops empty strings, which v1beta2 refuses.
+func withoutEmpty(entry object) object {
+	maps.DeleteFunc(entry, func(_ string, value any) bool { return value == "" })
+	return entry
+}
+
+func text(entry object, name string) string {
+	s, _ := entry[name].(string)
+	return s
 }

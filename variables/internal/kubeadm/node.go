@@ -5,16 +5,19 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/version"
+
+	"capivara.dev/capivara/variables/internal/definition"
+	"capivara.dev/capivara/variables/internal/document"
 )
 
 // Node is one variable's view of a kubeadm template, of the control plane or of workers.
 type Node struct {
 	editor *Editor
-	origin Origin
+	origin definition.Origin
 }
 
 // Node returns the view on which a variable declares what it wants.
-func (e *Editor) Node(origin Origin) *Node { return &Node{editor: e, origin: origin} }
+func (e *Editor) Node(origin definition.Origin) *Node { return &Node{editor: e, origin: origin} }
 
 // At returns a view whose messages name a field of the variable, such as "files[2]".
 func (n *Node) At(format string, args ...any) *Node {
@@ -26,11 +29,11 @@ func (n *Node) At(format string, args ...any) *Node {
 func (n *Node) Refuse(format string, args ...any) { n.editor.refuse(n.origin, format, args...) }
 
 // Network returns the Cluster's network.
-func (n *Node) Network() Network { return n.editor.facts.Network }
+func (n *Node) Network() Network { return n.editor.network }
 
 // KubernetesAtLeast says whether the machines run version 1.minor or later, pre-releases included.
 func (n *Node) KubernetesAtLeast(minor uint) bool {
-	running, err := version.ParseGeneric(n.editor.facts.KubernetesVersion)
+	running, err := version.ParseGeneric(n.editor.kubernetesVersion)
 	if err != nil {
 		n.Refuse("depends on the machines' Kubernetes version, which the request does not give; set spec.topology.version")
 		return true
@@ -42,7 +45,7 @@ func (n *Node) KubernetesAtLeast(minor uint) bool {
 func (n *Node) RuntimeSockets() []string {
 	var sockets []string
 	for _, run := range n.editor.kubeadmRuns() {
-		if socket := read[string](n.editor.doc, run.child("nodeRegistration", "criSocket")); socket != "" {
+		if socket := document.Read[string](n.editor.doc, run.Child("nodeRegistration", "criSocket")); socket != "" {
 			sockets = append(sockets, socket)
 		}
 	}
@@ -51,7 +54,7 @@ func (n *Node) RuntimeSockets() []string {
 
 var ntpServers = listShape{noun: "time server", limit: 100, nameOf: namedByItself}
 
-// NTPServers turns time synchronisation on, and adds servers to the class's.
+// NTPServers turns time synchronisation on, and adds servers to those of the class.
 func (n *Node) NTPServers(servers []string) {
 	e := n.editor
 	for _, server := range servers {
@@ -59,9 +62,9 @@ func (n *Node) NTPServers(servers []string) {
 		if !e.usesIgnition() {
 			server = yamlScalar(server)
 		}
-		e.declareEntry(n.origin, e.kubeadm.child("ntp", "servers"), ntpServers, server)
+		e.declareEntry(n.origin, e.kubeadm.Child("ntp", "servers"), ntpServers, server)
 	}
-	e.declareField(n.origin, e.kubeadm.child("ntp", "enabled"), true)
+	e.declareField(n.origin, e.kubeadm.Child("ntp", "enabled"), true)
 	if e.usesIgnition() {
 		e.impliedFiles["/etc/ntp.conf"] = n.origin
 	}

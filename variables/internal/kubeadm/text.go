@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"capivara.dev/capivara/variables/internal/document"
 )
 
 // The bootstrap provider pastes fields into YAML without quoting them, and cloud-init runs that YAML through Jinja.
@@ -67,7 +69,7 @@ func survivesAsFile(content string) bool {
 
 var plainShellWord = regexp.MustCompile(`^[-A-Za-z0-9_./:=@+,]+$`)
 
-// shellWord quotes s as one word of a boot command. An empty pair of quotes parts the characters of a Jinja tag.
+// shellWord quotes s as one word of a boot command. An empty pair of quotes separates the characters of a Jinja tag.
 func shellWord(s string) string {
 	if plainShellWord.MatchString(s) {
 		return s
@@ -86,7 +88,7 @@ func (n *Node) checkKubeadmText(s string) {
 	if strings.ContainsFunc(s, func(r rune) bool { return r == '\n' || breaksYAMLBlock(r) }) {
 		n.Refuse("holds a line break or a control character; remove it")
 	}
-	if envsubstReference.MatchString(s) && slices.ContainsFunc(readList[string](e.doc, e.kubeadm.child("preKubeadmCommands")), runsEnvsubstOnKubeadm) {
+	if envsubstReference.MatchString(s) && slices.ContainsFunc(document.ReadList[string](e.doc, e.kubeadm.Child("preKubeadmCommands")), runsEnvsubstOnKubeadm) {
 		n.Refuse("holds a $ that the class's envsubst would expand; write it without one (%%24 in a URL)")
 	}
 }

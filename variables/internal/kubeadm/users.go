@@ -48,7 +48,7 @@ func (n *Node) User(u User) {
 			entry["lockPassword"] = false
 		}
 	}
-	e.declareEntry(n.origin, e.kubeadm.child("users"), users, withoutEmpty(entry))
+	e.declareEntry(n.origin, e.kubeadm.Child("users"), users, withoutEmpty(entry))
 }
 
 // sudo returns the user's sudo field, which cloud-init reads as YAML and Ignition as a line of /etc/sudoers.d/<name>.
@@ -57,7 +57,7 @@ func (n *Node) sudo(u User) string {
 	case !n.editor.usesIgnition():
 		return yamlScalar(u.Sudo)
 	case strings.Contains(u.Name, ".") || !fitsYAMLBlock(u.Sudo):
-		// sudo passes over a file with a dot in its name. No user name has a plus sign.
+		// sudo ignores a file with a dot in its name. No user name has a plus sign.
 		n.File(File{Path: "/etc/sudoers.d/" + strings.ReplaceAll(u.Name, ".", "+"), Permissions: "0600", Content: u.Name + " " + u.Sudo + "\n"})
 		return ""
 	}

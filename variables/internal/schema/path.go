@@ -44,7 +44,21 @@ func Tagged(goType reflect.Type, tag string) []Path {
 	return paths
 }
 
-// WithRule returns the schema with one more rule at the path. It copies only the way there and shares the rest.
+// Parent returns the path without its last step.
+func (p Path) Parent() Path { return p[:len(p)-1] }
+
+// In returns the part of a schema at the path.
+func (p Path) In(props clusterv1.JSONSchemaProps) clusterv1.JSONSchemaProps {
+	switch {
+	case len(p) == 0:
+		return props
+	case p[0] == EachItem:
+		return p[1:].In(*props.Items)
+	}
+	return p[1:].In(props.Properties[p[0]])
+}
+
+// WithRule returns the schema with one more rule at the path. It copies only the parents, and shares the rest.
 func (p Path) WithRule(props clusterv1.JSONSchemaProps, rule clusterv1.ValidationRule) clusterv1.JSONSchemaProps {
 	switch {
 	case len(p) == 0:

@@ -1,4 +1,4 @@
-package variables
+package engine
 
 import (
 	runtimehooksv1 "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
@@ -14,9 +14,12 @@ type Topology struct {
 	HasMachines bool
 }
 
-// Template is the template of a Cluster's infrastructure or control plane, or a pool's bootstrap template.
+// Template is one template of a Cluster.
 type Template struct {
 	Role Role
+	// Machine is true for the infrastructure template of the machines of the control plane or a pool. It is false for
+	// the control plane's own template, and for a pool's bootstrap template.
+	Machine bool
 	// Pool is the pool's name in the topology, and WorkerClass its class.
 	Pool, WorkerClass string
 	// KubernetesVersion is that of this template's machines, which lags the topology's during an upgrade.
@@ -26,7 +29,7 @@ type Template struct {
 	Object []byte
 }
 
-// Role is what a template is for.
+// Role is the part of a Cluster that a template belongs to.
 type Role string
 
 // The roles.
@@ -37,6 +40,9 @@ const (
 	RoleMachinePool       Role = "MachinePool"
 )
 
+// IsPool is true for both kinds of workers.
+func (r Role) IsPool() bool { return r == RoleMachineDeployment || r == RoleMachinePool }
+
 // Result is what a Topology's values come to.
 type Result struct {
 	// Patches holds a JSON merge patch for each of the Topology's templates, or nil where nothing changes.
@@ -45,10 +51,8 @@ type Result struct {
 	Skipped []string
 }
 
-func (t Template) isPool() bool { return t.Role == RoleMachineDeployment || t.Role == RoleMachinePool }
-
-// place names the template in a message.
-func (t Template) place() string {
+// place names the template's part of the Cluster in a message.
+func (t *Template) place() string {
 	switch t.Role {
 	case RoleInfrastructure:
 		return "infrastructure"

@@ -1,0 +1,102 @@
+package builtin
+
+import (
+	"encoding/json"
+	"reflect"
+	"strings"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	"capivara.dev/capivara/variables/cluster"
+	"capivara.dev/capivara/variables/internal/builtin/controlplane"
+	"capivara.dev/capivara/variables/internal/builtin/node"
+	"capivara.dev/capivara/variables/internal/definition"
+	"capivara.dev/capivara/variables/internal/schema"
+	"capivara.dev/capivara/variables/internal/value"
+)
+
+// The names of the variables that the controllers read.
+const (
+	KubeconfigName      = "kubeconfig"
+	OpenStackName       = "openstack"
+	WorkloadSecretsName = "workloadSecrets"
+)
+
+// Catalogue returns the built-in variables, in the order of the reference. The order never affects a patch.
+//
+// Every new variable must be opt-in. Otherwise its name could collide with a class's own variable, or give the authors
+// of Clusters a power that the class's author did not grant.
+func Catalogue() definition.Catalogue {
+	return definition.Catalogue{
+		define[cluster.Kubeconfig](KubeconfigName, definition.ScopeCluster, AboutKubeconfig, alwaysUsed),
+		define[cluster.OpenStack](OpenStackName, definition.ScopeCluster, AboutOpenStack, unusedOpenStack),
+		workloadSecrets(),
+
+		onNodes[node.NTP]("ntp", node.AboutNTP),
+		onNodes[node.Users]("users", node.AboutUsers),
+		onNodes[node.Proxy]("proxy", node.AboutProxy),
+		onNodes[node.TrustedCAs]("trustedCAs", node.AboutTrustedCAs),
+		onNodes[node.Registries]("registries", node.AboutRegistries),
+		onNodes[node.Kubelet]("kubelet", node.AboutKubelet),
+		onNodes[node.Node]("node", node.AboutNode),
+		optIn(onNodes[node.Setup]("nodeSetup", node.AboutSetup)),
+		optIn(onNodes[node.ExtraArgs]("extraArgs", node.AboutExtraArgs)),
+
+		onControlPlane[controlplane.APIServer]("apiServer", controlplane.AboutAPIServer),
+		onControlPlane[controlplane.OIDC]("oidc", controlplane.AboutOIDC),
+		onControlPlane[controlplane.Audit]("audit", controlplane.AboutAudit),
+		onControlPlane[controlplane.PodSecurity]("podSecurity", controlplane.AboutPodSecurity),
+		onControlPlane[controlplane.EncryptionAtRest]("encryptionAtRest", controlplane.AboutEncryptionAtRest),
+		onControlPlane[controlplane.Metrics]("controlPlaneMetrics", controlplane.AboutMetrics),
+		onControlPlane[controlplane.Images]("controlPlaneImages", controlplane.AboutImages),
+		onControlPlane[controlplane.CertificateRenewal]("certificateRenewal", controlplane.AboutCertificateRenewal),
+	}
+}
+
+func optIn(d *definition.Definition) *definition.Definition {
+	d.OptIn = true
+	return d
+}
+
+func alwaysUsed(*definition.Value, definition.Usage) []definition.Problem { return nil }
+
+func workloadSecrets() *definition.Definition {
+	d := define[cluster.WorkloadSecrets](WorkloadSecretsName, definition.ScopeCluster, AboutWorkloadSecrets, alwaysUsed)
+	d.ValidateWith = func(v *definition.Value, others definition.Values) field.ErrorList {
+		var openStack *cluster.OpenStack
+		if other := others[OpenStackName]; other != nil {
+			openStack = other.Typed.(*cluster.OpenStack)
+		}
+		return cluster.ValidateTargets(openStack, *v.Typed.(*cluster.WorkloadSecrets))
+	}
+	return d
+}
+
+// define derives a variable's definition from its Go type.
+func define[T any](name string, scope definition.Scope, about value.About, unused func(*definition.Value, definition.Usage) []definition.Problem) *definition.Definition {
+	goType := reflect.TypeFor[T]()
+	return definition.New(definition.Definition{
+		Name: name, Scope: scope, About: about, Decode: decode[T], Unused: unused,
+		SecretNames: schema.Tagged(goType, "secretName"), SecretKeys: schema.Tagged(goType, "secretKey"), MetadataKeys: schema.Tagged(goType, "metadataKeys"),
+		Schema: sync.OnceValue(func() clusterv1.JSONSchemaProps {
+			props := schema.Of(goType)
+			// A doc comment starts with the Go type's name, which means nothing to users.
+			props.Description = definition.Capitalise(strings.TrimPrefix(props.Description, goType.Name()+" "))
+			return props
+		}),
+	})
+}
+
+// decode returns a *T. If that has a method Validate, it is called for the rules that no schema can state.
+func decode[T any](raw []byte) (any, field.ErrorList) {
+	var typed any = new(T)
+	if err := json.Unmarshal(raw, typed); err != nil {
+		return nil, field.ErrorList{{Detail: "holds a number that is not written as a whole number; remove its fraction or exponent"}}
+	}
+	if validating, ok := typed.(interface{ Validate() field.ErrorList }); ok {
+		return typed, validating.Validate()
+	}
+	return typed, nil
+}

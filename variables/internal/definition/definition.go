@@ -1,0 +1,93 @@
+// Package definition says what a variable is, wherever it comes from, and validates its values.
+package definition
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	"capivara.dev/capivara/internal/suggest"
+	"capivara.dev/capivara/variables/internal/schema"
+	"capivara.dev/capivara/variables/internal/value"
+)
+
+// Scope says where a variable applies, and so where a Cluster may override it.
+type Scope string
+
+// The scopes, which the package variables explains.
+const (
+	ScopeCluster      Scope = "Cluster"
+	ScopeNode         Scope = "Node"
+	ScopeControlPlane Scope = "ControlPlane"
+)
+
+// Definition describes one variable. It does not change once it is in a catalogue.
+type Definition struct {
+	// Name has no prefix.
+	Name  string
+	Scope Scope
+	// OptIn is true if a class must name the variable in order to offer it.
+	OptIn bool
+	About value.About
+	// Schema is a function so that a command reads only the schemas that it needs.
+	Schema func() clusterv1.JSONSchemaProps
+
+	// These lead to the fields that a class's limits cover: Secrets' names, keys of Secrets, and keys of labels and annotations.
+	SecretNames, SecretKeys, MetadataKeys []schema.Path
+
+	// Decode, if set, converts a value that matches the schema into a Go type, and applies the rules that no schema can state.
+	Decode func(raw []byte) (any, field.ErrorList)
+	// ValidateWith, if set, validates a Cluster's value together with its other values.
+	ValidateWith func(*Value, Values) field.ErrorList
+	// Unused explains why a value, or some of its fields, would have no effect.
+	Unused func(*Value, Usage) []Problem
+
+	validator func() (*schema.Validator, error)
+}
+
+// New completes a definition. Its schema is compiled on first use.
+func New(d Definition) *Definition {
+	d.validator = sync.OnceValues(func() (*schema.Validator, error) { return schema.NewValidator(d.Schema()) })
+	return &d
+}
+
+// Usage says where a value is set, and which templates read it from there.
+type Usage struct {
+	// Override is true for an override, and OnPool if that is a pool's.
+	Override, OnPool bool
+	// Read is true if a mutator reads the value for any template, and ReadForControlPlane if it does for the control plane.
+	Read, ReadForControlPlane bool
+	// Skipped is true on a pool whose class is in skipWorkerClasses.
+	Skipped bool
+	// HasMachines is false for a hosted control plane with no pools.
+	HasMachines bool
+}
+
+// Catalogue is a list of definitions with distinct names.
+type Catalogue []*Definition
+
+// Find returns the definition with a name. Its error suggests the nearest name.
+func (c Catalogue) Find(name string) (*Definition, error) {
+	if i := slices.IndexFunc(c, func(d *Definition) bool { return d.Name == name }); i >= 0 {
+		return c[i], nil
+	}
+	return nil, fmt.Errorf("there is no variable %q; did you mean %q?", name, suggest.Nearest(name, c.Names(nil)))
+}
+
+// Names returns the names of the definitions that match, or all of them if match is nil.
+func (c Catalogue) Names(match func(*Definition) bool) []string {
+	names := make([]string, 0, len(c))
+	for _, d := range c {
+		if match == nil || match(d) {
+			names = append(names, d.Name)
+		}
+	}
+	return names
+}
+
+// Capitalise returns a name as it stands after a prefix, or at the start of a sentence.
+func Capitalise(name string) string { return strings.ToUpper(name[:1]) + name[1:] }

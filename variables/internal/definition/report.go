@@ -1,0 +1,100 @@
+package definition
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Origin names a variable, and a field in it.
+type Origin struct {
+	// Variable is the name without a prefix. It may order the output, and appear in it.
+	Variable string
+	// Label is the name as the user wrote it, such as acmeNtp or values.ntp. It appears in messages only.
+	Label string
+	// Field continues the label, as in ".files[2]".
+	Field string
+}
+
+// At returns the origin of a field further down, such as "files[2]" or "[0].name".
+func (o Origin) At(field string) Origin {
+	if field != "" && field[0] != '[' {
+		o.Field += "."
+	}
+	o.Field += field
+	return o
+}
+
+func (o Origin) String() string { return o.Label + o.Field }
+
+// Problem is a reason why a value cannot work.
+type Problem struct {
+	Origin
+	// Detail says what is wrong and what to do. It quotes no value.
+	Detail string
+}
+
+// Error is all that is wrong with a request's settings or values. Its text is the same on every call, whatever the
+// order of the request, and quotes no value that could be secret.
+type Error struct {
+	// Variables are the names, without a prefix, of the variables at fault. They are sorted.
+	Variables []string
+	message   string
+}
+
+func (e *Error) Error() string { return e.message }
+
+// Report collects what is wrong, and where. The zero value is empty.
+type Report struct {
+	// places holds the control plane and the pools that each message applies to.
+	places    map[string][]string
+	variables []string
+}
+
+// Add records problems at a place, which is "" for the Cluster as a whole.
+func (r *Report) Add(place string, problems ...Problem) {
+	for _, p := range problems {
+		r.AddMessage(place, p.String()+": "+p.Detail)
+		r.variables = append(r.variables, p.Variable)
+	}
+}
+
+// AddMessage records something that is not one variable's fault.
+func (r *Report) AddMessage(place, message string) {
+	if r.places == nil {
+		r.places = map[string][]string{}
+	}
+	r.places[message] = append(r.places[message], place)
+}
+
+// Err returns an [*Error], or nil if nothing was recorded.
+func (r *Report) Err() error {
+	if len(r.places) == 0 {
+		return nil
+	}
+	// The text ends up in a condition, whose length is limited.
+	const maxMessages, maxPlaces, maxLength = 10, 3, 1000
+
+	var messages []string
+	for _, message := range slices.Sorted(maps.Keys(r.places)) {
+		places := slices.DeleteFunc(sortedSet(r.places[message]), func(place string) bool { return place == "" })
+		if len(message) > maxLength {
+			message = strings.ToValidUTF8(message[:maxLength], "") + "..."
+		}
+		if len(places) > 0 {
+			message = "[" + strings.Join(firstOf(places, maxPlaces), ", ") + "] " + message
+		}
+		messages = append(messages, message)
+	}
+	return &Error{Variables: sortedSet(r.variables), message: strings.Join(firstOf(messages, maxMessages), "\n")}
+}
+
+func sortedSet(list []string) []string { return slices.Compact(slices.Sorted(slices.Values(list))) }
+
+func firstOf(list []string, n int) []string {
+	if len(list) <= n {
+		return list
+	}
+	return append(list[:n:n], fmt.Sprintf("and %d more", len(list)-n))
+}

@@ -1,0 +1,61 @@
+package definition
+
+import (
+	"cmp"
+	"strings"
+
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+)
+
+// Value is one value of a variable, with the result of validating it.
+type Value struct {
+	*Definition
+	Origin Origin
+	// FromSettings is true if the class gives the value, and false if the Cluster does.
+	FromSettings bool
+	// JSON is the value as it was given, Plain is that decoded, and Typed is what Definition.Decode made of it.
+	JSON         []byte
+	Plain, Typed any
+	// Problems say why the value is not valid. Mutators get only values that have none.
+	Problems []Problem
+}
+
+// Values are the values in effect at one place, by the variables' names without a prefix.
+type Values map[string]*Value
+
+// Parse decodes and validates a value in JSON. label is the name to use in messages.
+func (d *Definition) Parse(label string, raw []byte) *Value {
+	v := &Value{Definition: d, JSON: raw, Origin: Origin{Variable: d.Name, Label: label}}
+	v.Problems = v.validate()
+	return v
+}
+
+func (v *Value) validate() []Problem {
+	if err := utiljson.Unmarshal(v.JSON, &v.Plain); err != nil || v.Plain == nil {
+		return v.Problem("has no value in JSON; give it one, or remove it")
+	}
+	validator, err := v.validator()
+	if err != nil {
+		return v.Problem("has a schema that does not compile, which is a bug in Capivara: " + err.Error())
+	}
+	errs := validator.Validate(v.Plain)
+	if len(errs) == 0 && v.Decode != nil {
+		v.Typed, errs = v.Decode(v.JSON)
+	}
+	return v.FieldProblems(errs)
+}
+
+// Problem returns one problem with the value as a whole.
+func (v *Value) Problem(detail string) []Problem {
+	return []Problem{{Origin: v.Origin, Detail: detail}}
+}
+
+// FieldProblems converts errors whose paths are relative to the value. It leaves out the bad values, which may be secret.
+func (v *Value) FieldProblems(errs field.ErrorList) []Problem {
+	var problems []Problem
+	for _, err := range errs {
+		problems = append(problems, Problem{Origin: v.Origin.At(err.Field), Detail: cmp.Or(err.Detail, strings.ToLower(err.Type.String()))})
+	}
+	return problems
+}

@@ -1,0 +1,136 @@
+// Package document holds a template while mutators change it, and writes the difference as one JSON merge patch.
+//
+// It works on plain JSON, because decoding into Go types would drop the fields that are newer than those types.
+package document
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+)
+
+// Object is a JSON object.
+type Object = map[string]any
+
+// Path leads to a field below a template's spec.template.spec.
+type Path []string
+
+// Child returns a longer path.
+func (p Path) Child(names ...string) Path { return slices.Concat(p, names) }
+
+func (p Path) String() string { return strings.Join(p, ".") }
+
+// Document is a template's spec.template.spec. Reads do not see a change until [Document.Commit], so the order of one
+// mutator's changes cannot matter. Nothing that a read returns may be modified, since the three states share memory.
+type Document struct {
+	// source is decoded on first use, since many templates are never read.
+	source                       string
+	original, committed, changed Object
+	err                          error
+}
+
+// New takes a spec.template.spec in JSON, or "" if the template has none.
+func New(source string) *Document { return &Document{source: source} }
+
+func (d *Document) decode() {
+	if d.source == "" {
+		return
+	}
+	if err := utiljson.Unmarshal([]byte(d.source), &d.original); err != nil {
+		d.Fail(errors.New("the template's spec.template.spec is not an object"))
+	}
+	d.source, d.committed, d.changed = "", d.original, d.original
+}
+
+// Fail records a fault of the template, as opposed to one of a value. Only the first is kept.
+func (d *Document) Fail(err error) {
+	if d.err == nil {
+		d.err = err
+	}
+}
+
+// Read returns the value at a path, or the zero value where there is none.
+func Read[T any](d *Document, at Path) T {
+	d.decode()
+	var current any = d.committed
+	for i, name := range at {
+		current = As[Object](d, current, at[:i])[name]
+	}
+	return As[T](d, current, at)
+}
+
+// ReadList returns a copy of the list at a path.
+func ReadList[T any](d *Document, at Path) []T {
+	items := Read[[]any](d, at)
+	list := make([]T, len(items))
+	for i, item := range items {
+		list[i] = As[T](d, item, at)
+	}
+	return list
+}
+
+// As converts a value that was read at a path. Another type fails the document: to write over it would lose what the class put there.
+func As[T any](d *Document, value any, at Path) T {
+	typed, ok := value.(T)
+	if !ok && value != nil {
+		d.Fail(fmt.Errorf("the template's %s has the wrong type for its API version; correct the class", at))
+	}
+	return typed
+}
+
+// Set replaces the value at a path, and creates missing parents.
+func (d *Document) Set(at Path, value any) {
+	if !reflect.DeepEqual(Read[any](d, at), value) {
+		d.changed, _ = with(d.changed, at, value).(Object)
+	}
+}
+
+func with(parent any, at Path, value any) any {
+	if len(at) == 0 {
+		return value
+	}
+	fields, _ := parent.(Object)
+	copied := make(Object, len(fields)+1)
+	maps.Copy(copied, fields)
+	copied[at[0]] = with(fields[at[0]], at[1:], value)
+	return copied
+}
+
+// Commit makes the changes so far visible to reads.
+func (d *Document) Commit() { d.committed = d.changed }
+
+// Patch returns the merge patch for the whole template, or nil if nothing has changed.
+func (d *Document) Patch() ([]byte, error) {
+	changes := difference(d.original, d.changed)
+	if d.err != nil || len(changes) == 0 {
+		return nil, d.err
+	}
+	return json.Marshal(Object{"spec": Object{"template": Object{"spec": changes}}})
+}
+
+// difference works on decoded objects. The libraries take bytes, which would mean encoding and decoding both sides again.
+func difference(before, after Object) Object {
+	changes := Object{}
+	for name := range before {
+		if _, kept := after[name]; !kept {
+			changes[name] = nil
+		}
+	}
+	for name, value := range after {
+		oldFields, wasObject := before[name].(Object)
+		if fields, isObject := value.(Object); isObject && wasObject {
+			if below := difference(oldFields, fields); len(below) > 0 {
+				changes[name] = below
+			}
+		} else if !reflect.DeepEqual(before[name], value) {
+			changes[name] = value
+		}
+	}
+	return changes
+}

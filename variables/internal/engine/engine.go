@@ -1,0 +1,165 @@
+// Package engine turns a Cluster's values into patches. It runs the mutators that match each distinct template, and
+// writes one patch for it. It knows no variable and no kind of template by name.
+package engine
+
+import (
+	"context"
+	"slices"
+	"strconv"
+
+	"github.com/tidwall/gjson"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"capivara.dev/capivara/variables/internal/definition"
+	"capivara.dev/capivara/variables/internal/document"
+	"capivara.dev/capivara/variables/internal/resolve"
+	"capivara.dev/capivara/variables/internal/settings"
+)
+
+// Run validates a Cluster's values and runs the mutators, in their order, on its templates. It calls reserve with the
+// size of each patch, and stops if that fails or ctx ends. Any other error is a [*definition.Error] with all that is wrong.
+func Run(ctx context.Context, s *settings.Settings, mutators []Mutator, topology Topology, reserve func(bytes int) error) (Result, error) {
+	r := &run{Topology: topology, resolver: resolve.New(s), patches: map[patchKey]patch{}, valueIDs: map[*definition.Value]int{}}
+	r.values = r.resolver.Cluster(topology.Values)
+
+	selections := map[Target]*Selection{}
+	for i := range topology.Templates {
+		if err := ctx.Err(); err != nil {
+			return Result{}, err
+		}
+		t := &topology.Templates[i]
+		target := Target{
+			GroupVersionKind: schema.FromAPIVersionAndKind(gjson.GetBytes(t.Object, "apiVersion").Str, gjson.GetBytes(t.Object, "kind").Str),
+			Role:             t.Role, Machine: t.Machine, WorkerClass: t.WorkerClass,
+			Skipped: t.Role.IsPool() && slices.Contains(s.SkipWorkerClasses, t.WorkerClass),
+		}
+		if selections[target] == nil {
+			selections[target] = Select(mutators, target)
+		}
+		r.items = append(r.items, item{Template: t, selection: selections[target], overrides: r.resolver.Given(t.Overrides)})
+	}
+
+	for _, key := range s.IgnoredValues {
+		r.skipped = append(r.skipped, key+" is skipped: the class does not offer that variable")
+	}
+	r.checkClusterValues()
+	r.checkOverrides()
+	// With a value missing, the mutators could only add confusing messages.
+	if err := r.report.Err(); err != nil {
+		return Result{}, err
+	}
+
+	patches := make([][]byte, len(r.items))
+	for i, it := range r.items {
+		if err := ctx.Err(); err != nil {
+			return Result{}, err
+		}
+		patches[i] = r.patch(it)
+		if len(patches[i]) == 0 || reserve == nil {
+			continue
+		}
+		if err := reserve(len(patches[i])); err != nil {
+			return Result{}, err
+		}
+	}
+	if err := r.report.Err(); err != nil {
+		return Result{}, err
+	}
+	slices.Sort(r.skipped)
+	return Result{Patches: patches, Skipped: r.skipped}, nil
+}
+
+// run holds the work of one request. Nothing in it outlives the call.
+type run struct {
+	Topology
+	resolver *resolve.Resolver
+	// values are those for the whole Cluster.
+	values definition.Values
+	items  []item
+
+	patches map[patchKey]patch
+	// valueIDs number the distinct overrides, which keeps a patchKey short.
+	valueIDs map[*definition.Value]int
+	report   definition.Report
+	skipped  []string
+}
+
+// item is a template with its mutators and its overrides.
+type item struct {
+	*Template
+	selection *Selection
+	overrides definition.Values
+}
+
+// patchKey is all that a patch depends on within one request.
+type patchKey struct {
+	selection                          *Selection
+	spec, kubernetesVersion, overrides string
+}
+
+type patch struct {
+	json     []byte
+	problems []definition.Problem
+	err      error
+}
+
+func (r *run) patch(it item) []byte {
+	if len(it.selection.mutators) == 0 {
+		return nil
+	}
+	key := r.keyOf(it)
+	p, done := r.patches[key]
+	if !done {
+		p = r.mutate(it, document.New(key.spec))
+		r.patches[key] = p
+	}
+	if p.err != nil {
+		r.report.AddMessage(it.place(), p.err.Error())
+	} else if len(p.problems) > 0 {
+		r.report.Add(it.place(), p.problems...)
+	}
+	return p.json
+}
+
+// keyOf only finds the template's spec. Most templates of a large Cluster repeat another, and are never decoded.
+func (r *run) keyOf(it item) patchKey {
+	key := patchKey{selection: it.selection, spec: gjson.GetBytes(it.Object, "spec.template.spec").Raw}
+	if it.selection.KubernetesVersion {
+		key.kubernetesVersion = it.KubernetesVersion
+	}
+	for _, name := range it.selection.Variables {
+		if v := it.overrides[name]; v != nil {
+			if r.valueIDs[v] == 0 {
+				r.valueIDs[v] = len(r.valueIDs) + 1
+			}
+			key.overrides += strconv.Itoa(r.valueIDs[v]) + " "
+		}
+	}
+	return key
+}
+
+func (r *run) mutate(it item, doc *document.Document) patch {
+	var p patch
+	for _, m := range it.selection.mutators {
+		p.problems = m.Mutate(doc, r.inputOf(it, m.Reads))
+		if len(p.problems) > 0 {
+			break
+		}
+		doc.Commit()
+	}
+	p.json, p.err = doc.Patch()
+	return p
+}
+
+func (r *run) inputOf(it item, reads Reads) Input {
+	in := Input{Target: it.selection.Target, Network: r.Network}
+	if reads.KubernetesVersion {
+		in.KubernetesVersion = it.KubernetesVersion
+	}
+	for _, name := range reads.Variables {
+		if v := resolve.InEffect(name, r.values, it.overrides); v != nil {
+			in.Values = append(in.Values, v)
+		}
+	}
+	return in
+}

@@ -1,0 +1,89 @@
+package resolve
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	"capivara.dev/capivara/variables/internal/schema"
+	"capivara.dev/capivara/variables/internal/settings"
+)
+
+// Definitions returns the variables that a class offers, with its locks and limits as rules in their schemas.
+func Definitions(s *settings.Settings) []clusterv1.ClusterClassVariable {
+	digest := s.Digest()
+	var definitions []clusterv1.ClusterClassVariable
+	for _, offer := range s.Offers {
+		props := withLimits(s, offer, offer.Schema())
+		if offer.Locked {
+			props = withLock(offer.NameOnCluster, props)
+		}
+		props.XMetadata.Annotations = s.Annotations(offer, digest)
+		definitions = append(definitions, clusterv1.ClusterClassVariable{
+			Name:     offer.NameOnCluster,
+			Required: new(false),
+			Schema:   clusterv1.VariableSchema{OpenAPIV3Schema: props},
+		})
+	}
+	return definitions
+}
+
+// withLock makes a schema refuse every value. Cluster API allows no rule on a variable that is a list, so a list must
+// have an item, and the item is refused.
+func withLock(name string, props clusterv1.JSONSchemaProps) clusterv1.JSONSchemaProps {
+	var path schema.Path
+	if props.Items != nil {
+		path, props.MinItems = schema.Path{schema.EachItem}, new(int64(1))
+	}
+	return path.WithRule(props, clusterv1.ValidationRule{Rule: "false", Message: name + " " + lockedMessage})
+}
+
+func withLimits(s *settings.Settings, offer settings.Offer, props clusterv1.JSONSchemaProps) clusterv1.JSONSchemaProps {
+	add := func(path schema.Path, rule, message string) {
+		// Cluster API refuses a longer rule, and with it the class. The hook still applies the limit.
+		if len(rule) <= 4096 {
+			props = path.WithRule(props, clusterv1.ValidationRule{Rule: rule, Message: message})
+		}
+	}
+	for _, path := range offer.SecretKeys {
+		add(path.Parent(), "!("+matchInCEL(credentialKeys, "self.key")+") || self.name in "+exactNamesInCEL(s.SecretNames), credentialKeyNotAllowed)
+	}
+	if s.SecretNames != nil {
+		for _, path := range offer.SecretNames {
+			add(path, matchInCEL(s.SecretNames, "self"), SecretNotAllowed)
+		}
+	}
+	if s.MetadataKeys != nil {
+		for _, path := range offer.MetadataKeys {
+			if path.In(props).Items != nil {
+				add(append(slices.Clip(path), schema.EachItem), "self.endsWith('*') || "+matchInCEL(s.MetadataKeys, "self"), metadataKeyNotAllowed)
+			} else {
+				add(path, "self.all(k, "+matchInCEL(s.MetadataKeys, "k")+")", metadataKeyNotAllowed)
+			}
+		}
+	}
+	return props
+}
+
+// matchInCEL returns an expression that is true if the name in subject matches one of the patterns.
+func matchInCEL(patterns settings.Patterns, subject string) string {
+	terms := []string{subject + " in " + exactNamesInCEL(patterns)}
+	for _, pattern := range patterns {
+		if prefix, wildcard := strings.CutSuffix(pattern, "*"); wildcard {
+			terms = append(terms, subject+".startsWith("+strconv.Quote(prefix)+")")
+		}
+	}
+	return strings.Join(terms, " || ")
+}
+
+func exactNamesInCEL(patterns settings.Patterns) string {
+	var names []string
+	for _, pattern := range patterns {
+		if !strings.HasSuffix(pattern, "*") {
+			names = append(names, strconv.Quote(pattern))
+		}
+	}
+	return "[" + strings.Join(names, ", ") + "]"
+}

@@ -1,0 +1,99 @@
+package settings
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	"capivara.dev/capivara/variables/internal/definition"
+)
+
+// These annotations go into a schema's x-metadata. Cluster API keeps them in the class's status, where the controllers
+// of this and every later release read them, so they are a stored format.
+const (
+	// variableAnnotation is the variable's name without a prefix.
+	variableAnnotation = "capivara.dev/variable"
+	// digestAnnotation changes with any setting, and so changes the class's status. Nothing else makes Cluster API
+	// reconcile the Clusters after an edit of the ExtensionConfig. It is a digest because a proxy URL may hold a password.
+	digestAnnotation = "capivara.dev/settings-digest"
+
+	// The others are on cluster-scope variables only.
+	valueAnnotation        = "capivara.dev/value"
+	lockedAnnotation       = "capivara.dev/locked"
+	secretNamesAnnotation  = "capivara.dev/secret-names"
+	metadataKeysAnnotation = "capivara.dev/kubeconfig-metadata-keys"
+)
+
+// Digest changes whenever a setting does.
+func (s *Settings) Digest() string {
+	hash := sha256.New()
+	for _, key := range slices.Sorted(maps.Keys(s.given)) {
+		hash.Write([]byte(strconv.Quote(key) + strconv.Quote(s.given[key])))
+	}
+	return hex.EncodeToString(hash.Sum(nil)[:8])
+}
+
+// Annotations returns what [FromStatus] needs to know about one offer.
+func (s *Settings) Annotations(offer Offer, digest string) map[string]string {
+	annotations := map[string]string{variableAnnotation: offer.Name, digestAnnotation: digest}
+	if offer.Scope != definition.ScopeCluster {
+		return annotations
+	}
+	if offer.Value != nil {
+		annotations[valueAnnotation] = string(offer.Value.JSON)
+	}
+	if offer.Locked {
+		annotations[lockedAnnotation] = "true"
+	}
+	if s.SecretNames != nil {
+		annotations[secretNamesAnnotation] = strings.Join(s.SecretNames, ",")
+	}
+	if s.MetadataKeys != nil {
+		annotations[metadataKeysAnnotation] = strings.Join(s.MetadataKeys, ",")
+	}
+	return annotations
+}
+
+// FromStatus reads the settings of the cluster-scope variables back from a class's status.
+func FromStatus(class *clusterv1.ClusterClass, catalogue definition.Catalogue) *Settings {
+	s := &Settings{}
+	for _, d := range catalogue {
+		if d.Scope != definition.ScopeCluster {
+			continue
+		}
+		name, annotations := findInStatus(class, d.Name)
+		if name == "" {
+			continue
+		}
+		offer := Offer{Definition: d, NameOnCluster: name, Locked: annotations[lockedAnnotation] == "true"}
+		if raw, set := annotations[valueAnnotation]; set {
+			offer.Value = classValue(d, []byte(raw))
+		}
+		if list, set := annotations[secretNamesAnnotation]; set {
+			s.SecretNames = splitList(list)
+		}
+		if list, set := annotations[metadataKeysAnnotation]; set {
+			s.MetadataKeys = splitList(list)
+		}
+		s.Offers = append(s.Offers, offer)
+	}
+	return s
+}
+
+// findInStatus finds one of our variables under any prefix. It skips a class's own variables, even if they copy our annotations.
+func findInStatus(class *clusterv1.ClusterClass, name string) (nameOnCluster string, annotations map[string]string) {
+	for _, variable := range class.Status.Variables {
+		for _, d := range variable.Definitions {
+			annotations := d.Schema.OpenAPIV3Schema.XMetadata.Annotations
+			if d.From != clusterv1.VariableDefinitionFromInline && annotations[variableAnnotation] == name {
+				return variable.Name, annotations
+			}
+		}
+	}
+	return "", nil
+}
