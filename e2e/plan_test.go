@@ -48,9 +48,10 @@ type plannedChange struct {
 	fromFiles verdictsByTarget
 }
 
-// A story is changes to one Cluster, each on top of the last unless that was refused. A control plane with no node
-// never replaces its Machine, so only the last change of a story can roll it.
-func plannedStories() map[string][]plannedChange {
+// Each scenario changes one Cluster several times. A change that was refused is undone before the next.
+// A control plane with no node
+// never replaces its Machine, so only the last change of a scenario can roll it.
+func planScenarios() map[string][]plannedChange {
 	const inPlace, rollout, blocked = plan.InPlace, plan.Rollout, plan.Blocked
 	const md0, md1 = "name: md-0, replicas: 2", "name: md-1, replicas: 4"
 	refused := verdictsByTarget{"Cluster": blocked}
@@ -68,7 +69,7 @@ func plannedStories() map[string][]plannedChange {
 		},
 		"class": {
 			{name: "new default", edit: []string{"default: small", "default: large"}, want: verdictsByTarget{}},
-			{name: "kubeadm's default made plain", edit: []string{"[echo worker]", "[echo worker]\n      format: cloud-config"}, want: verdictsByTarget{}},
+			{name: "kubeadm's default written out", edit: []string{"[echo worker]", "[echo worker]\n      format: cloud-config"}, want: verdictsByTarget{}},
 			{name: "health check", edit: []string{"Seconds: 900", "Seconds: 600"}, want: verdictsByTarget{"md-0": inPlace, "md-1": inPlace}},
 			{name: "infrastructure", edit: []string{"region: north", "region: south"}, want: verdictsByTarget{"Infrastructure": inPlace}},
 			{name: "bootstrap template", edit: []string{"echo worker", "echo hello"}, want: workers},
@@ -118,7 +119,7 @@ func plannedStories() map[string][]plannedChange {
 
 func TestPlanEqualsWhatTheControllersDo(t *testing.T) {
 	t.Parallel()
-	for name, story := range plannedStories() {
+	for name, scenario := range planScenarios() {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			ns, files := fixture.NewNamespace(t), leanShopFiles(t)
@@ -127,7 +128,7 @@ func TestPlanEqualsWhatTheControllersDo(t *testing.T) {
 			ns.UserData(cluster)
 			expireCertificates(t, ns, ns.FirstMachine(cluster), 60*24*time.Hour)
 			s := &shop{kubeconfig: plannerKubeconfig(t, ns), files: files, running: observeShop(t, ns)}
-			for _, change := range story {
+			for _, change := range scenario {
 				if !t.Run(change.name, func(t *testing.T) { s.planAndApply(t, ns.For(t), change) }) {
 					return
 				}
@@ -136,7 +137,7 @@ func TestPlanEqualsWhatTheControllersDo(t *testing.T) {
 	}
 }
 
-// shop is a live Cluster with the files that are in force.
+// shop is a live Cluster with the files that were last applied.
 type shop struct {
 	kubeconfig, files string
 	running           shopState
@@ -146,7 +147,7 @@ func (s *shop) planAndApply(t *testing.T, ns *fixture.Namespace, change plannedC
 	before, after := s.files, edited(t, s.files, change.edit...)
 	changes := editedDocuments(before, after)
 
-	// In process, since other tests cover the binary and each run of it checks the schemas anew.
+	// The plan runs in process, because other tests cover the binary and each run of it checks the schemas again.
 	input := preview.Input{Files: []string{writeManifests(t, changes)}, Namespace: ns.Name, ExtensionConfigs: []string{stack.ExtensionName}}
 	check := func(mode string, want verdictsByTarget, result *plan.Plan) {
 		got := changedTargets(result)
@@ -176,7 +177,7 @@ func (s *shop) planAndApply(t *testing.T, ns *fixture.Namespace, change plannedC
 		return
 	}
 	if change.cause != "" {
-		waitStuck(t, ns, change.cause)
+		waitNotReconciled(t, ns, change.cause)
 		ns.ApplyYAML(editedDocuments(after, before))
 		ns.WaitClassReady("shop")
 		return
@@ -191,15 +192,15 @@ func (s *shop) planAndApply(t *testing.T, ns *fixture.Namespace, change plannedC
 	})
 }
 
-// waitStuck waits until the Cluster does not reconcile, and it or its class gives the cause.
-func waitStuck(t *testing.T, ns *fixture.Namespace, cause string) {
-	fixture.Eventually(t, "the Cluster is stuck on: "+cause, func() error {
+// waitNotReconciled waits until the Cluster does not reconcile, and it or its class gives the cause.
+func waitNotReconciled(t *testing.T, ns *fixture.Namespace, cause string) {
+	fixture.Eventually(t, "the Cluster stops reconciling because of: "+cause, func() error {
 		cluster, class := &clusterv1.Cluster{}, &clusterv1.ClusterClass{}
 		ns.Get("prod", cluster)
 		ns.Get("shop", class)
-		said := conditions.GetMessage(cluster, clusterv1.ClusterTopologyReconciledCondition) + conditions.GetMessage(class, clusterv1.ClusterClassVariablesReadyCondition)
-		if !conditions.IsFalse(cluster, clusterv1.ClusterTopologyReconciledCondition) || !strings.Contains(said, cause) {
-			return fmt.Errorf("the conditions say %q", said)
+		messages := conditions.GetMessage(cluster, clusterv1.ClusterTopologyReconciledCondition) + conditions.GetMessage(class, clusterv1.ClusterClassVariablesReadyCondition)
+		if !conditions.IsFalse(cluster, clusterv1.ClusterTopologyReconciledCondition) || !strings.Contains(messages, cause) {
+			return fmt.Errorf("the conditions say %q", messages)
 		}
 		return nil
 	})

@@ -92,7 +92,7 @@ func TestPlanBeforeAnUpgradeShowsWhatAnotherBinaryMade(t *testing.T) {
 	}
 }
 
-func TestPlanOfAClassReachesOtherNamespacesAsFarAsTheRoleAllows(t *testing.T) {
+func TestPlanOfAClassCoversOtherNamespacesAsFarAsTheRoleAllows(t *testing.T) {
 	t.Parallel()
 	ns, tenant, files := fixture.NewNamespace(t), fixture.NewNamespace(t), leanShopFiles(t)
 	startShop(ns, files)

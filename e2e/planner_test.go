@@ -61,7 +61,7 @@ func changedTargets(result *plan.Plan) verdictsByTarget {
 }
 
 // plannerKubeconfig is for the namespace, and has the role that the guide gives a pipeline. That role can write
-// nothing and read no Secret, and a plan fails on any request that is refused, but for optional cluster-scoped reads.
+// nothing and read no Secret, and a plan fails on any request that is refused, except optional cluster-scoped reads.
 func plannerKubeconfig(t *testing.T, ns *fixture.Namespace) string {
 	t.Helper()
 	guide, err := os.ReadFile(filepath.Join(testprogram.Root(), "docs", "plan.md"))

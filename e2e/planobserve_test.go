@@ -19,8 +19,8 @@ import (
 // shopState is what the real controllers have made of the Cluster in shopFiles, by target. It uses no code of plan's.
 type shopState map[string]targetState
 
-// targetState holds fingerprints: of what changes when machines are replaced, when a provider is left to decide, and
-// when anything else is written.
+// targetState holds three fingerprints. machines changes when machines are replaced, provider when the provider decides
+// about that, and rest when anything else is written.
 type targetState struct{ machines, provider, rest string }
 
 func (s shopState) since(before shopState) verdictsByTarget {
@@ -45,7 +45,7 @@ func (s shopState) since(before shopState) verdictsByTarget {
 	return verdicts
 }
 
-// observeShop first waits until every controller has seen the last change, so that "nothing happened" means it.
+// observeShop first waits until every controller has seen the last change, so that an unchanged target is really unchanged.
 func observeShop(t *testing.T, ns *fixture.Namespace) shopState {
 	t.Helper()
 	ns.WaitClassReady("shop")
@@ -68,11 +68,11 @@ func observeShop(t *testing.T, ns *fixture.Namespace) shopState {
 	ns.Get("prod-kubeconfig", secret)
 	targets["Kubeconfig"] = targetState{rest: fingerprint(secret)}
 
-	fixture.Eventually(t, "the control plane has judged its Machine", func() error {
+	fixture.Eventually(t, "the control plane has checked its Machine", func() error {
 		controlPlane := ns.KubeadmControlPlane(cluster)
-		judged := conditions.Get(controlPlane, clusterv1.MachinesUpToDateCondition)
+		checked := conditions.Get(controlPlane, clusterv1.MachinesUpToDateCondition)
 		upToDate := conditions.Get(ns.FirstMachine(cluster), clusterv1.MachineUpToDateCondition)
-		if judged == nil || judged.ObservedGeneration != controlPlane.Generation || upToDate == nil {
+		if checked == nil || checked.ObservedGeneration != controlPlane.Generation || upToDate == nil {
 			return fmt.Errorf("generation %d has the conditions %+v", controlPlane.Generation, controlPlane.Status.Conditions)
 		}
 		targets["ControlPlane"] = targetState{machines: string(upToDate.Status), rest: fingerprint(controlPlane)}
@@ -102,7 +102,7 @@ func observeShop(t *testing.T, ns *fixture.Namespace) shopState {
 	}
 	for _, pool := range pools.Items {
 		name, spec := pool.Labels[clusterv1.ClusterTopologyMachinePoolNameLabel], pool.Spec.Template.Spec
-		// The bootstrap provider writes its token into the spec at a time of its own choosing.
+		// The bootstrap provider writes its token into the spec at an unpredictable time.
 		bootstrap := ns.MachinePoolBootstrap(cluster, name)
 		bootstrap.Spec.JoinConfiguration.Discovery = bootstrapv1.Discovery{}
 		targets[name] = targetState{

@@ -53,7 +53,7 @@ func BenchmarkPlanFiles(b *testing.B) {
 	}
 }
 
-// BenchmarkPlanLive fills a real API server with what `render` gives, which the controllers would take far longer over.
+// BenchmarkPlanLive fills a real API server with what `render` gives, because the controllers would take far longer to create it.
 func BenchmarkPlanLive(b *testing.B) {
 	const size = 1000
 	ns := fixture.NewNamespaceIn(b, fixture.NewManagement(b))

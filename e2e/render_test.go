@@ -45,7 +45,7 @@ func TestRenderEqualsWhatTheControllersCreate(t *testing.T) {
 	}
 }
 
-// compareWithLive pairs the objects by what they are for, and holds them equal in two ways: every rendered value is
+// compareWithLive pairs the objects by what they are for, and compares them in two ways: every rendered value is
 // live, and every field that the topology controller manages is rendered.
 func compareWithLive(t *testing.T, ns *fixture.Namespace, cluster string, rendered []unstructured.Unstructured) error {
 	live, listed := map[string]*unstructured.Unstructured{}, map[string]bool{}
@@ -62,28 +62,28 @@ func compareWithLive(t *testing.T, ns *fixture.Namespace, cluster string, render
 	}
 	var renames []string
 	for _, object := range rendered {
-		twin := live[purposeOf(&object)]
-		if twin == nil || len(live) != len(rendered) {
+		liveObject := live[purposeOf(&object)]
+		if liveObject == nil || len(live) != len(rendered) {
 			return fmt.Errorf("%d objects are live and %d rendered, among them %s", len(live), len(rendered), purposeOf(&object))
 		}
 		if name := object.GetName(); name != cluster {
-			if len(name) != len(twin.GetName()) || name[:len(name)-5] != twin.GetName()[:len(name)-5] {
-				return fmt.Errorf("the names %s and %s differ in more than their random end", name, twin.GetName())
+			if len(name) != len(liveObject.GetName()) || name[:len(name)-5] != liveObject.GetName()[:len(name)-5] {
+				return fmt.Errorf("the names %s and %s differ in more than their random end", name, liveObject.GetName())
 			}
-			renames = append(renames, name, twin.GetName())
+			renames = append(renames, name, liveObject.GetName())
 		}
 	}
 	for _, object := range rendered {
-		twin := live[purposeOf(&object)]
+		liveObject := live[purposeOf(&object)]
 		data, err := object.MarshalJSON()
 		fixture.Must(t, err)
 		fixture.Must(t, object.UnmarshalJSON([]byte(strings.NewReplacer(renames...).Replace(string(data)))))
 		// The server does not store this, but fills in the provider's newest version on each read.
-		for _, side := range []*unstructured.Unstructured{&object, twin} {
+		for _, side := range []*unstructured.Unstructured{&object, liveObject} {
 			unstructured.RemoveNestedField(side.Object, "spec", "machineTemplate", "infrastructureRef", "apiVersion")
 		}
-		if diff := cmp.Diff(object.Object, comparablePart(twin.Object, object.Object, topologyFields(t, twin))); diff != "" {
-			return fmt.Errorf("%s (-rendered +live): %s", purposeOf(twin), diff)
+		if diff := cmp.Diff(object.Object, comparablePart(liveObject.Object, object.Object, topologyFields(t, liveObject))); diff != "" {
+			return fmt.Errorf("%s (-rendered +live): %s", purposeOf(liveObject), diff)
 		}
 	}
 	return nil
@@ -121,22 +121,22 @@ func comparablePart(live, rendered, managed map[string]any) map[string]any {
 			wanted, _ := wanted.(map[string]any)
 			value = comparablePart(inner, wanted, fields)
 		}
-		if isRendered || isManaged && !isHollow(value) {
+		if isRendered || isManaged && !hasOnlyEmptyObjects(value) {
 			kept[key] = value
 		}
 	}
 	for key, value := range rendered {
-		if _, found := kept[key]; !found && isHollow(value) {
+		if _, found := kept[key]; !found && hasOnlyEmptyObjects(value) {
 			kept[key] = value
 		}
 	}
 	return kept
 }
 
-func isHollow(value any) bool {
+func hasOnlyEmptyObjects(value any) bool {
 	object, ok := value.(map[string]any)
 	for _, item := range object {
-		ok = ok && isHollow(item)
+		ok = ok && hasOnlyEmptyObjects(item)
 	}
 	return ok
 }

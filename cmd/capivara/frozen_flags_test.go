@@ -28,9 +28,9 @@ func describeCommands(cmd *cobra.Command) []string {
 	return lines
 }
 
-// brokenPromises returns the lines of the released files that root no longer keeps. Nothing regenerates those files:
+// missingReleasedLines returns the lines of the released files that root no longer has. Nothing regenerates those files:
 // users have them in Deployments and pipelines. A release adds a file of its own.
-func brokenPromises(t *testing.T, root *cobra.Command) (broken []string) {
+func missingReleasedLines(t *testing.T, root *cobra.Command) (missing []string) {
 	t.Helper()
 	releases, _ := filepath.Glob("testdata/released/*.flags")
 	if len(releases) == 0 {
@@ -43,21 +43,22 @@ func brokenPromises(t *testing.T, root *cobra.Command) (broken []string) {
 			t.Fatal(err)
 		}
 		for line := range strings.Lines(string(text)) {
-			if line = strings.TrimSpace(line); !slices.Contains(current, line) {
-				broken = append(broken, line)
+			line = strings.TrimSpace(line)
+			if !slices.Contains(current, line) {
+				missing = append(missing, line)
 			}
 		}
 	}
-	return broken
+	return missing
 }
 
 func TestReleasedFlagsStayAsTheyWere(t *testing.T) {
-	for _, line := range brokenPromises(t, newRootCommand()) {
+	for _, line := range missingReleasedLines(t, newRootCommand()) {
 		t.Errorf("released, but now removed or changed: %s", line)
 	}
 }
 
-func TestTheFreezeNoticesARemovalAndANewDefault(t *testing.T) {
+func TestARemovedCommandAndANewDefaultAreDetected(t *testing.T) {
 	root := newRootCommand()
 	serve, _, _ := root.Find([]string{"serve"})
 	serve.Flags().Lookup("webhook-port").DefValue = "443"
@@ -66,7 +67,7 @@ func TestTheFreezeNoticesARemovalAndANewDefault(t *testing.T) {
 	root.RemoveCommand(version)
 
 	want := []string{"capivara serve --webhook-port (9443)", "capivara version"}
-	if diff := cmp.Diff(want, slices.Compact(slices.Sorted(slices.Values(brokenPromises(t, root))))); diff != "" {
+	if diff := cmp.Diff(want, slices.Compact(slices.Sorted(slices.Values(missingReleasedLines(t, root))))); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }

@@ -26,9 +26,7 @@ func newRootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
-	for _, newCommand := range commands {
-		root.AddCommand(newCommand())
-	}
+	root.AddCommand(newPlanCommand(), newRenderCommand(), newServeCommand(), newVariablesCommand(), newVersionCommand())
 	return root
 }
 

@@ -34,7 +34,7 @@ func newPlanCommand() *cobra.Command {
 		Long: `Show what applying the files in -f would do to each Cluster, and which machines it would roll.
 
 They are compared with the files in --from or, without it, with the live management cluster, which is only
-read. What -f does not hold is taken from the other side, so one edited object is enough. With no -f, the
+read. Objects that are not in -f are taken from the other side, so one edited object is enough. With no -f, the
 plan shows what this binary would change in the live fleet: run that before an upgrade of Capivara.
 
 The exit status is 0 for success, 1 for bad input or a failure, and 2 for a verdict listed in --fail-on.`,
@@ -76,13 +76,14 @@ func (o *planOptions) run(cmd *cobra.Command, args []string) error {
 	if err := o.complete(args); err != nil {
 		return err
 	}
-	// Cluster API's patch engine makes much garbage and a plan keeps little, so memory buys time cheaply.
+	// Cluster API's patch engine allocates a lot and a plan keeps little, so collecting less often saves much time.
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(200)
 	}
-	done := connect(cmd, o.input, "Planning")
+	done := attachStreams(cmd, o.input, "Planning")
 	result, err := o.plan(cmd)
-	if done(); err != nil {
+	done()
+	if err != nil {
 		return err
 	}
 	warn(cmd, result.Warnings)
@@ -118,8 +119,8 @@ func (o *planOptions) complete(args []string) error {
 	case len(o.from) > 0 && (o.kubeconfig != "" || o.context != ""):
 		return errors.New("--from compares with files, so --kubeconfig and --context do not apply")
 	case len(args) > 0 && (len(o.from) > 0 || len(o.input.Files) == 0):
-		// To guess which side a path is on could turn the plan around.
-		return fmt.Errorf("put -f or --from before %s, as before every path", args[0])
+		// A wrong guess about which side a path belongs to would reverse the plan.
+		return fmt.Errorf("put -f or --from before %s; every path needs its own flag", args[0])
 	}
 	o.input.Files = append(o.input.Files, args...)
 	return nil

@@ -44,12 +44,12 @@ func addInputFlags(cmd *cobra.Command, filesUsage string) *preview.Input {
 	input := &preview.Input{}
 	cmd.Flags().StringArrayVarP(&input.Files, "filename", "f", nil, filesUsage)
 	cmd.Flags().StringSliceVar(&input.ExtensionConfigs, "extension-config", []string{"capivara"},
-		"The names of the ExtensionConfigs that register Capivara; any other is taken for another extension")
+		"The names of the ExtensionConfigs that register Capivara; any other name belongs to another extension")
 	return input
 }
 
-// connect gives the input the command's standard input and, on a terminal, a line of progress, which done clears.
-func connect(cmd *cobra.Command, input *preview.Input, activity string) (done func()) {
+// attachStreams sets the standard input. On a terminal it also shows a line of progress, which done clears.
+func attachStreams(cmd *cobra.Command, input *preview.Input, activity string) (done func()) {
 	input.Stdin = cmd.InOrStdin()
 	out := cmd.ErrOrStderr()
 	if !isTerminal(out) {

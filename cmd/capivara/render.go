@@ -33,9 +33,10 @@ supplies Capivara's settings. Nothing is masked: credentials in the input are in
 		}
 		// A shell turns -f *.yaml into one flag and arguments.
 		input.Files = append(input.Files, args...)
-		done := connect(cmd, input, "Rendering")
+		done := attachStreams(cmd, input, "Rendering")
 		rendering, err := preview.Render(cmd.Context(), *input)
-		if done(); err != nil {
+		done()
+		if err != nil {
 			return err
 		}
 		warn(cmd, rendering.Warnings)

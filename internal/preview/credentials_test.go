@@ -13,7 +13,7 @@ import (
 	"capivara.dev/capivara/internal/preview/report"
 )
 
-// leaks looks inside base64 too.
+// leaks reports whether the output holds the test credential, as text or in base64.
 func leaks(out string) bool {
 	for _, run := range regexp.MustCompile(`[A-Za-z0-9+/]{16,}`).FindAllString(out, -1) {
 		decoded, _ := base64.RawStdEncoding.DecodeString(run)

@@ -19,7 +19,7 @@ const (
 	settings      = "# Settings."
 )
 
-const foreignPatch = `  - name: other
+const otherExtensionPatch = `  - name: other
     external: {discoverVariablesExtension: discover-variables.other, generatePatchesExtension: generate-patches.other}
 `
 
@@ -89,7 +89,7 @@ func mustRender(t testing.TB, files text) *preview.Rendering {
 	return rendering
 }
 
-// verdicts sums up the targets that change, by a pool's name or else the kind, with their machines.
+// verdicts lists the targets that change, each with its verdict and machines. Pools are named, other targets have their kind.
 func verdicts(cluster plan.Cluster) string {
 	var all []string
 	for _, target := range cluster.Targets {

@@ -11,7 +11,7 @@ import (
 	"capivara.dev/capivara/internal/preview"
 )
 
-func TestMistakesSayJustWhatIsWrongAndWhere(t *testing.T) {
+func TestErrorsNameTheMistakeAndItsPlace(t *testing.T) {
 	const cluster, class = "Cluster default/prod: ", "ClusterClass default/shop: "
 	plain := wholeFleet(t)
 	place := regexp.MustCompile(`(?m)^standard input:\d+: `)
@@ -51,7 +51,7 @@ func TestMistakesSayJustWhatIsWrongAndWhere(t *testing.T) {
 				"Cluster stage: metadata.name: duplicate key, first set on line 4",
 				"not valid YAML: mapping values are not allowed in this context",
 				"Cluster default/stage: spec.topology: the ClusterClass default/gone is missing",
-				cluster + "spec.topology.variables[npt]: variable is not defined by ClusterClass shop; the nearest that it has is ntp",
+				cluster + "spec.topology.variables[npt]: variable is not defined by ClusterClass shop; the nearest name is ntp",
 			},
 		},
 		"old API version": {
@@ -65,11 +65,11 @@ func TestMistakesSayJustWhatIsWrongAndWhere(t *testing.T) {
 		"variable and worker class": {
 			plain.with("name: ntp", "name: npt", "class: pooled, name", "class: gone, name"),
 			[]string{
-				cluster + "spec.topology.variables[npt]: variable is not defined by ClusterClass shop; the nearest that it has is ntp",
+				cluster + "spec.topology.variables[npt]: variable is not defined by ClusterClass shop; the nearest name is ntp",
 				cluster + `spec.topology.workers.machinePools[0].class: Invalid value: "gone": MachinePoolClass with name "gone" does not exist in ClusterClass "shop"`,
 			},
 		},
-		"a class's fault, once for all its Clusters": {
+		"a class's mistake, once for all its Clusters": {
 			plain.and(fixture(t, "cluster").with("name: prod", "name: stage")).with("  variables:\n  - name: size", "  variables:\n  - {name: users, required: false, schema: {openAPIV3Schema: {type: string}}}\n  - name: size"),
 			[]string{class + "variable users has conflicting schemas in spec.variables and patch capivara; rename it, or change Capivara's setting variables or variablePrefix"},
 		},

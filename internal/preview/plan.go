@@ -31,8 +31,8 @@ const (
 	AllNamespaces
 )
 
-// emptiness returns an error if files were given and nothing came of them, since a plan of nothing looks like success.
-func (l loaded) emptiness(in Input) error {
+// checkNotEmpty returns an error if the files hold nothing to plan, because an empty plan would look like success.
+func (l loadedFiles) checkNotEmpty(in Input) error {
 	if len(in.Files) == 0 || !l.Empty() {
 		return nil
 	}
@@ -40,29 +40,25 @@ func (l loaded) emptiness(in Input) error {
 }
 
 // PlanFiles compares the input with the files in from.
-func PlanFiles(ctx context.Context, in Input, from []string, scope Scope) (*plan.Plan, error) {
+func PlanFiles(ctx context.Context, in Input, from []string, scope Scope) (_ *plan.Plan, err error) {
+	defer maskError(&err)
 	if slices.Contains(in.Files, manifest.Stdin) && slices.Contains(from, manifest.Stdin) {
 		return nil, errors.New("only one of -f and --from can read standard input")
 	}
 	before, changes := in.load(from), in.load(in.Files)
-	if err := changes.emptiness(in); err != nil {
-		return nil, cleaned(errors.Join(before.err, err))
+	if err := changes.checkNotEmpty(in); err != nil {
+		return nil, errors.Join(before.err, err)
 	}
 	changes.err = errors.Join(before.err, changes.err)
-	result, err := in.plan(ctx, before.Fleet, changes, scope, nil)
-	return result, cleaned(err)
+	return in.plan(ctx, before.Fleet, changes, scope, nil)
 }
 
 // PlanLive compares the input with a management cluster. With no files, it compares what this binary generates with
 // what is running.
-func PlanLive(ctx context.Context, in Input, config *rest.Config, scope Scope) (*plan.Plan, error) {
-	result, err := planLive(ctx, in, config, scope)
-	return result, cleaned(err)
-}
-
-func planLive(ctx context.Context, in Input, config *rest.Config, scope Scope) (*plan.Plan, error) {
+func PlanLive(ctx context.Context, in Input, config *rest.Config, scope Scope) (_ *plan.Plan, err error) {
+	defer maskError(&err)
 	changes := in.load(in.Files)
-	if err := changes.emptiness(in); err != nil {
+	if err := changes.checkNotEmpty(in); err != nil {
 		return nil, err
 	}
 	client, err := live.NewClient(config)
@@ -75,7 +71,6 @@ func planLive(ctx context.Context, in Input, config *rest.Config, scope Scope) (
 	if scope == AllNamespaces || scope == Affected && changes.HasShared() {
 		namespace = ""
 	}
-	var warnings []string
 	before, err := client.Fleet(ctx, namespace, changes.Fleet)
 	if apierrors.IsForbidden(err) && namespace == "" && scope == Affected {
 		before, err = client.Fleet(ctx, in.Namespace, changes.Fleet)
@@ -84,23 +79,20 @@ func planLive(ctx context.Context, in Input, config *rest.Config, scope Scope) (
 	if err != nil {
 		return nil, errors.Join(changes.err, err)
 	}
-	if scope == OneNamespace && changes.HasShared() {
-		warnings = append(warnings, fmt.Sprintf("only namespace %s was searched for Clusters that these files change", in.Namespace))
-	}
 	result, err := in.plan(ctx, before, changes, scope, client)
-	if err == nil {
-		result.Warnings = append(result.Warnings, warnings...)
+	if err == nil && scope == OneNamespace && changes.HasShared() {
+		result.Warnings = append(result.Warnings, fmt.Sprintf("only namespace %s was searched for Clusters that these files change", in.Namespace))
 	}
 	return result, err
 }
 
-func (in Input) plan(ctx context.Context, before *fleet.Fleet, changes loaded, scope Scope, client *live.Client) (*plan.Plan, error) {
+func (in Input) plan(ctx context.Context, before *fleet.Fleet, changes loadedFiles, scope Scope, client *live.Client) (*plan.Plan, error) {
 	after := before.With(changes.Fleet)
-	clusters, classes := after.Reach(changes.Fleet)
+	clusters, classes := after.AffectedBy(changes.Fleet)
 	if len(in.Files) == 0 {
 		clusters = fleet.Sorted(after.Clusters)
 	}
-	reached := len(clusters)
+	affected := len(clusters)
 	if scope == OneNamespace {
 		clusters = slices.DeleteFunc(clusters, func(key types.NamespacedName) bool {
 			return key.Namespace != in.Namespace && changes.Clusters[key] == nil
@@ -123,18 +115,18 @@ func (in Input) plan(ctx context.Context, before *fleet.Fleet, changes loaded, s
 	if err != nil {
 		return nil, err
 	}
-	if left := reached - len(clusters); left > 0 {
+	if left := affected - len(clusters); left > 0 {
 		result.Warnings = append(result.Warnings, fmt.Sprintf("Clusters outside namespace %s that these files could change, and that are left out: %d", in.Namespace, left))
-	} else if reached == 0 {
-		result.Warnings = append(result.Warnings, in.noClusters(scope))
+	} else if affected == 0 {
+		result.Warnings = append(result.Warnings, in.noClustersWarning(scope))
 	}
 	return result, nil
 }
 
-func (in Input) noClusters(scope Scope) string {
+func (in Input) noClustersWarning(scope Scope) string {
 	switch {
 	case len(in.Files) > 0:
-		return "no Cluster uses what -f holds; objects that name no namespace are taken to be in " + in.Namespace
+		return "no Cluster uses what -f holds; objects that name no namespace are assumed to be in " + in.Namespace
 	case scope == AllNamespaces:
 		return "the management cluster has no Clusters"
 	}

@@ -1,7 +1,7 @@
 // Package preview shows what Cluster API would do before anything is applied. It is `capivara render` and
-// `capivara plan`, less their flags.
+// `capivara plan`, without their flags.
 //
-// Package manifest reads the files, and live a management cluster; fleet sorts out what was read. Package topology runs
+// Package manifest reads the files, and live a management cluster; fleet sorts what was read by kind. Package topology runs
 // Cluster API's own code on that, and kinds stands in for the API server. Package plan compares two results, with diff
 // and mask, and report prints the outcome. Package explain is `capivara variables`.
 package preview
@@ -29,29 +29,29 @@ type Input struct {
 	Progress func(done, total int)
 }
 
-// loaded is a fleet from files, with all that is wrong with them.
-type loaded struct {
+// loadedFiles is a fleet from files, with all the mistakes in them.
+type loadedFiles struct {
 	*fleet.Fleet
 	err error
 }
 
-func (in Input) load(paths []string) loaded {
+func (in Input) load(paths []string) loadedFiles {
 	objects, readErr := manifest.Read(paths, in.Stdin)
 	f, loadErr := fleet.Load(objects, in.Namespace)
-	return loaded{Fleet: f, err: errors.Join(readErr, loadErr)}
+	return loadedFiles{Fleet: f, err: errors.Join(readErr, loadErr)}
 }
 
-// cleaned masks an error and drops its repeated lines, such as a class's fault for each of its Clusters.
-func cleaned(err error) error {
-	if err == nil {
-		return nil
+// maskError masks an error and drops its repeated lines, such as a class's mistake for each of its Clusters.
+func maskError(err *error) {
+	if *err == nil {
+		return
 	}
 	var lines []string
 	seen := map[string]bool{}
-	for line := range strings.SplitSeq(mask.Text(err.Error()), "\n") {
+	for line := range strings.SplitSeq(mask.Text((*err).Error()), "\n") {
 		if !seen[line] {
 			lines, seen[line] = append(lines, line), true
 		}
 	}
-	return errors.New(strings.Join(lines, "\n"))
+	*err = errors.New(strings.Join(lines, "\n"))
 }

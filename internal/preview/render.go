@@ -17,30 +17,27 @@ import (
 	"capivara.dev/capivara/internal/preview/topology"
 )
 
-// Rendering is what Cluster API would create. Its objects are the true ones, credentials included.
+// Rendering is what Cluster API would create. Its objects are not masked, and may hold credentials.
 type Rendering struct {
 	Objects  []*unstructured.Unstructured
 	Warnings []string
 }
 
 // Render generates the objects of every Cluster in the files, in the order of the Clusters' namespaces and names.
-func Render(ctx context.Context, in Input) (*Rendering, error) {
-	rendering, err := render(ctx, in)
-	return rendering, cleaned(err)
-}
-
-func render(ctx context.Context, in Input) (*Rendering, error) {
+func Render(ctx context.Context, in Input) (_ *Rendering, err error) {
+	defer maskError(&err)
 	files := in.load(in.Files)
 	keys := fleet.Sorted(files.Clusters)
-	if files.err = errors.Join(files.err, files.Check(keys, nil, files.err)); files.err != nil {
+	files.err = errors.Join(files.err, files.Check(keys, nil, files.err))
+	if files.err != nil {
 		// The other Clusters are still generated, so that their mistakes are reported in the same run.
-		lostSettings := manifest.Lost(files.err, kinds.ExtensionConfig.Kind)
-		keys = slices.DeleteFunc(keys, func(key types.NamespacedName) bool { return lostSettings || !files.Whole(key) })
+		settingsUnparsed := manifest.HasUnparsed(files.err, kinds.ExtensionConfig.Kind)
+		keys = slices.DeleteFunc(keys, func(key types.NamespacedName) bool { return settingsUnparsed || !files.IsComplete(key) })
 	}
 
 	r := &renderer{fleet: files.Fleet, engine: &topology.Engine{ExtensionConfigs: in.ExtensionConfigs}}
 	parts, errs := make([]Rendering, len(keys)), make([]error, len(keys))
-	err := fleet.Each(ctx, keys, in.Progress, func(ctx context.Context, i int) error {
+	err = fleet.Each(ctx, keys, in.Progress, func(ctx context.Context, i int) error {
 		parts[i], errs[i] = r.cluster(ctx, files.Clusters[keys[i]])
 		return nil
 	})
@@ -83,7 +80,7 @@ func (r *renderer) cluster(ctx context.Context, entry *fleet.Entry[*clusterv1.Cl
 	return rendering, errors.Join(located...)
 }
 
-// emptyFields are warnings, not errors: published classes have them, and it helps to see where they end up.
+// emptyFields returns warnings, not errors. Published classes have empty fields, and it helps to see their result.
 func (r *renderer) emptyFields(cluster *fleet.Entry[*clusterv1.Cluster], generated []*unstructured.Unstructured) []string {
 	var warnings []string
 	add := func(origin manifest.Object, prefix string, errs []error) {

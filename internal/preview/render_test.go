@@ -78,11 +78,11 @@ func TestSettingsComeFromTheExtensionConfigUnlessTheClassHasThem(t *testing.T) {
 	}
 }
 
-func TestAnotherExtensionIsNamedAndItsVariablesPass(t *testing.T) {
-	rendering := mustRender(t, wholeFleet(t).with(morePatches, foreignPatch, moreVariables, variable("theirs", "{any: [thing]}")))
+func TestAnotherExtensionIsNamedAndItsVariablesAreAccepted(t *testing.T) {
+	rendering := mustRender(t, wholeFleet(t).with(morePatches, otherExtensionPatch, moreVariables, variable("theirs", "{any: [thing]}")))
 	want := []string{
-		"ClusterClass default/shop: patch other belongs to another extension (generate-patches.other) and is not run; its variables pass unchecked",
-		"ClusterClass default/shop: variables taken to be another extension's: theirs",
+		"ClusterClass default/shop: patch other belongs to another extension (generate-patches.other) and is not run; its variables are not validated",
+		"ClusterClass default/shop: these variables are assumed to belong to another extension: theirs",
 	}
 	if diff := cmp.Diff(want, rendering.Warnings); diff != "" {
 		t.Error(diff)

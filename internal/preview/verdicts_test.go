@@ -31,7 +31,7 @@ spec:
 `
 }
 
-// The common changes are judged by the real controllers, in package e2e. These are the ones that it cannot stage.
+// Package e2e checks the common changes against the real controllers. These are the ones that it cannot set up.
 func TestVerdictsFromFiles(t *testing.T) {
 	const (
 		md0      = "name: md-0, replicas: 2"
@@ -49,7 +49,7 @@ func TestVerdictsFromFiles(t *testing.T) {
 	}{
 		"nothing":              {},
 		"version without a v":  {change: []string{"version: v1.34.1", "version: 1.34.1"}},
-		"default made plain":   {change: []string{moreVariables, variable("size", "small")}},
+		"default written out":  {change: []string{moreVariables, variable("size", "small")}},
 		"class's new default":  {change: []string{"default: small", "default: large"}},
 		"kubeadm's own format": {change: []string{"[echo worker]", "[echo worker]\n      format: cloud-config"}},
 		"autoscaler takes over": {
@@ -77,7 +77,7 @@ func TestVerdictsFromFiles(t *testing.T) {
 			change: []string{md0, held, "v1.34.1", "v1.34.2"},
 			want:   "Cluster in-place, ControlPlane rollout 1, mp-0 rollout 5", reason: "hold-upgrade-sequence",
 		},
-		"released pool": {
+		"pool that is no longer deferred": {
 			both: []string{md0, deferred}, change: []string{deferred, md0},
 			want: "Cluster in-place, md-0 unknown", reason: "may have kept it at an older version",
 		},
@@ -133,24 +133,24 @@ func TestVerdictsFromFiles(t *testing.T) {
 			both: definition("size: {type: string, enum: [small]}"), change: []string{"- name: ntp", "- {name: size, value: large}\n    - name: ntp"},
 			want: "Cluster in-place, ControlPlane blocked, md-0 blocked, md-1 blocked", reason: `spec.template.spec.size: Unsupported value: "large"`,
 		},
-		"another extension, untouched": {both: []string{morePatches, foreignPatch}, reason: "patch other belongs to another extension"},
+		"another extension, untouched": {both: []string{morePatches, otherExtensionPatch}, reason: "patch other belongs to another extension"},
 		"another extension's override": {
-			both: []string{morePatches, foreignPatch}, change: []string{md0, md0 + ", variables: {overrides: [{name: theirs, value: 1}]}"},
+			both: []string{morePatches, otherExtensionPatch}, change: []string{md0, md0 + ", variables: {overrides: [{name: theirs, value: 1}]}"},
 			want: "Cluster in-place, md-0 unknown", reason: "that extension's patch is not run",
 		},
 		"a patch that may need another extension": {
-			change: []string{morePatches, foreignPatch + controlPlanePatch("no/parent", "2")},
-			want:   "Cluster unknown", reason: "for want of another extension's patch",
+			change: []string{morePatches, otherExtensionPatch + controlPlanePatch("no/parent", "2")},
+			want:   "Cluster unknown", reason: "another extension's patch is not run",
 		},
 		"rule on the old value": {
 			both:   []string{"default: small}", "default: small, x-kubernetes-validations: [{rule: self == oldSelf, message: is fixed}]}"},
 			change: []string{moreVariables, variable("size", "large")},
 			want:   "Cluster blocked", reason: "is fixed",
 		},
-		"mended Cluster": {
+		"fixed Cluster": {
 			both: []string{moreVariables, variable("size", "huge")}, change: []string{"huge", "small"},
 			want:   "Cluster in-place, Infrastructure unknown, ControlPlane unknown, md-0 unknown, md-1 unknown, mp-0 unknown",
-			reason: "cannot be worked out from before the change",
+			reason: "the state before the change cannot be generated",
 		},
 		"new Cluster": {
 			change: []string{"name: prod", "name: stage"},

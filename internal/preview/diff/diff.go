@@ -1,12 +1,13 @@
-// Package diff finds the fields in which two objects differ, and puts them in a form that is fit to show: files are
+// Package diff finds the fields in which two objects differ, and puts them in a form that is safe to show: files are
 // decoded, and credentials masked.
 package diff
 
 import (
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"capivara.dev/capivara/internal/preview/kinds"
 	"capivara.dev/capivara/internal/preview/mask"
@@ -36,7 +37,7 @@ type differ struct {
 	changes []Change
 }
 
-// compare is told the name by which the value is known, which says whether it is a credential.
+// compare adds the changes between two values. name is the field's or variable's name, which decides about masking.
 func (d *differ) compare(path, name string, from, to any) {
 	if Equal(from, to) {
 		return
@@ -92,11 +93,9 @@ func both[T any](from, to any) (a, b T, ok bool) {
 }
 
 func (d *differ) compareMaps(path string, from, to map[string]any) {
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(from)), maps.Keys(to))
-	slices.Sort(keys)
-	for _, key := range slices.Compact(keys) {
+	for _, key := range sets.List(sets.KeySet(from).Union(sets.KeySet(to))) {
 		if key == "content" && !Equal(from[key], to[key]) {
-			d.add(kinds.Child(path, key), key, decoded(from), decoded(to))
+			d.add(kinds.Child(path, key), key, decodedContent(from), decodedContent(to))
 		} else {
 			d.compare(kinds.Child(path, key), nameOf(key, from, to), from[key], to[key])
 		}
@@ -134,26 +133,18 @@ func (d *differ) compareLists(path string, from, to []any) {
 	}
 }
 
-// compareItems shows an item that comes or goes whole, except a file or a named value, whose fields read better.
+// compareItems shows an added or removed item as one change. A file or a named value is shown field by field.
 func (d *differ) compareItems(path, key, name string, from, to map[string]any) {
 	path = fmt.Sprintf("%s[%s]", path, name)
-	if from != nil && to != nil {
-		d.compareMaps(path, from, to)
-		return
-	}
-	only := from
-	if only == nil {
-		only = to
-	}
+	// With the name on both sides, the name is not a change, but it can still decide about masking.
+	nameOnly := map[string]any{key: name}
 	switch {
-	case only["content"] != nil || only["value"] != nil:
-		// The same name on both sides keeps it out of the changes, but still says what the value is.
-		bare := map[string]any{key: name}
-		if from == nil {
-			d.compareMaps(path, bare, to)
-		} else {
-			d.compareMaps(path, from, bare)
-		}
+	case from != nil && to != nil:
+		d.compareMaps(path, from, to)
+	case to["content"] != nil || to["value"] != nil:
+		d.compareMaps(path, nameOnly, to)
+	case from["content"] != nil || from["value"] != nil:
+		d.compareMaps(path, from, nameOnly)
 	case from == nil:
 		d.add(path, "", nil, to)
 	default:
@@ -191,10 +182,10 @@ func index(list []any, key string) ([]string, map[string]map[string]any) {
 }
 
 func (d *differ) add(path, name string, from, to any) {
-	from, to = readable(from), readable(to)
+	from, to = withFilesDecoded(from), withFilesDecoded(to)
 	change := Change{Object: d.object, Path: mask.Text(path), From: masked(name, from), To: masked(name, to)}
 	if !fitOnALine(from, to) {
-		change.Lines = lines(from, to, change.From, change.To)
+		change.Lines = diffLines(from, to, change.From, change.To)
 	}
 	d.changes = append(d.changes, change)
 }

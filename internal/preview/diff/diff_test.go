@@ -62,6 +62,8 @@ func TestChangesNameTheField(t *testing.T) {
 		"last line end":  {`a: "b\nc\n"`, `a: "b\nc"`, []string{"a", `-"b\nc\n"`, `+"b\nc"`}},
 		"base64": {file("1\n2\n3\n4\n5\n", "base64"), file("1\n2\n3\n4\nfive\n", "base64"),
 			[]string{"files[/a].content", ".", " 3", " 4", "-5", "+five"}},
+		"distant changes": {`a: "1\n2\n3\n4\n5\n6\n7\n8\n9\n10\n11\n"`, `a: "0\n1\n2\n3\n4\n5\n6\n8\n9\n10\n11\n"`,
+			[]string{"a", "+0", " 1", " 2", ".", " 5", " 6", "-7", " 8", " 9", "."}},
 		"gzip": {"{}", file("{{ a }}\n", "gzip+base64"),
 			[]string{"files[/a].content", "+{{ a }}", `files[/a].encoding: null -> "gzip+base64"`}},
 		"changed password": {file("A=http://u:one@p\nB=1\n", "base64"), file("A=http://u:two@p\nB=1\n", "base64"),

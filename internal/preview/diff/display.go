@@ -16,8 +16,8 @@ import (
 // maxDecodedBytes is more than any user data can hold, and keeps a small gzip from filling memory.
 const maxDecodedBytes = 1 << 20
 
-// decoded returns the content of a file as the node gets it, or a description if that is not text.
-func decoded(file map[string]any) any {
+// decodedContent returns the content of a file as the node gets it, or a description if that is not text.
+func decodedContent(file map[string]any) any {
 	content, ok := file["content"].(string)
 	encoding, _ := file["encoding"].(string)
 	if !ok || !strings.Contains(encoding, "base64") && !strings.Contains(encoding, "gzip") {
@@ -42,22 +42,22 @@ func decoded(file map[string]any) any {
 	return string(data)
 }
 
-// readable returns a copy in which every file is decoded.
-func readable(value any) any {
+// withFilesDecoded returns a copy in which every file is decoded.
+func withFilesDecoded(value any) any {
 	switch value := value.(type) {
 	case map[string]any:
 		out := make(map[string]any, len(value))
 		for key, item := range value {
 			if key == "content" {
-				item = decoded(value)
+				item = decodedContent(value)
 			}
-			out[key] = readable(item)
+			out[key] = withFilesDecoded(item)
 		}
 		return out
 	case []any:
 		out := make([]any, len(value))
 		for i, item := range value {
-			out[i] = readable(item)
+			out[i] = withFilesDecoded(item)
 		}
 		return out
 	}
@@ -88,7 +88,7 @@ func masked(name string, value any) any {
 	return value
 }
 
-// nameOf returns the name by which a field is known: that of an argument or a variable is in the field beside it.
+// nameOf returns the name by which a field is known. For the value of an argument or a variable, that is the name beside it.
 func nameOf(key string, parents ...map[string]any) string {
 	for _, parent := range parents {
 		if name, ok := parent["name"].(string); ok && key == "value" {

@@ -21,8 +21,8 @@ type Line struct {
 const Gap = '.'
 
 const (
-	contextLines = 2
-	longestPair  = 50
+	contextLines    = 2
+	maxInlineLength = 50
 )
 
 // Inline writes a value on one line, as JSON.
@@ -38,11 +38,11 @@ func Inline(value any) string {
 
 func fitOnALine(from, to any) bool {
 	both := Inline(from) + Inline(to)
-	return len(both) <= longestPair && !strings.Contains(both, `\n`)
+	return len(both) <= maxInlineLength && !strings.Contains(both, `\n`)
 }
 
-// lines compares the true values and shows the masked ones, so that a changed password is seen to change.
-func lines(from, to, maskedFrom, maskedTo any) []Line {
+// diffLines compares the true values and shows the masked ones, so that a changed password is seen to change.
+func diffLines(from, to, maskedFrom, maskedTo any) []Line {
 	write := outline
 	if isListOfLines(from) && isListOfLines(to) {
 		write = itemPerLine
@@ -51,36 +51,32 @@ func lines(from, to, maskedFrom, maskedTo any) []Line {
 	shownBefore, shownAfter := write(maskedFrom), write(maskedTo)
 	text := func(lines []string) string { return strings.Join(slices.Concat(lines, []string{""}), "\n") }
 	edits := udiff.Lines(text(before), text(after))
-	unified, err := udiff.ToUnifiedDiff("", "", text(before), edits, len(before)+len(after))
-	if err != nil || len(unified.Hunks) != 1 || len(before) != len(shownBefore) || len(after) != len(shownAfter) {
+	unified, err := udiff.ToUnifiedDiff("", "", text(before), edits, contextLines)
+	if err != nil || len(unified.Hunks) == 0 || len(before) != len(shownBefore) || len(after) != len(shownAfter) {
 		// The lines are the same, so only the end of the last one or the encoding differs.
 		return []Line{{'-', Inline(maskedFrom)}, {'+', Inline(maskedTo)}}
 	}
-	var all []Line
-	for _, line := range unified.Hunks[0].Lines {
-		switch line.Kind {
-		case udiff.Insert:
-			all, shownAfter = append(all, Line{'+', shownAfter[0]}), shownAfter[1:]
-		case udiff.Delete:
-			all, shownBefore = append(all, Line{'-', shownBefore[0]}), shownBefore[1:]
-		case udiff.Equal:
-			all, shownBefore, shownAfter = append(all, Line{' ', shownAfter[0]}), shownBefore[1:], shownAfter[1:]
+	var shown []Line
+	i, j := 0, 0
+	for _, hunk := range unified.Hunks {
+		if skipped := hunk.FromLine - 1 - i; skipped > 0 {
+			shown, i, j = append(shown, Line{Mark: Gap}), i+skipped, j+skipped
+		}
+		for _, line := range hunk.Lines {
+			switch line.Kind {
+			case udiff.Insert:
+				shown, j = append(shown, Line{'+', shownAfter[j]}), j+1
+			case udiff.Delete:
+				shown, i = append(shown, Line{'-', shownBefore[i]}), i+1
+			case udiff.Equal:
+				shown, i, j = append(shown, Line{' ', shownAfter[j]}), i+1, j+1
+			}
 		}
 	}
-	return withoutDistantContext(all)
-}
-
-func withoutDistantContext(all []Line) []Line {
-	var kept []Line
-	for i, line := range all {
-		near := all[max(0, i-contextLines):min(len(all), i+contextLines+1)]
-		if slices.ContainsFunc(near, func(line Line) bool { return line.Mark != ' ' }) {
-			kept = append(kept, line)
-		} else if len(kept) == 0 || kept[len(kept)-1].Mark != Gap {
-			kept = append(kept, Line{Mark: Gap})
-		}
+	if i < len(before) {
+		shown = append(shown, Line{Mark: Gap})
 	}
-	return kept
+	return shown
 }
 
 func isListOfLines(value any) bool {

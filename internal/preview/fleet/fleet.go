@@ -1,5 +1,5 @@
 // Package fleet sorts objects into what Cluster API's topology code reads: Clusters, their classes, the classes'
-// templates and the ExtensionConfigs. It finds what is malformed, doubled or missing, and lays one fleet over another.
+// templates and the ExtensionConfigs. It finds what is malformed, duplicated or missing, and applies changes to a fleet.
 package fleet
 
 import (
@@ -22,7 +22,7 @@ type Fleet struct {
 	Classes    map[types.NamespacedName]*Entry[*clusterv1.ClusterClass]
 	Extensions map[types.NamespacedName]*Entry[*runtimev1.ExtensionConfig]
 	Templates  map[TemplateKey]*Template
-	// NamespaceLabels are for ExtensionConfigs' selectors, and hold the Namespaces that happen to be at hand.
+	// NamespaceLabels are for ExtensionConfigs' selectors, and hold the Namespaces that were given or could be read.
 	NamespaceLabels map[string]map[string]string
 	Definitions     kinds.Definitions
 	// Live is set when a management cluster was read, so that an ExtensionConfig that is not here does not exist.
@@ -43,7 +43,7 @@ func (e *Entry[T]) NewEmptyFields(old *Entry[T]) []error {
 	if old == nil {
 		return e.EmptyFields
 	}
-	return kinds.Beyond(e.EmptyFields, old.EmptyFields)
+	return kinds.NewErrors(e.EmptyFields, old.EmptyFields)
 }
 
 // TemplateKey identifies a template in whichever API version it is written.
@@ -71,7 +71,7 @@ func New() *Fleet {
 	}
 }
 
-// With returns the fleet as it is once the changes are applied. What they do not hold stays.
+// With returns the fleet as it is once the changes are applied. Objects that are not among the changes stay.
 func (f *Fleet) With(changes *Fleet) *Fleet {
 	return &Fleet{
 		Clusters:        overlay(f.Clusters, changes.Clusters),

@@ -12,7 +12,7 @@ import (
 	"capivara.dev/capivara/internal/preview/manifest"
 )
 
-// FuzzRead covers all that lies between a user's bytes and Cluster API's types.
+// FuzzRead covers all the code between a user's bytes and Cluster API's types.
 func FuzzRead(f *testing.F) {
 	cluster, err := os.ReadFile("../testdata/fleet/cluster.yaml")
 	if err != nil {
@@ -44,7 +44,7 @@ func FuzzRead(f *testing.F) {
 			}
 		}
 		loaded, loadErr := fleet.Load(objects, "default")
-		clusters, classes := loaded.Reach(loaded)
+		clusters, classes := loaded.AffectedBy(loaded)
 		checkErr := loaded.Check(clusters, classes, readErr)
 		for _, err := range []error{readErr, loadErr, checkErr} {
 			if err != nil && !strings.HasPrefix(err.Error(), "standard input") {

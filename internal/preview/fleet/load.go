@@ -27,17 +27,17 @@ func Load(objects []manifest.Object, namespace string) (*Fleet, error) {
 	return f, errors.Join(errs...)
 }
 
-// Add takes in one object, and may change it.
+// Add adds one object, and may change it.
 func (f *Fleet) Add(object manifest.Object, namespace string) error {
 	kind := object.GroupVersionKind().GroupKind()
 	switch {
 	case kind == kinds.Cluster:
-		return addEntry(f.Clusters, tidy(object, namespace))
+		return addEntry(f.Clusters, normalize(object, namespace))
 	case kind == kinds.ClusterClass:
-		return addEntry(f.Classes, tidy(object, namespace))
+		return addEntry(f.Classes, normalize(object, namespace))
 	case kind == kinds.ExtensionConfig:
 		object.SetNamespace("")
-		return addEntry(f.Extensions, tidy(object, ""))
+		return addEntry(f.Extensions, normalize(object, ""))
 	case kind == kinds.Namespace:
 		f.NamespaceLabels[object.GetName()] = object.GetLabels()
 	case kind == kinds.Definition:
@@ -45,16 +45,16 @@ func (f *Fleet) Add(object manifest.Object, namespace string) error {
 			return object.Errorf("%w", err)
 		}
 	case strings.HasSuffix(kind.Kind, clusterv1.TemplateSuffix) && kind.Group != "":
-		f.addTemplate(tidy(object, namespace))
+		f.addTemplate(normalize(object, namespace))
 	default:
-		return mistyped(object)
+		return checkKindAndVersion(object)
 	}
 	return nil
 }
 
-// tidy removes from an object what `kubectl get` adds. A live Cluster keeps what says who set its labels and whether
-// it has settled.
-func tidy(object manifest.Object, namespace string) manifest.Object {
+// normalize sets the default namespace and removes the fields that the server adds. A live Cluster keeps its managed
+// fields and its status, which a plan reads.
+func normalize(object manifest.Object, namespace string) manifest.Object {
 	if object.GetNamespace() == "" && namespace != "" {
 		object.SetNamespace(namespace)
 	}
@@ -113,7 +113,7 @@ func decode(object manifest.Object) (client.Object, []error) {
 	}
 	var typed client.Object
 	var errs []error
-	if kinds.Known(object.GroupVersionKind().GroupKind()) {
+	if kinds.IsClusterAPI(object.GroupVersionKind().GroupKind()) {
 		typed, errs = kinds.Decode(object.Unstructured)
 	}
 	if typed != nil && !object.FromFile() {
@@ -134,8 +134,9 @@ var otherCoreKinds = map[string]bool{
 	"MachineHealthCheck": true, "MachineDrainRule": true,
 }
 
-// mistyped finds an object that was meant for Cluster API, since to ignore it would be to plan nothing for it.
-func mistyped(object manifest.Object) error {
+// checkKindAndVersion refuses an object that was meant for Cluster API but has a wrong apiVersion or kind. Ignoring it would
+// leave it out of the plan.
+func checkKindAndVersion(object manifest.Object) error {
 	apiVersion, kind := object.GetAPIVersion(), object.GetKind()
 	group, _, _ := strings.Cut(apiVersion, "/")
 	_, hasTopology, _ := unstructured.NestedFieldNoCopy(object.Object, "spec", "topology", "version")
@@ -150,7 +151,7 @@ func mistyped(object manifest.Object) error {
 	case kind == kinds.ExtensionConfig.Kind && (apiVersion == "" || strings.HasSuffix(group, kinds.Cluster.Group)):
 		meant = kinds.ExtensionConfig
 	case group == clusterv1.GroupVersion.Group && !otherCoreKinds[kind] && !strings.HasSuffix(kind, "List"):
-		return object.Errorf("kind: %s has no such kind; Cluster and ClusterClass are the ones to preview", group)
+		return object.Errorf("kind: %s has no such kind; did you mean Cluster or ClusterClass?", group)
 	default:
 		return nil
 	}

@@ -61,27 +61,28 @@ func References(class *clusterv1.ClusterClass) []Reference {
 func (f *Fleet) Template(ref Reference) (*Template, error) {
 	template, ok := f.Templates[ref.TemplateKey]
 	if !ok {
-		return nil, fmt.Errorf("%s: the template %s %s is missing%s", ref.Field, ref.Kind, ref.NamespacedName, f.elsewhere(ref))
+		hint := namespaceHint(f.Templates, func(other TemplateKey) (string, bool) {
+			return other.Namespace, other.GroupKind == ref.GroupKind && other.Name == ref.Name
+		})
+		return nil, fmt.Errorf("%s: the template %s %s is missing%s", ref.Field, ref.Kind, ref.NamespacedName, hint)
 	}
-	// Only the provider's conversion webhook could bridge the two.
-	if version := template.GroupVersionKind().Version; version != ref.Version && !kinds.Known(ref.GroupKind) {
+	// Only the provider's conversion webhook could convert between the two versions.
+	if version := template.GroupVersionKind().Version; version != ref.Version && !kinds.IsClusterAPI(ref.GroupKind) {
 		return nil, fmt.Errorf("%s: names version %s of %s, which is given as %s; give it in the version that the class names",
 			ref.Field, ref.Version, template, version)
 	}
 	return template, nil
 }
 
-func (f *Fleet) elsewhere(ref Reference) string {
+// namespaceHint names the first namespace that has a missing object. match returns the namespace of an object, and
+// whether the object has the missing one's kind and name.
+func namespaceHint[K comparable, V any](objects map[K]V, match func(K) (string, bool)) string {
 	var namespaces []string
-	for key := range f.Templates {
-		if key.GroupKind == ref.GroupKind && key.Name == ref.Name {
-			namespaces = append(namespaces, key.Namespace)
+	for key := range objects {
+		if namespace, ok := match(key); ok {
+			namespaces = append(namespaces, namespace)
 		}
 	}
-	return inNamespaces(namespaces)
-}
-
-func inNamespaces(namespaces []string) string {
 	if len(namespaces) == 0 {
 		return ""
 	}
@@ -97,17 +98,12 @@ func (f *Fleet) Class(cluster *clusterv1.Cluster) (*Entry[*clusterv1.ClusterClas
 	if key.Name == "" {
 		return nil, errors.New("spec.topology: names no ClusterClass")
 	}
-	var namespaces []string
-	for other := range f.Classes {
-		if other.Name == key.Name {
-			namespaces = append(namespaces, other.Namespace)
-		}
-	}
-	return nil, fmt.Errorf("spec.topology: the ClusterClass %s is missing%s", key, inNamespaces(namespaces))
+	hint := namespaceHint(f.Classes, func(other types.NamespacedName) (string, bool) { return other.Namespace, other.Name == key.Name })
+	return nil, fmt.Errorf("spec.topology: the ClusterClass %s is missing%s", key, hint)
 }
 
-// Check reports what the files lack for these Clusters and classes. What a live object lacks is no mistake in the
-// input, and is left for the plan to report. Nor is an object missing that readErr, from manifest.Read, may hide.
+// Check reports the objects that these Clusters and classes refer to and that the files lack. It leaves the references
+// of live objects for the plan to report. It also skips any object that readErr, from manifest.Read, may hide.
 func (f *Fleet) Check(clusters, classes []types.NamespacedName, readErr error) error {
 	var errs []error
 	needed := map[types.NamespacedName]*Entry[*clusterv1.ClusterClass]{}
@@ -117,7 +113,7 @@ func (f *Fleet) Check(clusters, classes []types.NamespacedName, readErr error) e
 	for _, key := range clusters {
 		cluster := f.Clusters[key]
 		if cluster.Value == nil {
-			// It is malformed, so any class may be its own.
+			// It is malformed, so it may use any class.
 			maps.Copy(needed, f.Classes)
 		}
 		if cluster.Value == nil || !cluster.Value.Spec.Topology.IsDefined() {
@@ -125,7 +121,7 @@ func (f *Fleet) Check(clusters, classes []types.NamespacedName, readErr error) e
 		}
 		if class, err := f.Class(cluster.Value); err == nil {
 			needed[cluster.Value.GetClassKey()] = class
-		} else if cluster.Origin.FromFile() && !manifest.Lost(readErr, kinds.ClusterClass.Kind) {
+		} else if cluster.Origin.FromFile() && !manifest.HasUnparsed(readErr, kinds.ClusterClass.Kind) {
 			errs = append(errs, cluster.Origin.Errorf("%w", err))
 		}
 	}
@@ -141,7 +137,7 @@ func (f *Fleet) Check(clusters, classes []types.NamespacedName, readErr error) e
 			switch given := f.Templates[ref.TemplateKey]; {
 			case err == nil:
 				errs = append(errs, template.Problems...)
-			case manifest.Lost(readErr, ref.Kind):
+			case manifest.HasUnparsed(readErr, ref.Kind):
 			case class.Origin.FromFile() || given != nil && given.FromFile():
 				errs = append(errs, class.Origin.Errorf("%w", err))
 			}
@@ -153,7 +149,7 @@ func (f *Fleet) Check(clusters, classes []types.NamespacedName, readErr error) e
 	return errors.Join(errs...)
 }
 
-// templateProblems is for when a class is malformed, so that any template may be its own.
+// templateProblems returns the problems of all templates, because a malformed class may use any of them.
 func (f *Fleet) templateProblems() []error {
 	var errs []error
 	for _, template := range f.Templates {
@@ -163,8 +159,8 @@ func (f *Fleet) templateProblems() []error {
 	return errs
 }
 
-// Whole reports whether a Cluster and all that it depends on are there and well formed.
-func (f *Fleet) Whole(key types.NamespacedName) bool {
+// IsComplete reports whether a Cluster and all that it depends on are there and well formed.
+func (f *Fleet) IsComplete(key types.NamespacedName) bool {
 	cluster := f.Clusters[key].Value
 	if cluster == nil {
 		return false
@@ -192,24 +188,24 @@ func ExtensionNames(class *clusterv1.ClusterClass) []string {
 	return names
 }
 
-// Reach returns the classes and the Clusters of the fleet that the changes hold or could alter.
-func (f *Fleet) Reach(changes *Fleet) (clusters, classes []types.NamespacedName) {
-	reached := map[types.NamespacedName]bool{}
+// AffectedBy returns the classes and the Clusters of the fleet that the changes hold or could alter.
+func (f *Fleet) AffectedBy(changes *Fleet) (clusters, classes []types.NamespacedName) {
+	affected := map[types.NamespacedName]bool{}
 	for key, class := range f.Classes {
-		if changes.Classes[key] != nil || class.Value != nil && changes.holdsPartOf(class.Value) {
-			reached[key] = true
+		if changes.Classes[key] != nil || class.Value != nil && changes.hasDependencyOf(class.Value) {
+			affected[key] = true
 		}
 	}
 	for _, key := range Sorted(f.Clusters) {
 		cluster := f.Clusters[key].Value
-		if changes.Clusters[key] != nil || cluster != nil && reached[cluster.GetClassKey()] {
+		if changes.Clusters[key] != nil || cluster != nil && affected[cluster.GetClassKey()] {
 			clusters = append(clusters, key)
 		}
 	}
-	return clusters, Sorted(reached)
+	return clusters, Sorted(affected)
 }
 
-func (f *Fleet) holdsPartOf(class *clusterv1.ClusterClass) bool {
+func (f *Fleet) hasDependencyOf(class *clusterv1.ClusterClass) bool {
 	return slices.ContainsFunc(References(class), func(ref Reference) bool { return f.Templates[ref.TemplateKey] != nil }) ||
 		slices.ContainsFunc(ExtensionNames(class), func(name string) bool { return f.Extensions[types.NamespacedName{Name: name}] != nil })
 }

@@ -31,9 +31,10 @@ type Stored struct {
 
 // Store converts and defaults a copy of the object.
 func (d Definitions) Store(ctx context.Context, object *unstructured.Unstructured) (*Stored, error) {
-	stored := &Stored{given: object, definition: d.of(object.GroupVersionKind())}
-	if Known(object.GroupVersionKind().GroupKind()) {
-		if stored.Typed, stored.UnknownFields = Decode(object); stored.Typed == nil {
+	stored := &Stored{given: object, definition: d.lookup(object.GroupVersionKind())}
+	if IsClusterAPI(object.GroupVersionKind().GroupKind()) {
+		stored.Typed, stored.UnknownFields = Decode(object)
+		if stored.Typed == nil {
 			return nil, errors.Join(stored.UnknownFields...)
 		}
 		err := runDefaulter(ctx, stored.Typed)
@@ -46,7 +47,7 @@ func (d Definitions) Store(ctx context.Context, object *unstructured.Unstructure
 	} else {
 		stored.Unstructured = object.DeepCopy()
 	}
-	d.of(stored.GroupVersionKind()).applyDefaults(stored.Object)
+	d.lookup(stored.GroupVersionKind()).applyDefaults(stored.Object)
 	return stored, nil
 }
 
@@ -76,7 +77,8 @@ func (s *Stored) Admit(ctx context.Context, old *Stored) []error {
 	var oldTyped client.Object
 	var oldContent map[string]any
 	if old != nil {
-		if oldTyped = old.Typed; old.given.GroupVersionKind() == s.given.GroupVersionKind() {
+		oldTyped = old.Typed
+		if old.given.GroupVersionKind() == s.given.GroupVersionKind() {
 			oldContent = old.given.Object
 		}
 	}
@@ -97,7 +99,7 @@ func (d Definitions) Admit(ctx context.Context, object, old *unstructured.Unstru
 	}
 	var storedOld *Stored
 	if old != nil {
-		// An old object that cannot be stored was never there.
+		// If the old object cannot be stored, it does not exist, and this is a creation.
 		storedOld, _ = d.Store(ctx, old)
 	}
 	return stored.Admit(ctx, storedOld)
@@ -106,8 +108,8 @@ func (d Definitions) Admit(ctx context.Context, object, old *unstructured.Unstru
 func runValidator(ctx context.Context, object, old client.Object) error {
 	switch object := object.(type) {
 	case *controlplanev1.KubeadmControlPlane:
-		// Cluster API reaches a distant version in steps, each of which the webhook accepts. Whether the Cluster may
-		// go there is for the Cluster's webhook to say.
+		// Cluster API reaches a distant version in steps, each of which the webhook accepts. The Cluster's webhook
+		// checks whether the new version is allowed.
 		if previous, ok := old.(*controlplanev1.KubeadmControlPlane); ok {
 			previous = previous.DeepCopy()
 			previous.Spec.Version = object.Spec.Version

@@ -14,12 +14,12 @@ import (
 var quotedValue = regexp.MustCompile(`(?s)((?:Invalid|Unsupported|Duplicate) value): ("(?:[^"\\]|\\.)*"|\{.*\}|\[.*\])(: |$)`)
 
 // longestQuotedValue is enough for a name or a version. Anything longer is a whole variable, file or spec, which
-// buries the cause and may hold a credential.
+// hides the cause and may hold a credential.
 const longestQuotedValue = 48
 
 // Causes splits a refusal into one error per field, in a stable order.
 func Causes(err error) []error {
-	messages := split(err)
+	messages := splitMessages(err)
 	for i, message := range messages {
 		// The webhooks for immutable specs append a dump of both.
 		message, _, _ = strings.Cut(message, " Diff: ")
@@ -39,7 +39,7 @@ func Causes(err error) []error {
 	return causes
 }
 
-func split(err error) []string {
+func splitMessages(err error) []string {
 	if err == nil {
 		return nil
 	}
@@ -49,7 +49,7 @@ func split(err error) []string {
 	}
 	if aggregate, ok := errors.AsType[utilerrors.Aggregate](err); ok {
 		for _, err := range aggregate.Errors() {
-			messages = append(messages, split(err)...)
+			messages = append(messages, splitMessages(err)...)
 		}
 	} else if status, ok := errors.AsType[*apierrors.StatusError](err); ok && status.ErrStatus.Details != nil {
 		for _, cause := range status.ErrStatus.Details.Causes {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -20,8 +19,8 @@ import (
 	kjson "sigs.k8s.io/json"
 )
 
-// Decode returns an object of a Known kind as its hub type. A value of the wrong type gives no object. Fields that the
-// type lacks are errors beside the object, which a caller may pass over where a newer server wrote them.
+// Decode returns an object of one of Cluster API's kinds as its hub type. A value of the wrong type gives no object.
+// Unknown fields give both the object and errors, which a caller may ignore if a newer server wrote those fields.
 func Decode(object *unstructured.Unstructured) (client.Object, []error) {
 	gvk := object.GroupVersionKind()
 	typed, err := Scheme().New(gvk)
@@ -34,13 +33,14 @@ func Decode(object *unstructured.Unstructured) (client.Object, []error) {
 	}
 	unknown, err := kjson.UnmarshalStrict(data, typed, kjson.DisallowUnknownFields)
 	if err != nil {
-		return nil, misfits(object.Object, reflect.TypeOf(typed), "", err)
+		return nil, fieldErrors(object.Object, reflect.TypeOf(typed), err)
 	}
 	if len(unknown) > 0 {
-		unknown = misfits(object.Object, reflect.TypeOf(typed), "", errors.Join(unknown...))
+		unknown = fieldErrors(object.Object, reflect.TypeOf(typed), errors.Join(unknown...))
 	}
 	if gvk.Version != HubVersion {
-		if typed, err = convert(typed, HubVersion); err != nil {
+		typed, err = convert(typed, HubVersion)
+		if err != nil {
 			return nil, []error{fmt.Errorf("cannot be converted to %s: %w", HubVersion, err)}
 		}
 	}
@@ -78,8 +78,8 @@ func Encode(typed client.Object) (*unstructured.Unstructured, error) {
 func (d Definitions) AsServed(template *unstructured.Unstructured, version string) (*unstructured.Unstructured, error) {
 	gvk := template.GroupVersionKind()
 	template = template.DeepCopy()
-	d.of(gvk).applyDefaults(template.Object)
-	if !Known(gvk.GroupKind()) || gvk.Version == HubVersion && version == HubVersion {
+	d.lookup(gvk).applyDefaults(template.Object)
+	if !IsClusterAPI(gvk.GroupKind()) || gvk.Version == HubVersion && version == HubVersion {
 		return template, nil
 	}
 	hub, errs := Decode(template)
@@ -87,7 +87,7 @@ func (d Definitions) AsServed(template *unstructured.Unstructured, version strin
 		return nil, errors.Join(errs...)
 	}
 	if controlPlane, ok := hub.(*controlplanev1.KubeadmControlPlaneTemplate); ok && gvk.Version != HubVersion {
-		// The default in v1beta1's definition, which need not be at hand.
+		// The default in v1beta1's definition, which may not be among the input.
 		if strategy := &controlPlane.Spec.Template.Spec.Rollout.Strategy; *strategy == (controlplanev1.KubeadmControlPlaneRolloutStrategy{}) {
 			strategy.Type, strategy.RollingUpdate.MaxSurge = controlplanev1.RollingUpdateStrategyType, new(intstr.FromInt32(1))
 		}
@@ -117,17 +117,4 @@ func DropAnnotations(object client.Object, keys ...string) {
 		annotations = nil
 	}
 	object.SetAnnotations(annotations)
-}
-
-var simpleKey = regexp.MustCompile(`^[\w-]+$`)
-
-// Child extends a field's path, with brackets around a key that has dots or slashes of its own.
-func Child(path, key string) string {
-	switch {
-	case !simpleKey.MatchString(key):
-		return path + "[" + key + "]"
-	case path == "":
-		return key
-	}
-	return path + "." + key
 }

@@ -2,66 +2,51 @@ package kinds
 
 import (
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"capivara.dev/capivara/internal/jsonvalue"
 )
 
 // EmptyFields returns an error for each empty string, list or object that v1beta2 refuses. Decoding would drop them
-// unseen, and they are the commonest way to break a limit of a definition that may not be at hand.
+// silently, and the CustomResourceDefinition that refuses them may not be among the input.
 func EmptyFields(object *unstructured.Unstructured) []error {
 	if object == nil {
 		return nil
 	}
 	gvk := object.GroupVersionKind()
 	typed, err := Scheme().New(gvk)
-	if err != nil || !Known(gvk.GroupKind()) || gvk.Version != HubVersion {
+	if err != nil || !IsClusterAPI(gvk.GroupKind()) || gvk.Version != HubVersion {
 		return nil
 	}
-	return findEmpty(object.Object["spec"], jsonFields(reflect.TypeOf(typed).Elem())["spec"].Type, "spec")
+	specType := jsonFields(reflect.TypeOf(typed).Elem())["spec"].Type
+	return typedValue{value: object.Object["spec"], path: "spec", goType: specType}.checkLeaves(checkNotEmpty)
 }
 
-// Beyond returns the errors that are not among the old ones: what an object was accepted with is no obstacle.
-func Beyond(errs, old []error) []error {
-	return slices.DeleteFunc(slices.Clone(errs), func(err error) bool {
-		return slices.ContainsFunc(old, func(old error) bool { return old.Error() == err.Error() })
+// NewErrors returns the errors that are not among the old ones. The server lets an object keep a mistake that it has.
+func NewErrors[E error](errs, old []E) []E {
+	return slices.DeleteFunc(slices.Clone(errs), func(err E) bool {
+		return slices.ContainsFunc(old, func(old E) bool { return old.Error() == err.Error() })
 	})
 }
 
-func findEmpty(value any, of reflect.Type, path string) []error {
-	for of.Kind() == reflect.Pointer {
-		of = of.Elem()
+func checkNotEmpty(v typedValue) error {
+	// The server does not validate the schemas that are nested in a variable's schema.
+	if v.parent == nil || v.goType == nil || strings.Contains(v.path, ".openAPIV3Schema.properties") {
+		return nil
 	}
-	var errs []error
-	if list, ok := value.([]any); ok && of.Kind() == reflect.Slice {
-		for i, item := range list {
-			errs = append(errs, findEmpty(item, of.Elem(), fmt.Sprintf("%s[%d]", path, i))...)
-		}
-	} else if object, ok := value.(map[string]any); ok && of.Kind() == reflect.Struct {
-		fields := jsonFields(of)
-		for _, key := range slices.Sorted(maps.Keys(object)) {
-			field, known := fields[key]
-			if known && isEmpty(object[key]) && refusesEmpty(of, field) {
-				errs = append(errs, fmt.Errorf("%s: %s refuses an empty value here; leave the field out", Child(path, key), HubVersion))
-			} else if known {
-				errs = append(errs, findEmpty(object[key], field.Type, Child(path, key))...)
-			}
-		}
+	object, _ := v.value.(map[string]any)
+	if (v.value == "" || len(object) == 0 && jsonvalue.IsEmpty(v.value)) && refusesEmpty(v.parent, jsonFields(v.parent)[v.key]) {
+		return fmt.Errorf("%s refuses an empty value here; leave the field out", HubVersion)
 	}
-	return errs
+	return nil
 }
 
-func isEmpty(value any) bool {
-	list, isList := value.([]any)
-	object, isObject := value.(map[string]any)
-	return value == "" || isList && len(list) == 0 || isObject && len(object) == 0
-}
-
-// takesEmpty are the exceptions to the convention. A test holds both against Cluster API's definitions.
-var takesEmpty = map[string]bool{
+// allowsEmpty lists the exceptions to the convention in refusesEmpty. A test compares both with Cluster API's definitions.
+var allowsEmpty = map[string]bool{
 	"ClusterClassPatch.Definitions": true, "PatchSelectorMatchMachineDeploymentClass.Names": true, "PatchSelectorMatchMachinePoolClass.Names": true,
 	"JSONSchemaProps.AllOf": true, "JSONSchemaProps.AnyOf": true, "JSONSchemaProps.OneOf": true, "JSONSchemaProps.Enum": true,
 	"MachinePoolClass.FailureDomains": true, "MachinePoolSpec.FailureDomains": true, "MachinePoolSpec.ProviderIDList": true, "MachineSpec.Bootstrap": true,
@@ -72,7 +57,7 @@ var takesEmpty = map[string]bool{
 // refusesEmpty follows Cluster API's convention: a field that cannot tell empty from unset must not be empty.
 func refusesEmpty(parent reflect.Type, field reflect.StructField) bool {
 	ofClusterAPI := func(t reflect.Type) bool { return strings.HasPrefix(t.PkgPath(), "sigs.k8s.io/cluster-api/") }
-	if !ofClusterAPI(parent) || takesEmpty[parent.Name()+"."+field.Name] {
+	if !ofClusterAPI(parent) || allowsEmpty[parent.Name()+"."+field.Name] {
 		return false
 	}
 	switch tag := field.Tag.Get("json"); field.Type.Kind() {

@@ -28,7 +28,7 @@ func TestOnlyEmptyValuesThatTheDefinitionsRefuseAreReported(t *testing.T) {
 		}
 		for _, version := range crd.Spec.Versions {
 			gvk := schema.GroupVersionKind{Group: crd.Spec.Group, Version: version.Name, Kind: crd.Spec.Names.Kind}
-			if typed, _ := Scheme().New(gvk); Known(gvk.GroupKind()) && version.Name == HubVersion {
+			if typed, _ := Scheme().New(gvk); IsClusterAPI(gvk.GroupKind()) && version.Name == HubVersion {
 				checked++
 				compareWithSchema(t, jsonFields(reflect.TypeOf(typed).Elem())["spec"].Type, version.Schema.OpenAPIV3Schema.Properties["spec"])
 			}

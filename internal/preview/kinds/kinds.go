@@ -25,7 +25,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/conversion"
 )
 
-// The kinds that a preview treats by name.
+// The kinds that a preview handles specially.
 var (
 	Cluster               = clusterv1.GroupVersion.WithKind("Cluster").GroupKind()
 	ClusterClass          = clusterv1.GroupVersion.WithKind("ClusterClass").GroupKind()
@@ -59,13 +59,13 @@ var converters = map[schema.GroupKind]func(*runtime.Scheme) (conversion.Converte
 	controlPlaneTemplate:  controlplaneconversion.KubeadmControlPlaneTemplate,
 }
 
-// Known reports whether the kind is Cluster API's own, so that its type and its webhooks are in this binary.
-func Known(kind schema.GroupKind) bool { return converters[kind] != nil }
+// IsClusterAPI reports whether the kind is Cluster API's own, so that its type and its webhooks are in this binary.
+func IsClusterAPI(kind schema.GroupKind) bool { return converters[kind] != nil }
 
 // Scheme holds Cluster API's types. Its first call also sets Cluster API's globals, which is why nothing here runs
 // from init: `capivara serve` shares the binary.
 var Scheme = sync.OnceValue(func() *runtime.Scheme {
-	// The management cluster's gates cannot be read, so whatever a class uses is taken to be switched on.
+	// The management cluster's gates cannot be read, so whatever a class uses is assumed to be enabled.
 	utilruntime.Must(feature.MutableGates.SetFromMap(map[string]bool{
 		string(feature.ClusterTopology):                true,
 		string(feature.RuntimeSDK):                     true,

@@ -9,17 +9,16 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/pager"
 	"sigs.k8s.io/cluster-api/util/contract"
 
 	"capivara.dev/capivara/internal/preview/kinds"
 )
-
-// pageSize is kubectl's.
-const pageSize = 500
 
 // Client reads one management cluster.
 type Client struct {
@@ -66,19 +65,15 @@ func (c *Client) list(ctx context.Context, gvk schema.GroupVersionKind, namespac
 	if err != nil {
 		return err
 	}
-	options := metav1.ListOptions{LabelSelector: selector, Limit: pageSize}
-	for {
-		page, err := resource.List(ctx, options)
-		if err != nil {
-			return fmt.Errorf("listing %ss: %w", gvk.Kind, err)
-		}
-		for i := range page.Items {
-			if err := visit(&page.Items[i]); err != nil {
-				return err
-			}
-		}
-		if options.Continue = page.GetContinue(); options.Continue == "" {
-			return nil
-		}
+	pages := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+		return resource.List(ctx, options)
+	})
+	pages.PageBufferSize = 0
+	err = pages.EachListItem(ctx, metav1.ListOptions{LabelSelector: selector}, func(object runtime.Object) error {
+		return visit(object.(*unstructured.Unstructured))
+	})
+	if err != nil {
+		return fmt.Errorf("listing %ss: %w", gvk.Kind, err)
 	}
+	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	runtimev1 "sigs.k8s.io/cluster-api/api/runtime/v1beta2"
 	"sigs.k8s.io/cluster-api/util/contract"
 
 	"capivara.dev/capivara/internal/preview/fleet"
@@ -23,7 +24,7 @@ import (
 // Fleet reads the Clusters of a namespace, or of all if it is empty, with those that the changes hold, and everything
 // that they refer to before or after the changes.
 func (c *Client) Fleet(ctx context.Context, namespace string, changes *fleet.Fleet) (*fleet.Fleet, error) {
-	r := &fleetReader{Client: c, fleet: fleet.New(), asked: map[string]bool{}}
+	r := &fleetReader{Client: c, fleet: fleet.New(), requested: map[string]bool{}}
 	r.fleet.Live = true
 	var err error
 	if changes.Empty() || changes.HasShared() {
@@ -70,9 +71,9 @@ func hub(kind schema.GroupKind) schema.GroupVersionKind { return kind.WithVersio
 // fleetReader does nothing more after its first error.
 type fleetReader struct {
 	*Client
-	fleet *fleet.Fleet
-	asked map[string]bool
-	err   error
+	fleet     *fleet.Fleet
+	requested map[string]bool
+	err       error
 }
 
 func (r *fleetReader) add(object *unstructured.Unstructured) error {
@@ -82,12 +83,13 @@ func (r *fleetReader) add(object *unstructured.Unstructured) error {
 // read asks for each object once, in the first version that is wanted.
 func (r *fleetReader) read(ctx context.Context, gvk schema.GroupVersionKind, key types.NamespacedName) {
 	id := gvk.GroupKind().String() + " " + key.String()
-	if r.err != nil || r.asked[id] || key.Name == "" {
+	if r.err != nil || r.requested[id] || key.Name == "" {
 		return
 	}
-	r.asked[id] = true
+	r.requested[id] = true
 	var object *unstructured.Unstructured
-	if object, r.err = r.get(ctx, gvk, key); object != nil {
+	object, r.err = r.get(ctx, gvk, key)
+	if object != nil {
 		r.err = r.add(object)
 	}
 }
@@ -95,7 +97,8 @@ func (r *fleetReader) read(ctx context.Context, gvk schema.GroupVersionKind, key
 // readIfAllowed is for cluster-scoped objects that only make a plan more exact, and that a tenant may not read.
 func (r *fleetReader) readIfAllowed(ctx context.Context, gvk schema.GroupVersionKind, name string) {
 	if r.err == nil {
-		if r.read(ctx, gvk, types.NamespacedName{Name: name}); apierrors.IsForbidden(r.err) {
+		r.read(ctx, gvk, types.NamespacedName{Name: name})
+		if apierrors.IsForbidden(r.err) {
 			r.err = nil
 		}
 	}
@@ -120,14 +123,10 @@ func (r *fleetReader) readReferences(ctx context.Context, class *clusterv1.Clust
 
 // readSelectedNamespaces reads the labels of Namespaces if an ExtensionConfig selects by them.
 func (r *fleetReader) readSelectedNamespaces(ctx context.Context, all *fleet.Fleet) {
-	selective := false
-	for _, config := range all.Extensions {
-		if config.Value != nil {
-			selector := config.Value.Spec.NamespaceSelector
-			selective = selective || selector != nil && metav1.FormatLabelSelector(selector) != "<none>"
-		}
+	selectsByLabel := func(config *fleet.Entry[*runtimev1.ExtensionConfig]) bool {
+		return config.Value != nil && metav1.FormatLabelSelector(config.Value.Spec.NamespaceSelector) != "<none>"
 	}
-	if !selective {
+	if !slices.ContainsFunc(slices.Collect(maps.Values(all.Extensions)), selectsByLabel) {
 		return
 	}
 	for _, key := range slices.AppendSeq(slices.Collect(maps.Keys(all.Clusters)), maps.Keys(all.Classes)) {

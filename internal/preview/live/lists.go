@@ -13,20 +13,21 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"capivara.dev/capivara/internal/preview/topology"
 )
 
-// mostNamesInSelector keeps a request's URL short. For more Clusters, the objects of all are listed.
-const mostNamesInSelector = 50
+// maxNamesInSelector keeps a request's URL short. For more Clusters, the objects of all are listed.
+const maxNamesInSelector = 50
 
 // States reads what the topology controller keeps for a set of Clusters, with one list per kind however many they
 // are. It is safe for concurrent use.
 type States struct {
 	client   *Client
-	clusters map[types.NamespacedName]bool
+	clusters sets.Set[types.NamespacedName]
 
 	mu sync.Mutex
 	// lists hold each Cluster's objects as JSON, which takes a fraction of the memory of maps.
@@ -40,15 +41,11 @@ type listKey struct {
 
 // States returns a reader for these Clusters.
 func (c *Client) States(clusters []types.NamespacedName) *States {
-	s := &States{client: c, clusters: map[types.NamespacedName]bool{}, lists: map[listKey]map[types.NamespacedName][][]byte{}}
-	for _, key := range clusters {
-		s.clusters[key] = true
-	}
-	return s
+	return &States{client: c, clusters: sets.New(clusters...), lists: map[listKey]map[types.NamespacedName][][]byte{}}
 }
 
-// of returns a Cluster's objects of one kind that have the label.
-func (s *States) of(ctx context.Context, cluster types.NamespacedName, key listKey) ([]*unstructured.Unstructured, error) {
+// objectsOf returns a Cluster's objects of one kind that have the label.
+func (s *States) objectsOf(ctx context.Context, cluster types.NamespacedName, key listKey) ([]*unstructured.Unstructured, error) {
 	s.mu.Lock()
 	var err error
 	if s.lists[key] == nil {
@@ -71,16 +68,16 @@ func (s *States) list(ctx context.Context, key listKey) (map[types.NamespacedNam
 		names[cluster.Name], namespaces[cluster.Namespace] = true, true
 	}
 	selector := key.label
-	if len(names) <= mostNamesInSelector {
+	if len(names) <= maxNamesInSelector {
 		selector += fmt.Sprintf(",%s in (%s)", clusterv1.ClusterNameLabel, strings.Join(slices.Sorted(maps.Keys(names)), ","))
 	}
 	found := map[types.NamespacedName][][]byte{}
 	keep := func(object *unstructured.Unstructured) error {
 		cluster := types.NamespacedName{Namespace: object.GetNamespace(), Name: object.GetLabels()[clusterv1.ClusterNameLabel]}
-		if !s.clusters[cluster] {
+		if !s.clusters.Has(cluster) {
 			return nil
 		}
-		data, err := trim(object).MarshalJSON()
+		data, err := dropUnusedFields(object).MarshalJSON()
 		found[cluster] = append(found[cluster], data)
 		return err
 	}
@@ -100,8 +97,8 @@ func (s *States) list(ctx context.Context, key listKey) (map[types.NamespacedNam
 	return found, nil
 }
 
-// trim drops the bulk that no verdict reads.
-func trim(object *unstructured.Unstructured) *unstructured.Unstructured {
+// dropUnusedFields removes the large fields that a plan does not read.
+func dropUnusedFields(object *unstructured.Unstructured) *unstructured.Unstructured {
 	for _, name := range []string{"conditions", "deprecated", "v1beta2"} {
 		unstructured.RemoveNestedField(object.Object, "status", name)
 	}

@@ -17,10 +17,10 @@ import (
 	"capivara.dev/capivara/internal/preview/topology"
 )
 
-// State returns the objects of a live Cluster, each in the API version that the first of the classes to name its kind
-// has. A part that does not exist yet is left out.
+// State returns the objects of a live Cluster, each in the API version that the classes name for its kind; the first
+// class wins. A part that does not exist yet is left out.
 func (s *States) State(ctx context.Context, cluster *clusterv1.Cluster, classes ...*clusterv1.ClusterClass) (*topology.State, error) {
-	r := &stateReader{states: s, cluster: client.ObjectKeyFromObject(cluster), classes: classes}
+	r := &stateReader{states: s, cluster: client.ObjectKeyFromObject(cluster), classes: classes, decoded: map[listKey][]*unstructured.Unstructured{}}
 	state := &topology.State{Cluster: cluster, Live: true}
 	if object := r.referenced(ctx, cluster.Spec.InfrastructureRef); object != nil {
 		state.Parts = append(state.Parts, &topology.Part{Role: topology.Infrastructure, Object: object})
@@ -38,7 +38,7 @@ func (s *States) State(ctx context.Context, cluster *clusterv1.Cluster, classes 
 	return state, r.err
 }
 
-// stateReader finds nothing more after its first error.
+// stateReader reads nothing more after its first error.
 type stateReader struct {
 	states  *States
 	cluster types.NamespacedName
@@ -50,25 +50,22 @@ type stateReader struct {
 func (r *stateReader) all(ctx context.Context, gvk schema.GroupVersionKind, label string) []*unstructured.Unstructured {
 	key := listKey{gvk, label}
 	if _, done := r.decoded[key]; !done && r.err == nil {
-		if r.decoded == nil {
-			r.decoded = map[listKey][]*unstructured.Unstructured{}
-		}
-		r.decoded[key], r.err = r.states.of(ctx, r.cluster, key)
+		r.decoded[key], r.err = r.states.objectsOf(ctx, r.cluster, key)
 	}
 	return r.decoded[key]
 }
 
-func (r *stateReader) owned(ctx context.Context, gvk schema.GroupVersionKind, name string) *unstructured.Unstructured {
-	return named(r.all(ctx, gvk, clusterv1.ClusterTopologyOwnedLabel), name)
-}
-
-func named(objects []*unstructured.Unstructured, name string) *unstructured.Unstructured {
-	for _, object := range objects {
+func (r *stateReader) named(ctx context.Context, gvk schema.GroupVersionKind, label, name string) *unstructured.Unstructured {
+	for _, object := range r.all(ctx, gvk, label) {
 		if object.GetName() == name {
 			return object
 		}
 	}
 	return nil
+}
+
+func (r *stateReader) owned(ctx context.Context, gvk schema.GroupVersionKind, name string) *unstructured.Unstructured {
+	return r.named(ctx, gvk, clusterv1.ClusterTopologyOwnedLabel, name)
 }
 
 func (r *stateReader) referenced(ctx context.Context, ref clusterv1.ContractVersionedObjectReference) *unstructured.Unstructured {
@@ -140,7 +137,7 @@ func withLabel(machines []topology.Machine, key, value string) []topology.Machin
 func (r *stateReader) withConfigs(ctx context.Context, machines []topology.Machine) []topology.Machine {
 	for i, machine := range machines {
 		if ref := machine.Spec.Bootstrap.ConfigRef; ref.GroupKind() == kinds.KubeadmConfig {
-			if object := named(r.all(ctx, hub(kinds.KubeadmConfig), clusterv1.MachineControlPlaneLabel), ref.Name); object != nil {
+			if object := r.named(ctx, hub(kinds.KubeadmConfig), clusterv1.MachineControlPlaneLabel, ref.Name); object != nil {
 				typed, _ := kinds.Decode(object)
 				machines[i].Config, _ = typed.(*bootstrapv1.KubeadmConfig)
 			}

@@ -11,16 +11,15 @@ import (
 
 var errTooManyAliases = fmt.Errorf("aliases expand to more than the limit of %d MiB", maxAliasedBytes>>20)
 
-// nodeBytes is what a node counts for beside its text, so that aliases of empty lists are bounded too.
+// nodeBytes is added to the length of each node's text, so that aliases of empty lists are limited too.
 const nodeBytes = 16
 
 // inspection walks a document's nodes before anything expands them.
 type inspection struct {
 	*parser
-	firstLine int
-	// path leads from the document's root to the node in hand.
+	// path leads from the document's root to the current node.
 	path   []step
-	unsafe bool
+	failed bool
 }
 
 type step struct {
@@ -28,28 +27,28 @@ type step struct {
 	index  int
 }
 
-// inspect reports duplicate keys and broken limits, and whether the document can be converted.
-func (p *parser) inspect(root *yamlv3.Node, firstLine int) bool {
-	in := inspection{parser: p, firstLine: firstLine}
+// inspect reports duplicate keys and exceeded limits. It returns whether the document is safe to convert.
+func (p *parser) inspect(root *yamlv3.Node) bool {
+	in := inspection{parser: p}
 	in.walk(root, false)
-	return !in.unsafe
+	return !in.failed
 }
 
 func (in *inspection) walk(node *yamlv3.Node, aliased bool) {
 	if aliased {
-		in.aliased += nodeBytes + len(node.Value)
+		in.aliasedBytes += nodeBytes + len(node.Value)
 	}
 	switch {
-	case in.unsafe:
+	case in.failed:
 	case len(in.path) > maxDepth:
 		in.refuse(node, errTooDeep)
-	case in.aliased > maxAliasedBytes:
+	case in.aliasedBytes > maxAliasedBytes:
 		in.refuse(node, errTooManyAliases)
 	case node.Kind == yamlv3.AliasNode:
 		in.walk(node.Alias, true)
 	default:
 		if node.Kind == yamlv3.MappingNode && !aliased {
-			in.keys(node)
+			in.checkKeys(node)
 		}
 		for i, item := range node.Content {
 			in.path = append(in.path, step{node, i})
@@ -60,15 +59,13 @@ func (in *inspection) walk(node *yamlv3.Node, aliased bool) {
 }
 
 func (in *inspection) refuse(node *yamlv3.Node, err error) {
-	in.unsafe = true
-	in.fail(in.line(node), err)
+	in.failed = true
+	in.fail(node.Line, err)
 }
 
-func (in *inspection) line(node *yamlv3.Node) int { return in.firstLine + node.Line - 1 }
-
-func (in *inspection) keys(mapping *yamlv3.Node) {
+func (in *inspection) checkKeys(mapping *yamlv3.Node) {
 	seen := make(map[string]*yamlv3.Node, len(mapping.Content)/2)
-	for i := 0; i < len(mapping.Content) && !in.givenUp(); i += 2 {
+	for i := 0; i < len(mapping.Content) && !in.reachedLimit(); i += 2 {
 		key := mapping.Content[i]
 		name := key
 		if key.Kind == yamlv3.AliasNode {
@@ -79,14 +76,14 @@ func (in *inspection) keys(mapping *yamlv3.Node) {
 			return
 		}
 		if first, ok := seen[name.Value]; ok && name.Tag != "!!merge" {
-			in.report(in.line(key), fmt.Errorf("%s: duplicate key, first set on line %d", in.place(step{mapping, i}), in.line(first)))
+			in.report(key.Line, fmt.Errorf("%s: duplicate key, first set on line %d", in.describeKey(step{mapping, i}), in.source(first.Line).Line))
 		}
 		seen[name.Value] = key
 	}
 }
 
-// place names the object and the field of a key.
-func (in *inspection) place(key step) string {
+// describeKey names the object and the field of a key.
+func (in *inspection) describeKey(key step) string {
 	var object string
 	var field strings.Builder
 	for _, at := range append(slices.Clip(in.path), key) {

@@ -5,9 +5,11 @@
 package manifest
 
 import (
+	"cmp"
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/klog/v2"
 )
 
 // Source is where an object begins. The zero value stands for an object that an API server returned.
@@ -29,21 +31,15 @@ type Object struct {
 	Source Source
 }
 
-// FromFile reports whether the user can mend the object by editing a file.
+// FromFile reports whether the user can fix the object by editing a file.
 func (o Object) FromFile() bool { return o.Source.File != "" }
 
 // String names the object as kubectl's messages do.
 func (o Object) String() string {
-	kind, name := o.GetKind(), o.GetName()
-	switch {
-	case kind == "":
-		return "object " + name
-	case name == "":
-		return kind
-	case o.GetNamespace() == "":
-		return kind + " " + name
+	if o.GetName() == "" {
+		return cmp.Or(o.GetKind(), "object")
 	}
-	return kind + " " + o.GetNamespace() + "/" + name
+	return cmp.Or(o.GetKind(), "object") + " " + klog.KObj(o).String()
 }
 
 // Errorf returns an error that begins with the file and the object.

@@ -15,21 +15,21 @@ var (
 	shellField = regexp.MustCompile(`(?i)commands?$|cmds?$|scripts?$|^args$|^description$`)
 )
 
-func unfilled(name string) error {
+func unfilledError(name string) error {
 	return fmt.Errorf("${%s} is not filled in; substitute it first, for example with clusterctl generate yaml", name)
 }
 
 // Placeholders returns an error for each ${VARIABLE} that stands where a value must be.
 //
-// Commands, files and any text of several words may mean it for the shell. So may the whole spec of an object that runs
-// envsubst on the node, as templates for Flatcar do.
+// In commands, file contents and any text of several words, it may be meant for the node's shell, and is allowed. It is
+// also allowed in the kubeadm configuration of an object that runs envsubst on the node, as templates for Flatcar do.
 func (o Object) Placeholders() []error {
 	var errs []error
 	report := func(path, text string) {
 		match := placeholder.FindStringSubmatch(strings.ReplaceAll(text, "$${", ""))
-		prose := strings.ContainsAny(text, " \t\n") || strings.HasSuffix(path, ".content")
-		if match != nil && (match[0] == text || !prose) {
-			errs = append(errs, o.Errorf("%s: %w", path, unfilled(match[1])))
+		isRunningText := strings.ContainsAny(text, " \t\n") || strings.HasSuffix(path, ".content")
+		if match != nil && (match[0] == text || !isRunningText) {
+			errs = append(errs, o.Errorf("%s: %w", path, unfilledError(match[1])))
 		}
 	}
 	walkText(o.Object["metadata"], "metadata", false, report)
@@ -49,24 +49,24 @@ func (o Object) Placeholders() []error {
 // kubeadmField matches the places from which a value can reach kubeadm's configuration file.
 var kubeadmField = regexp.MustCompile(`\.(cluster|init|join)Configuration\.|\.jsonPatches\[`)
 
-func walkText(value any, path string, intoShell bool, visit func(path, text string)) {
+func walkText(value any, path string, includeShell bool, visit func(path, text string)) {
 	switch value := value.(type) {
 	case string:
 		visit(path, value)
 	case []any:
 		for i, item := range value {
-			walkText(item, fmt.Sprintf("%s[%d]", path, i), intoShell, visit)
+			walkText(item, fmt.Sprintf("%s[%d]", path, i), includeShell, visit)
 		}
 	case map[string]any:
 		for _, key := range slices.Sorted(maps.Keys(value)) {
-			if intoShell || !holdsShell(value, key) {
-				walkText(value[key], path+"."+key, intoShell, visit)
+			if includeShell || !holdsShell(value, key) {
+				walkText(value[key], path+"."+key, includeShell, visit)
 			}
 		}
 	}
 }
 
-// holdsShell goes by the field's name. The value of a variable or a JSON patch is named by the field beside it.
+// holdsShell decides by the field's name. For the value of a variable or a JSON patch, it uses the name or path beside it.
 func holdsShell(parent map[string]any, key string) bool {
 	if key != "value" && key != "valueFrom" {
 		return shellField.MatchString(key)

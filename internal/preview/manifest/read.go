@@ -23,17 +23,15 @@ const (
 // Stdin is the path that stands for standard input.
 const Stdin = "-"
 
-var errTooMuchInput = fmt.Errorf("the input is over the limit of %d MiB in all", maxTotalBytes>>20)
-
 // Read returns the objects in the given files and folders, in order. It reads on after a mistake, so that the error
 // lists all of them; the objects that could be read are returned beside it.
 func Read(paths []string, stdin io.Reader) ([]Object, error) {
 	r := reader{seen: map[string]bool{}}
 	for _, path := range paths {
 		if path != Stdin {
-			r.path(path, true)
-		} else if r.first(Stdin) {
-			r.stream("standard input", stdin)
+			r.readPath(path, true)
+		} else if r.firstVisit(Stdin) {
+			r.readStream("standard input", stdin)
 		}
 	}
 	return r.objects, errors.Join(r.errs...)
@@ -47,8 +45,8 @@ type reader struct {
 	bytes   int
 }
 
-// first keeps a file that is named twice from being a duplicate of itself, and ends loops of symbolic links.
-func (r *reader) first(key string) bool {
+// firstVisit makes sure that a file which is named twice is read once, and ends loops of symbolic links.
+func (r *reader) firstVisit(key string) bool {
 	seen := r.seen[key]
 	r.seen[key] = true
 	return !seen
@@ -58,11 +56,11 @@ func (r *reader) fail(path string, err error) {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
-	r.errs = append(r.errs, lostError{error: fmt.Errorf("%s: %w", path, err)})
+	r.errs = append(r.errs, unparsedError{error: fmt.Errorf("%s: %w", path, err)})
 }
 
-// path reads a file or a folder. What the user named is read whatever it is called, and may be a pipe.
-func (r *reader) path(path string, named bool) {
+// readPath reads a file or a folder. A path that the user named is read whatever its extension, and may be a pipe.
+func (r *reader) readPath(path string, named bool) {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
@@ -71,20 +69,20 @@ func (r *reader) path(path string, named bool) {
 		}
 	case info.IsDir():
 		before := r.files
-		if r.folder(path) && named && r.files == before {
+		if r.readFolder(path) && named && r.files == before {
 			r.fail(path, errors.New("the folder holds no .yaml, .yml or .json file"))
 		}
 	case named || info.Mode().IsRegular() && isManifestName(path):
 		r.files++
-		if r.first(identity(path)) {
-			r.file(path, info.Size())
+		if r.firstVisit(realPath(path)) {
+			r.readFile(path)
 		}
 	}
 }
 
-// folder reports whether it listed the folder.
-func (r *reader) folder(path string) bool {
-	if !r.first(identity(path)) {
+// readFolder returns false if the folder was read before, or cannot be read.
+func (r *reader) readFolder(path string) bool {
+	if !r.firstVisit(realPath(path)) {
 		return false
 	}
 	entries, err := os.ReadDir(path)
@@ -94,29 +92,23 @@ func (r *reader) folder(path string) bool {
 	}
 	for _, entry := range entries {
 		if !strings.HasPrefix(entry.Name(), ".") {
-			r.path(filepath.Join(path, entry.Name()), false)
+			r.readPath(filepath.Join(path, entry.Name()), false)
 		}
 	}
 	return true
 }
 
-func (r *reader) file(path string, size int64) {
-	if size > maxFileBytes {
-		r.fail(path, errFileTooLarge)
-		return
-	}
+func (r *reader) readFile(path string) {
 	file, err := os.Open(path)
 	if err != nil {
 		r.fail(path, err)
 		return
 	}
 	defer func() { _ = file.Close() }()
-	r.stream(path, file)
+	r.readStream(path, file)
 }
 
-var errFileTooLarge = fmt.Errorf("over the limit of %d MiB for one file; split it", maxFileBytes>>20)
-
-func (r *reader) stream(name string, in io.Reader) {
+func (r *reader) readStream(name string, in io.Reader) {
 	if r.bytes > maxTotalBytes {
 		return
 	}
@@ -126,9 +118,9 @@ func (r *reader) stream(name string, in io.Reader) {
 	case err != nil:
 		r.fail(name, err)
 	case len(data) > maxFileBytes:
-		r.fail(name, errFileTooLarge)
+		r.fail(name, fmt.Errorf("over the limit of %d MiB for one file; split it", maxFileBytes>>20))
 	case r.bytes > maxTotalBytes:
-		r.fail(name, errTooMuchInput)
+		r.fail(name, fmt.Errorf("the input is over the limit of %d MiB in all", maxTotalBytes>>20))
 	default:
 		objects, errs := parse(name, data)
 		r.objects = append(r.objects, objects...)
@@ -140,7 +132,7 @@ func isManifestName(path string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path)))
 }
 
-func identity(path string) string {
+func realPath(path string) string {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		path = resolved
 	}

@@ -40,7 +40,12 @@ var sameObject = map[string]string{
 	"CRLF":                     strings.ReplaceAll(plainYAML, "\n", "\r\n"),
 	"UTF-16 from PowerShell":   utf16(strings.ReplaceAll(plainYAML, "\n", "\r\n"), unicode.LittleEndian, unicode.UseBOM),
 	"UTF-16 big-endian":        utf16(plainJSON, unicode.BigEndian, unicode.UseBOM),
-	"UTF-16 with no mark":      utf16(plainYAML, unicode.LittleEndian, unicode.IgnoreBOM),
+	"CR alone":                 strings.ReplaceAll("---\n"+plainYAML+"---\n", "\n", "\r"),
+	"JSON and a comment":       plainJSON + " # the end\n",
+	"JSON with other escapes":  strings.Replace("["+plainJSON+"]", "{", `{"a\/b": "\ud83d\ude00"}, {`, 1),
+	"JSON stream":              "null {}\n[]" + plainJSON,
+	"value after a separator":  "--- " + plainJSON,
+	"quoted first key":         strings.Replace(plainYAML, "apiVersion", `"apiVersion"`, 1),
 	"empty documents":          "---\n---\n# nothing\n--- # a comment\n" + plainYAML + "...\n---\nnull\n---",
 	"directive":                "%YAML 1.1\n---\n" + plainYAML,
 	"another tool's documents": "replicas: 2\n---\n- op: add\n---\n- a\n---\n" + plainYAML,
@@ -117,12 +122,12 @@ var mistakes = map[string]struct{ text, want string }{
 	"placeholder in JSON":   {"{\"kind\": \"A\",\n\"replicas\": ${COUNT}}", ":2: ${COUNT} is not filled in"},
 	"Helm template":         {"kind: A\nname: {{ .Values.name }}\n", ":2: a key must be text"},
 	"plain text":            {"hello", ":1: found plain text"},
-	"Latin-1":               {"kind: A\nname: caf\xe9\n", ":2: not UTF-8 or UTF-16"},
-	"half a UTF-16 unit":    {"\xff\xfek\x00i", "cut short"},
+	"Latin-1":               {"kind: A\nname: caf\xe9\n", ":2: the file is neither UTF-8 nor UTF-16"},
+	"UTF-16 with no mark":   {utf16(plainYAML, unicode.LittleEndian, unicode.IgnoreBOM), "UTF-16 with a byte order mark; save it as UTF-8"},
 	"deep YAML":             {"a: " + strings.Repeat("[", 200) + strings.Repeat("]", 200), "limit of 100 levels"},
-	"bottomless YAML":       {"a: " + strings.Repeat("[", 20_000), "limit of 100 levels"},
+	"very deep YAML":        {"a: " + strings.Repeat("[", 20_000), "limit of 100 levels"},
 	"deep JSON":             {strings.Repeat(`{"a":`, 200) + "1" + strings.Repeat("}", 200), "limit of 100 levels"},
-	"bottomless JSON":       {strings.Repeat(`{"a":`, 20_000), "limit of 100 levels"},
+	"very deep JSON":        {strings.Repeat(`{"a":`, 20_000), "limit of 100 levels"},
 	"alias of itself":       {"a: &a [*a]", "limit of 100 levels"},
 	"alias bomb":            {aliasBomb(), "aliases expand to more than the limit of 16 MiB"},
 	"endless mistakes":      {strings.Repeat("hello\n---\n", 500), "more errors follow"},
@@ -189,7 +194,7 @@ type endless struct{}
 
 func (endless) Read(buffer []byte) (int, error) { return len(buffer), nil }
 
-func TestOversizedInputIsRefusedUnread(t *testing.T) {
+func TestOversizedInputIsRefused(t *testing.T) {
 	writeFiles(t, map[string]string{"big.yaml": ""})
 	if err := os.Truncate("big.yaml", maxFileBytes+1); err != nil {
 		t.Fatal(err)
@@ -200,8 +205,8 @@ func TestOversizedInputIsRefusedUnread(t *testing.T) {
 	}
 
 	r := reader{bytes: maxTotalBytes}
-	r.stream("last", io.LimitReader(endless{}, 1))
-	r.stream("unread", nil)
+	r.readStream("last", io.LimitReader(endless{}, 1))
+	r.readStream("unread", nil)
 	if got := fmt.Sprint(r.errs); got != "[last: the input is over the limit of 256 MiB in all]" {
 		t.Errorf("got %s", got)
 	}

@@ -34,16 +34,16 @@ const secretWords = `(?:passw(?:or)?d(?:[_-]?hash)?|secret|token|auth)`
 // Text hides credentials in URLs, password hashes, private keys and assignments to names such as "password", also
 // where they are in base64. The result has as many lines as the text.
 func Text(text string) string {
-	return encoded.ReplaceAllStringFunc(plain(text), func(run string) string {
+	return encoded.ReplaceAllStringFunc(maskPlainText(text), func(run string) string {
 		decoded, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(run, "="))
-		if err == nil && utf8.Valid(decoded) && plain(string(decoded)) != string(decoded) {
+		if err == nil && utf8.Valid(decoded) && maskPlainText(string(decoded)) != string(decoded) {
 			return Hidden
 		}
 		return run
 	})
 }
 
-func plain(text string) string {
+func maskPlainText(text string) string {
 	if strings.Contains(text, "@") {
 		text = urlCredentials.ReplaceAllStringFunc(text, maskURL)
 		text = bareCredentials.ReplaceAllString(text, "${1}"+Hidden+"@${2}")
@@ -66,9 +66,9 @@ func plain(text string) string {
 func maskURL(match string) string {
 	parts := urlCredentials.FindStringSubmatch(match)
 	separator, before, digest := parts[1], parts[2], parts[3]
-	authority, _, hasPath := strings.Cut(before, "/")
+	host, _, hasPath := strings.Cut(before, "/")
 	// An @ in a path, as in a module's version or an image's digest, follows no credential.
-	if hasPath && !strings.Contains(before, "@") && !strings.Contains(before, "://") && (digest != "" || !strings.Contains(authority, ":")) {
+	if hasPath && !strings.Contains(before, "@") && !strings.Contains(before, "://") && (digest != "" || !strings.Contains(host, ":")) {
 		return match
 	}
 	return separator + Hidden + "@" + digest

@@ -1,24 +1,21 @@
 package plan
 
 import (
-	"encoding/json"
-	"reflect"
-	"strings"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"capivara.dev/capivara/internal/jsonvalue"
 	"capivara.dev/capivara/internal/preview/diff"
 	"capivara.dev/capivara/internal/preview/kinds"
 	"capivara.dev/capivara/internal/preview/topology"
 )
 
-// applied returns what the topology controller last applied of a live object, as far as that can be told without a
-// dry run: the object less what servers and other controllers added.
+// lastApplied returns what the topology controller last applied of a live object, as far as that can be told without a
+// dry run: the object without what servers and other controllers added.
 //
 // generated is what this binary makes of the live class and Cluster, and wanted what it makes of the change; either
-// may be nil. If trusted, generated is known to be what was applied, so that any difference is a webhook's doing.
-func applied(live, generated, wanted *unstructured.Unstructured, trusted bool) *unstructured.Unstructured {
+// may be nil. If generatedWasApplied is set, any difference between generated and live was made by a webhook.
+func lastApplied(live, generated, wanted *unstructured.Unstructured, generatedWasApplied bool) *unstructured.Unstructured {
 	if live == nil {
 		return nil
 	}
@@ -35,9 +32,9 @@ func applied(live, generated, wanted *unstructured.Unstructured, trusted bool) *
 		return object.Object[name]
 	}
 	intent := topology.Intent(live)
-	known := kinds.Known(live.GroupVersionKind().GroupKind())
+	known := kinds.IsClusterAPI(live.GroupVersionKind().GroupKind())
 	metadata := extraction{}.value(intent["metadata"], field(generated, "metadata"), field(wanted, "metadata"), owned.child("metadata"))
-	spec := extraction{defaultsKnown: known, trusted: trusted && !known}.value(intent["spec"], field(generated, "spec"), field(wanted, "spec"), owned.child("spec"))
+	spec := extraction{defaultsKnown: known, generatedWasApplied: generatedWasApplied && !known}.value(intent["spec"], field(generated, "spec"), field(wanted, "spec"), owned.child("spec"))
 
 	object := &unstructured.Unstructured{Object: map[string]any{"metadata": metadata, "spec": spec}}
 	object.SetGroupVersionKind(live.GroupVersionKind())
@@ -46,16 +43,17 @@ func applied(live, generated, wanted *unstructured.Unstructured, trusted bool) *
 	return object
 }
 
+// extraction walks a live object beside the generated and the wanted one.
 type extraction struct {
-	// defaultsKnown says that both sides are defaulted before they are compared, so no field needs to be explained away.
-	defaultsKnown bool
-	trusted       bool
+	// defaultsKnown says that both sides are defaulted before they are compared, so defaulted fields can stay.
+	defaultsKnown       bool
+	generatedWasApplied bool
 }
 
-// value is given an empty set of owned fields where ownership does not tell, as inside an atomic list.
+// value returns the applied part of a live value. owned is empty where managed fields give no detail, as in an atomic list.
 func (e extraction) value(live, generated, wanted any, owned fieldSet) any {
 	// Mutating webhooks drop empty values.
-	if !e.defaultsKnown && generated != nil && diff.Equal(generated, wanted) && (e.trusted || live == nil && isEmpty(wanted)) {
+	if !e.defaultsKnown && generated != nil && diff.Equal(generated, wanted) && (e.generatedWasApplied || live == nil && jsonvalue.IsZero(wanted)) {
 		return wanted
 	}
 	switch live := live.(type) {
@@ -82,8 +80,8 @@ func (e extraction) object(live, generated, wanted map[string]any, owned fieldSe
 		keep(key)
 	}
 	for key := range live {
-		ours := owned.child(key) != nil || len(owned) == 0 && (e.defaultsKnown || generated[key] != nil)
-		if _, done := wanted[key]; !done && ours {
+		wasApplied := owned.owns(key) || owned.Empty() && (e.defaultsKnown || generated[key] != nil)
+		if _, done := wanted[key]; !done && wasApplied {
 			keep(key)
 		}
 	}
@@ -93,8 +91,8 @@ func (e extraction) object(live, generated, wanted map[string]any, owned fieldSe
 func (e extraction) list(live, generated, wanted []any, owned fieldSet) []any {
 	out := []any{}
 	for _, item := range live {
-		fields, ours := owned.item(item)
-		if ours || len(owned) == 0 {
+		fields, wasApplied := owned.item(item)
+		if wasApplied || owned.Empty() {
 			out = append(out, e.value(item, at(generated, len(out)), at(wanted, len(out)), fields))
 		}
 	}
@@ -106,40 +104,4 @@ func at(list []any, i int) any {
 		return list[i]
 	}
 	return nil
-}
-
-// item finds an item of a list whose items have managers of their own, by its keys or by its value.
-func (s fieldSet) item(item any) (fieldSet, bool) {
-	for element, fields := range s {
-		kind, encoded, _ := strings.Cut(element, ":")
-		var identity any
-		if json.Unmarshal([]byte(encoded), &identity) != nil {
-			continue
-		}
-		keys, _ := identity.(map[string]any)
-		object, _ := item.(map[string]any)
-		matches := kind == "k" || diff.Equal(identity, item)
-		for key, value := range keys {
-			matches = matches && diff.Equal(value, object[key])
-		}
-		if matches {
-			return fields, true
-		}
-	}
-	return nil, false
-}
-
-func isEmpty(value any) bool {
-	switch value := value.(type) {
-	case map[string]any:
-		for _, item := range value {
-			if !isEmpty(item) {
-				return false
-			}
-		}
-		return true
-	case []any:
-		return len(value) == 0
-	}
-	return value == nil || reflect.ValueOf(value).IsZero()
 }

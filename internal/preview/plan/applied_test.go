@@ -9,7 +9,7 @@ import (
 	"capivara.dev/capivara/internal/preview/diff"
 )
 
-func TestWhatServersAddIsNoChangeAndWhatIsRemovedIs(t *testing.T) {
+func TestRemovedFieldsAreChangesAndFieldsAddedByServersAreNot(t *testing.T) {
 	object := func(spec, owned string) *unstructured.Unstructured {
 		managed := "[]"
 		if owned != "" {
@@ -23,11 +23,11 @@ func TestWhatServersAddIsNoChangeAndWhatIsRemovedIs(t *testing.T) {
 	}
 	for name, test := range map[string]struct {
 		live, owned, generated, wanted string
-		trusted, changes               bool
+		generatedWasApplied, changes   bool
 	}{
 		"default":                     {live: "{a: 1, b: 2}", owned: `{"f:a": {}}`, generated: "{a: 1}", wanted: "{a: 1}"},
-		"default made plain":          {live: "{a: 1, b: 2}", owned: `{"f:a": {}}`, generated: "{a: 1}", wanted: "{a: 1, b: 2}"},
-		"removed by the change":       {live: "{a: 1, b: 2}", owned: `{"f:a": {}, "f:b": {}}`, generated: "{a: 1, b: 2}", wanted: "{a: 1}", trusted: true, changes: true},
+		"default written out":         {live: "{a: 1, b: 2}", owned: `{"f:a": {}}`, generated: "{a: 1}", wanted: "{a: 1, b: 2}"},
+		"removed by the change":       {live: "{a: 1, b: 2}", owned: `{"f:a": {}, "f:b": {}}`, generated: "{a: 1, b: 2}", wanted: "{a: 1}", generatedWasApplied: true, changes: true},
 		"removed by this binary":      {live: "{a: 1, b: 2}", owned: `{"f:a": {}, "f:b": {}}`, generated: "{a: 1}", wanted: "{a: 1}", changes: true},
 		"default in an atomic list":   {live: "{l: [{a: 1, b: 2}]}", owned: `{"f:l": {}}`, generated: "{l: [{a: 1}]}", wanted: "{l: [{a: 1}]}"},
 		"removed from an atomic list": {live: "{l: [{a: 1, b: 2}]}", owned: `{"f:l": {}}`, generated: "{l: [{a: 1, b: 2}]}", wanted: "{l: [{a: 1}]}", changes: true},
@@ -35,12 +35,12 @@ func TestWhatServersAddIsNoChangeAndWhatIsRemovedIs(t *testing.T) {
 		"another manager's value":     {live: "{l: [a, b]}", owned: `{"f:l": {'v:"b"': {}}}`, generated: "{l: [b]}", wanted: "{l: [b]}"},
 		"dropped empty values":        {live: "{a: 1}", owned: `{"f:a": {}}`, generated: `{a: 1, b: "", c: {d: false}}`, wanted: `{a: 1, b: "", c: {d: false}}`},
 		"new false":                   {live: "{a: 1}", owned: `{"f:a": {}}`, generated: "{a: 1}", wanted: "{a: 1, b: false}", changes: true},
-		"rewritten by a webhook":      {live: "{a: v1}", owned: `{"f:a": {}}`, generated: `{a: "1"}`, wanted: `{a: "1"}`, trusted: true},
+		"rewritten by a webhook":      {live: "{a: v1}", owned: `{"f:a": {}}`, generated: `{a: "1"}`, wanted: `{a: "1"}`, generatedWasApplied: true},
 		"not yet applied":             {live: "{a: v1}", owned: `{"f:a": {}}`, generated: "{a: v2}", wanted: "{a: v2}", changes: true},
 		"restored without managers":   {live: "{a: 1, b: 2}", generated: "{a: 1}", wanted: "{a: 1}"},
 	} {
 		wanted := object(test.wanted, "")
-		got := applied(object(test.live, test.owned), object(test.generated, ""), wanted, test.trusted).Object["spec"]
+		got := lastApplied(object(test.live, test.owned), object(test.generated, ""), wanted, test.generatedWasApplied).Object["spec"]
 		if diff.Equal(got, wanted.Object["spec"]) == test.changes {
 			t.Errorf("%s: %v was applied and %s is wanted", name, got, test.wanted)
 		}

@@ -12,9 +12,9 @@ import (
 	"capivara.dev/capivara/internal/preview/topology"
 )
 
-// side is a Cluster before or after the change. It holds as much as could be worked out.
+// side is a Cluster before or after the change. It holds as much as could be generated.
 type side struct {
-	// cluster has its defaults, unless its class or its variables are at fault.
+	// cluster has its defaults, unless its class or its variables are invalid.
 	cluster   *clusterv1.Cluster
 	class     *topology.Class
 	generated *topology.State
@@ -44,7 +44,7 @@ func (p *Planner) planCluster(ctx context.Context, key types.NamespacedName) ([]
 		p.warn(fmt.Sprintf("Cluster %s is being deleted, and is left out", key))
 		return nil, nil
 	case !given.Spec.Topology.IsDefined() && old != nil && old.Spec.Topology.IsDefined():
-		target.because(Blocked, "spec.topology: cannot be removed from an existing Cluster")
+		target.addReason(Blocked, "spec.topology: cannot be removed from an existing Cluster")
 		return []*Target{target}, nil
 	case !given.Spec.Topology.IsDefined():
 		p.warn(fmt.Sprintf("Cluster %s has no spec.topology, and is left out", key))
@@ -53,14 +53,13 @@ func (p *Planner) planCluster(ctx context.Context, key types.NamespacedName) ([]
 
 	c := &comparison{Planner: p}
 	if old != nil {
-		if err := c.workOutBefore(ctx, old, given); err != nil {
+		if err := c.generatePreviousState(ctx, old, given); err != nil {
 			return nil, err
 		}
 	}
-	if c.workOutAfter(ctx, old, given); len(c.after.errs) == 0 {
-		if errs := p.After.Clusters[key].NewEmptyFields(p.Before.Clusters[key]); len(errs) > 0 {
-			c.after = &side{cluster: c.after.cluster, errs: errs}
-		}
+	c.generateNextState(ctx, old, given)
+	if errs := p.After.Clusters[key].NewEmptyFields(p.Before.Clusters[key]); len(errs) > 0 && len(c.after.errs) == 0 {
+		c.after = &side{cluster: c.after.cluster, errs: errs}
 	}
 
 	if old == nil {
@@ -69,7 +68,7 @@ func (p *Planner) planCluster(ctx context.Context, key types.NamespacedName) ([]
 		target.record(clusterChanges(c.before.cluster, c.after.cluster))
 	}
 	if len(c.after.errs) == 1 && errors.Is(c.after.errs[0], topology.ErrInconclusive) {
-		target.because(Unknown, "%v", c.after.errs[0])
+		target.addReason(Unknown, "%v", c.after.errs[0])
 	} else {
 		target.block(c.after.errs)
 	}
@@ -83,9 +82,10 @@ func (p *Planner) planCluster(ctx context.Context, key types.NamespacedName) ([]
 	return append(targets, c.controllerTargets()...), nil
 }
 
-func (c *comparison) workOutBefore(ctx context.Context, old, given *clusterv1.Cluster) error {
+func (c *comparison) generatePreviousState(ctx context.Context, old, given *clusterv1.Cluster) error {
 	c.before = &side{cluster: old}
-	if c.before.class, c.before.errs = c.Engine.ClassOf(ctx, c.Before, old); len(c.before.errs) == 0 {
+	c.before.class, c.before.errs = c.Engine.ClassOf(ctx, c.Before, old)
+	if len(c.before.errs) == 0 {
 		c.before.admit(ctx, nil, false)
 	}
 	if c.Live != nil {
@@ -97,7 +97,8 @@ func (c *comparison) workOutBefore(ctx context.Context, old, given *clusterv1.Cl
 			classes = append(classes, class.Value)
 		}
 		var err error
-		if c.live, err = c.Live(ctx, old, classes...); err != nil {
+		c.live, err = c.Live(ctx, old, classes...)
+		if err != nil {
 			return err
 		}
 	}
@@ -105,7 +106,7 @@ func (c *comparison) workOutBefore(ctx context.Context, old, given *clusterv1.Cl
 	return nil
 }
 
-func (c *comparison) workOutAfter(ctx context.Context, old, given *clusterv1.Cluster) {
+func (c *comparison) generateNextState(ctx context.Context, old, given *clusterv1.Cluster) {
 	after, edited := &side{cluster: given}, true
 	c.after = after
 	var previous *topology.Previous
@@ -116,10 +117,12 @@ func (c *comparison) workOutAfter(ctx context.Context, old, given *clusterv1.Clu
 			previous.Class = c.before.class.ClusterClass
 		}
 	}
-	if after.errs = c.refusedClasses[given.GetClassKey()]; len(after.errs) > 0 {
+	after.errs = c.refusedClasses[given.GetClassKey()]
+	if len(after.errs) > 0 {
 		return
 	}
-	if after.class, after.errs = c.Engine.ClassOf(ctx, c.After, after.cluster); len(after.errs) > 0 {
+	after.class, after.errs = c.Engine.ClassOf(ctx, c.After, after.cluster)
+	if len(after.errs) > 0 {
 		return
 	}
 	c.warn(after.class.Warnings...)
@@ -135,8 +138,8 @@ func (c *comparison) workOutAfter(ctx context.Context, old, given *clusterv1.Clu
 	}
 }
 
-// apply returns the Cluster that the server would be asked to store, and whether that is an edit at all. One that is
-// not edited keeps the defaults that its class once wrote into it, whatever the class says now.
+// apply returns the Cluster that the server would be asked to store, and whether it differs from the old one. A
+// Cluster that is not edited keeps the defaults that were written into it, even if its class now has others.
 func (c *comparison) apply(old, given *clusterv1.Cluster) (*clusterv1.Cluster, bool) {
 	if given == old {
 		return c.before.cluster, false
@@ -166,8 +169,9 @@ func (s *side) admit(ctx context.Context, previous *topology.Previous, edited bo
 
 func (s *side) generate(ctx context.Context, existing *topology.State) {
 	if len(s.errs) == 0 {
-		var err error
-		if s.generated, err = s.class.Generate(ctx, s.cluster, existing); err != nil {
+		generated, err := s.class.Generate(ctx, s.cluster, existing)
+		s.generated = generated
+		if err != nil {
 			s.errs = []error{err}
 		}
 	}

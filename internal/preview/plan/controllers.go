@@ -2,26 +2,25 @@ package plan
 
 import (
 	"encoding/json"
-	"maps"
-	"slices"
 
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"capivara.dev/capivara/internal/controllers/desired"
 	"capivara.dev/capivara/internal/preview/diff"
 	"capivara.dev/capivara/variables"
 )
 
-// asked is what one side asks of Capivara's controllers.
-type asked struct {
+// controllerInputs is what one side asks of Capivara's controllers.
+type controllerInputs struct {
 	kubeconfig map[string]any
 	// deliveries are by the name of the Secret in the workload cluster.
 	deliveries map[string]any
 	refused    map[string][]error
 }
 
-func (s *side) asked() asked {
-	a := asked{deliveries: map[string]any{}, refused: map[string][]error{}}
+func (s *side) controllerInputs() controllerInputs {
+	a := controllerInputs{deliveries: map[string]any{}, refused: map[string][]error{}}
 	if s == nil || s.class == nil {
 		return a
 	}
@@ -56,27 +55,26 @@ func asJSON(value any) any {
 	return content
 }
 
-// controllerTargets covers what no template describes. None of it touches a machine.
+// controllerTargets returns the targets of Capivara's controllers. They never roll a machine.
 func (c *comparison) controllerTargets() []*Target {
-	before, after := c.before.asked(), c.after.asked()
+	before, after := c.before.controllerInputs(), c.after.controllerInputs()
 	var targets []*Target
 	if before.kubeconfig != nil || after.kubeconfig != nil {
 		target := newTarget(kubeconfigTarget, c.after.cluster.Name)
-		if target.record(diff.Values("Secret", "metadata", before.kubeconfig, after.kubeconfig)); c.before == nil {
+		target.record(diff.Values("Secret", "metadata", before.kubeconfig, after.kubeconfig))
+		if c.before == nil {
 			target.raise(Create)
 		}
 		targets = append(targets, target)
 	}
 
-	names := maps.Clone(before.deliveries)
-	maps.Copy(names, after.deliveries)
-	for _, name := range slices.Sorted(maps.Keys(names)) {
+	for _, name := range sets.List(sets.KeySet(before.deliveries).Union(sets.KeySet(after.deliveries))) {
 		target := newTarget(secretTarget, name)
 		switch from, to := before.deliveries[name], after.deliveries[name]; {
 		case from == nil:
 			target.raise(Create)
 		case to == nil:
-			target.because(Delete, "delivery stops; the copy in the workload cluster stays")
+			target.addReason(Delete, "delivery stops; the copy in the workload cluster stays")
 		default:
 			target.record(diff.Values(secretTarget, "", from, to))
 		}

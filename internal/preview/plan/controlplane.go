@@ -16,32 +16,32 @@ import (
 	"capivara.dev/capivara/internal/preview/topology"
 )
 
-func (c *comparison) judgeControlPlane(ctx context.Context, target *Target, object, machineTemplate edit, existing *topology.Part) {
-	before, after, changed := typed[*controlplanev1.KubeadmControlPlane](object)
+func (c *comparison) compareControlPlane(ctx context.Context, target *Target, object, machineTemplate objectChange, existing *topology.Part) {
+	before, after, changed := typedChange[*controlplanev1.KubeadmControlPlane](object)
 	switch {
-	case machineTemplate.spec:
+	case machineTemplate.specChanged:
 		target.raise(Rollout)
 	case target.Verdict == Blocked:
 	case changed:
 		update := &controlPlaneUpdate{cluster: c.after.cluster, before: before, after: after, now: c.Now}
 		if len(existing.Machines) > 0 {
-			update.judgeLive(ctx, target, existing.Machines)
+			update.checkLiveMachines(ctx, target, existing.Machines)
 		} else {
-			update.judgeAssumed(ctx, target, c.live == nil)
+			update.checkWithoutMachines(ctx, target, c.live == nil)
 		}
 		if update.err != nil {
-			target.because(Unknown, "%v", update.err)
+			target.addReason(Unknown, "%v", update.err)
 		}
 		if target.Verdict == Rollout && after.Spec.Rollout.After.After(before.Spec.Rollout.After.Time) {
-			target.because(Rollout, rolloutAfterReason, after.Spec.Rollout.After.UTC().Format(timeFormat))
+			target.addReason(Rollout, rolloutAfterReason, after.Spec.Rollout.After.UTC().Format(timeFormat))
 		}
 	case existing.Object.GroupVersionKind().GroupKind() == kinds.KubeadmControlPlane:
-	case !object.touchesOnly("metadata.", "spec.replicas", "spec.version", "spec.machineTemplate.metadata."):
-		target.because(Unknown, "the provider of %s decides whether this replaces machines", existing.Object.GetKind())
+	case !object.changesOnly("metadata.", "spec.replicas", "spec.version", "spec.machineTemplate.metadata."):
+		target.addReason(Unknown, "the provider of %s decides whether this replaces machines", existing.Object.GetKind())
 	}
 }
 
-// controlPlaneUpdate puts Machines to the kubeadm control plane's own test of whether they are up to date.
+// controlPlaneUpdate runs the kubeadm control plane's own check of whether Machines are up to date.
 type controlPlaneUpdate struct {
 	cluster       *clusterv1.Cluster
 	before, after *controlplanev1.KubeadmControlPlane
@@ -49,7 +49,7 @@ type controlPlaneUpdate struct {
 	err           error
 }
 
-func (u *controlPlaneUpdate) judgeLive(ctx context.Context, target *Target, machines []topology.Machine) {
+func (u *controlPlaneUpdate) checkLiveMachines(ctx context.Context, target *Target, machines []topology.Machine) {
 	target.Machines = 0
 	for _, machine := range machines {
 		if !machine.DeletionTimestamp.IsZero() {
@@ -57,39 +57,39 @@ func (u *controlPlaneUpdate) judgeLive(ctx context.Context, target *Target, mach
 		}
 		if machine.Config == nil || !u.upToDate(ctx, machine, u.before) {
 			// Its configuration is outdated already, or has another extension's patch, and so cannot show the change.
-			machine.Config = u.machine(true).Config
+			machine.Config = u.upToDateMachine(true).Config
 		}
 		if !u.upToDate(ctx, machine, u.before) {
-			// It is on its way out whatever the change, so ask about the Machine that takes its place.
-			machine = u.machine(true)
+			// The Machine is replaced even without the change, so check its replacement.
+			machine = u.upToDateMachine(true)
 		}
 		if !u.upToDate(ctx, machine, u.after) {
 			target.raise(Rollout)
 			target.Machines++
 			window := time.Duration(u.after.Spec.Rollout.Before.CertificatesExpiryDays) * 24 * time.Hour
 			if expiry := machine.Status.CertificatesExpiryDate; !expiry.IsZero() && window > 0 && expiry.Sub(u.now) < window {
-				target.because(Rollout, "the certificates of Machine %s expire on %s, inside the renewal window", machine.Name, expiry.UTC().Format(time.DateOnly))
+				target.addReason(Rollout, "the certificates of Machine %s expire on %s, inside the renewal window", machine.Name, expiry.UTC().Format(time.DateOnly))
 			}
 		}
 	}
 }
 
-// judgeAssumed has no Machines to go by. The one that initialised the cluster and those that joined it are made from
-// different parts of the configuration, and files do not say whether the first is still there.
-func (u *controlPlaneUpdate) judgeAssumed(ctx context.Context, target *Target, running bool) {
-	firstRolls, joinedRoll := !u.upToDate(ctx, u.machine(false), u.after), !u.upToDate(ctx, u.machine(true), u.after)
+// checkWithoutMachines is used when there are no live Machines. The first Machine is made from initConfiguration and
+// the others from joinConfiguration, and files do not say whether the first one still exists.
+func (u *controlPlaneUpdate) checkWithoutMachines(ctx context.Context, target *Target, fromFiles bool) {
+	firstRolls, joinedRoll := !u.upToDate(ctx, u.upToDateMachine(false), u.after), !u.upToDate(ctx, u.upToDateMachine(true), u.after)
 	switch {
 	case joinedRoll && (firstRolls || target.Machines > 1):
 		target.raise(Rollout)
 	case joinedRoll || firstRolls:
-		target.because(Unknown, "the change is to only one of initConfiguration and joinConfiguration, and only the live Machines show which they were made from")
-	case running && u.after.Spec.Rollout.Before.CertificatesExpiryDays > u.before.Spec.Rollout.Before.CertificatesExpiryDays:
-		target.because(InPlace, "a machine whose certificates already expire within the window would roll; plan against the live cluster to see")
+		target.addReason(Unknown, "the change is to only one of initConfiguration and joinConfiguration, and only the live Machines show which they were made from")
+	case fromFiles && u.after.Spec.Rollout.Before.CertificatesExpiryDays > u.before.Spec.Rollout.Before.CertificatesExpiryDays:
+		target.addReason(InPlace, "a machine whose certificates already expire within the window would roll; plan against the live cluster to see")
 	}
 }
 
-// machine returns a Machine that is up to date before the change.
-func (u *controlPlaneUpdate) machine(joined bool) topology.Machine {
+// upToDateMachine returns a Machine that is up to date before the change.
+func (u *controlPlaneUpdate) upToDateMachine(joined bool) topology.Machine {
 	machine := &clusterv1.Machine{}
 	machine.Name, machine.CreationTimestamp = "assumed", u.before.Spec.Rollout.After
 	if machine.CreationTimestamp.IsZero() {

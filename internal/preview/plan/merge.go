@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"encoding/json"
 	"maps"
 	"slices"
 
@@ -21,7 +20,7 @@ var setByClusterAPI = []string{
 	clusterv1.ClusterTopologyUpgradeStepAnnotation, runtimev1.PendingHooksAnnotation,
 }
 
-// merge returns the old Cluster as applying the given one leaves it: what controllers and other tools set, stays.
+// merge returns the old Cluster as it is after the given one is applied. Fields that controllers and other tools set are kept.
 func merge(old, given *clusterv1.Cluster) *clusterv1.Cluster {
 	merged := given.DeepCopy()
 	merged.UID = old.UID
@@ -29,12 +28,12 @@ func merge(old, given *clusterv1.Cluster) *clusterv1.Cluster {
 	merged.Spec.ControlPlaneRef = cmp.Or(given.Spec.ControlPlaneRef, old.Spec.ControlPlaneRef)
 	merged.Spec.ControlPlaneEndpoint = cmp.Or(given.Spec.ControlPlaneEndpoint, old.Spec.ControlPlaneEndpoint)
 
-	author := authorsFields(old)
+	applied, hasApplier := appliedFields(old)
 	keptByOthers := func(field string, old, given map[string]string) map[string]string {
 		kept := maps.Clone(given)
 		for key, value := range old {
 			_, replaced := given[key]
-			if !replaced && (slices.Contains(setByClusterAPI, key) || author != nil && author.child("metadata").child(field).child(key) == nil) {
+			if !replaced && (slices.Contains(setByClusterAPI, key) || hasApplier && !applied.child("metadata").child(field).owns(key)) {
 				if kept == nil {
 					kept = map[string]string{}
 				}
@@ -45,45 +44,32 @@ func merge(old, given *clusterv1.Cluster) *clusterv1.Cluster {
 	}
 	merged.Labels = keptByOthers("labels", old.Labels, given.Labels)
 	merged.Annotations = keptByOthers("annotations", old.Annotations, given.Annotations)
-	if given.Spec.Paused == nil && author != nil && author.child("spec").child("paused") == nil {
+	if given.Spec.Paused == nil && hasApplier && !applied.child("spec").owns("paused") {
 		merged.Spec.Paused = old.Spec.Paused
 	}
 	return merged
 }
 
-// authorsFields returns the fields of whoever applies a live Cluster's manifest: the manager that set its class.
-func authorsFields(cluster *clusterv1.Cluster) fieldSet {
+// appliedFields returns the fields of whoever applies a live Cluster's manifest: the manager that set its class.
+func appliedFields(cluster *clusterv1.Cluster) (fieldSet, bool) {
 	for _, entry := range cluster.ManagedFields {
 		fields := fieldsOf(entry)
-		if topology := fields.child("spec").child("topology"); topology.child("classRef") != nil || topology.child("class") != nil {
-			return fields
+		if topology := fields.child("spec").child("topology"); topology.owns("classRef") || topology.owns("class") {
+			return fields, true
 		}
 	}
-	return nil
+	return fieldSet{}, false
 }
-
-// fieldSet is the tree of one manager's managed fields. A nil one has no field.
-type fieldSet map[string]fieldSet
-
-func fieldsOf(entry metav1.ManagedFieldsEntry) fieldSet {
-	var fields fieldSet
-	if entry.FieldsV1 == nil || json.Unmarshal(entry.FieldsV1.GetRawBytes(), &fields) != nil {
-		return nil
-	}
-	return fields
-}
-
-func (s fieldSet) child(name string) fieldSet { return s["f:"+name] }
 
 func clusterChanges(before, after *clusterv1.Cluster) []diff.Change {
 	if before == after {
 		return nil
 	}
-	return diff.Values(clusterTarget, "", authored(before), authored(after))
+	return diff.Values(clusterTarget, "", manifestFields(before), manifestFields(after))
 }
 
-// authored returns what an author writes of a Cluster, with the variables by name: their order means nothing.
-func authored(cluster *clusterv1.Cluster) map[string]any {
+// manifestFields returns the fields of a Cluster that a user writes. It sorts the variables, because their order has no effect.
+func manifestFields(cluster *clusterv1.Cluster) map[string]any {
 	shown := &clusterv1.Cluster{ObjectMeta: metav1.ObjectMeta{Labels: cluster.Labels, Annotations: cluster.Annotations}, Spec: cluster.Spec}
 	shown.Spec.Topology.Variables = slices.SortedFunc(slices.Values(cluster.Spec.Topology.Variables), func(a, b clusterv1.ClusterVariable) int {
 		return cmp.Compare(a.Name, b.Name)

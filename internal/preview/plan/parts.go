@@ -23,7 +23,7 @@ func (c *comparison) partTargets(ctx context.Context) []*Target {
 		target := c.partTarget(ctx, part)
 		// The topology controller stops at the first object that is refused, and comes to the pools last.
 		if refused != nil && target.Verdict != Unchanged {
-			target.because(Blocked, "waits for the %s, which is blocked", refused.Kind)
+			target.addReason(Blocked, "waits for the %s, which is blocked", refused.Kind)
 		} else if target.Verdict == Blocked && part.Name == "" {
 			refused = target
 		}
@@ -44,13 +44,13 @@ func (c *comparison) partTarget(ctx context.Context, after *topology.Part) *Targ
 	before := c.partBefore(existing, after)
 	switch {
 	case before != nil:
-		c.update(ctx, target, before, after, existing)
+		c.comparePart(ctx, target, before, after, existing)
 	case existing != nil || c.existing() == nil && c.before != nil && c.hadPart(after):
 		cause := "it is not in the Cluster's topology"
 		if len(c.before.errs) > 0 {
 			cause = c.before.errs[0].Error()
 		}
-		target.because(Unknown, "what is running cannot be worked out from before the change: %s", cause)
+		target.addReason(Unknown, "the state before the change cannot be generated: %s", cause)
 	default:
 		target.raise(Create)
 		target.Machines = machinesOf(after)
@@ -61,7 +61,7 @@ func (c *comparison) partTarget(ctx context.Context, after *topology.Part) *Targ
 	return target
 }
 
-// hadPart goes by the old Cluster alone, for when nothing could be generated from it.
+// hadPart reports whether the old Cluster lists the part. It is used when nothing could be generated from that Cluster.
 func (c *comparison) hadPart(part *topology.Part) bool {
 	return part.Name == "" || slices.ContainsFunc(poolsOf(c.before.cluster), func(pool pool) bool { return pool.is(part) })
 }
@@ -73,14 +73,14 @@ func (c *comparison) partBefore(existing, wanted *topology.Part) *topology.Part 
 	}
 	generated := c.before.generated.Part(wanted.Role, wanted.Name)
 	// Live objects hold the patches of other extensions, which neither generated side has.
-	if c.live == nil || c.before.class != nil && len(c.before.class.ForeignPatches) > 0 {
+	if c.live == nil || c.before.class != nil && len(c.before.class.OtherExtensionPatches) > 0 {
 		return generated
 	}
 	generated = cmp.Or(generated, &topology.Part{})
-	settled := isSettled(c.live.Cluster)
+	reconciled := isReconciled(c.live.Cluster)
 	extract := func(live, generated, wanted *unstructured.Unstructured) *unstructured.Unstructured {
-		// What our hook patches may have been patched otherwise by the binary that is running.
-		return applied(live, generated, wanted, settled && generated != nil && !c.before.generated.Patched[baseKind(generated)])
+		// The running binary may patch a template differently from this one.
+		return lastApplied(live, generated, wanted, reconciled && generated != nil && !c.before.generated.PatchedKinds[baseKind(generated)])
 	}
 	return &topology.Part{
 		Role: existing.Role, Name: existing.Name,
@@ -95,8 +95,8 @@ func baseKind(object *unstructured.Unstructured) string {
 	return strings.TrimSuffix(object.GetKind(), clusterv1.TemplateSuffix)
 }
 
-// isSettled reports whether the topology controller has applied all that the live Cluster asks for.
-func isSettled(cluster *clusterv1.Cluster) bool {
+// isReconciled reports whether the topology controller has applied all that the live Cluster asks for.
+func isReconciled(cluster *clusterv1.Cluster) bool {
 	reconciled := conditions.Get(cluster, clusterv1.ClusterTopologyReconciledCondition)
 	return reconciled != nil && reconciled.Status == metav1.ConditionTrue && reconciled.ObservedGeneration == cluster.Generation &&
 		!annotations.IsPaused(cluster, cluster)
@@ -117,7 +117,7 @@ func (c *comparison) deletedPools(refused *Target) []*Target {
 			target := newTarget(string(pool.role), pool.name)
 			target.Verdict, target.Machines = Delete, pool.replicas
 			if refused != nil {
-				target.because(Blocked, "its deletion waits for the %s, which is blocked", refused.Kind)
+				target.addReason(Blocked, "its deletion waits for the %s, which is blocked", refused.Kind)
 			}
 			targets = append(targets, target)
 		}
@@ -126,13 +126,14 @@ func (c *comparison) deletedPools(refused *Target) []*Target {
 }
 
 func (c *comparison) admitNew(ctx context.Context, target *Target, object *unstructured.Unstructured) {
-	if refuse(target, object, c.After.Definitions.Admit(ctx, object, nil)); target.Verdict != Blocked {
-		refuse(target, object, kinds.EmptyFields(object))
+	blockObject(target, object, c.After.Definitions.Admit(ctx, object, nil))
+	if target.Verdict != Blocked {
+		blockObject(target, object, kinds.EmptyFields(object))
 	}
 }
 
-func refuse(target *Target, object *unstructured.Unstructured, errs []error) {
+func blockObject(target *Target, object *unstructured.Unstructured, errs []error) {
 	for _, err := range errs {
-		target.because(Blocked, "%s: %v", object.GetKind(), err)
+		target.addReason(Blocked, "%s: %v", object.GetKind(), err)
 	}
 }

@@ -24,9 +24,9 @@ type LiveState func(ctx context.Context, cluster *clusterv1.Cluster, classes ...
 type Planner struct {
 	Engine        *topology.Engine
 	Before, After *fleet.Fleet
-	// Live is nil when Before comes from files. What is running is then taken to be what those files generate.
+	// Live is nil when Before comes from files. What is running is then assumed to be what those files generate.
 	Live LiveState
-	// NewBinary says that the fleets are one, and the question is whether this binary's patches differ from those
+	// NewBinary says that both fleets are the same. The plan then shows whether this binary's patches differ from those
 	// that are running.
 	NewBinary bool
 	// Now decides whether certificates are due for renewal.
@@ -35,14 +35,12 @@ type Planner struct {
 	Progress func(done, total int)
 
 	refusedClasses map[types.NamespacedName][]error
-
-	mu       sync.Mutex
-	warnings map[string]bool
+	// warnings has the messages as its keys.
+	warnings sync.Map
 }
 
 // Plan plans these Clusters, and checks these classes whether or not a Cluster uses them.
 func (p *Planner) Plan(ctx context.Context, clusters, classes []types.NamespacedName) (*Plan, error) {
-	p.warnings = map[string]bool{}
 	p.refusedClasses = map[types.NamespacedName][]error{}
 	for _, key := range classes {
 		p.refusedClasses[key] = topology.AdmitClass(ctx, key, p.Before, p.After)
@@ -66,8 +64,8 @@ func (p *Planner) Plan(ctx context.Context, clusters, classes []types.Namespaced
 		Clusters: slices.DeleteFunc(planned, func(cluster Cluster) bool { return len(cluster.Targets) == 0 }),
 		Classes:  p.unusedBlockedClasses(ctx, clusters, classes),
 	}
-	for warning := range p.warnings {
-		plan.Warnings = append(plan.Warnings, mask.Text(warning))
+	for warning := range p.warnings.Range {
+		plan.Warnings = append(plan.Warnings, mask.Text(warning.(string)))
 	}
 	slices.Sort(plan.Warnings)
 	plan.summarize()
@@ -75,17 +73,15 @@ func (p *Planner) Plan(ctx context.Context, clusters, classes []types.Namespaced
 }
 
 func (p *Planner) warn(warnings ...string) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
 	for _, warning := range warnings {
-		p.warnings[warning] = true
+		p.warnings.Store(warning, true)
 	}
 }
 
 func (p *Planner) warnOfEditedTemplates(class *clusterv1.ClusterClass) {
 	for _, ref := range fleet.References(class) {
 		before, after := p.Before.Templates[ref.TemplateKey], p.After.Templates[ref.TemplateKey]
-		if before != nil && after != nil && !kinds.Known(ref.GroupKind) && !diff.Equal(before.Object.Object["spec"], after.Object.Object["spec"]) {
+		if before != nil && after != nil && !kinds.IsClusterAPI(ref.GroupKind) && !diff.Equal(before.Object.Object["spec"], after.Object.Object["spec"]) {
 			p.warn(fmt.Sprintf("%s is edited under the same name, which most providers' webhooks refuse; they are not run here", after))
 		}
 	}
@@ -101,12 +97,13 @@ func (p *Planner) unusedBlockedClasses(ctx context.Context, clusters, classes []
 		if used[key] {
 			continue
 		}
-		verdict := newTarget("", "")
-		if verdict.block(p.refusedClasses[key]); verdict.Verdict != Blocked {
-			verdict.block(p.Engine.Class(ctx, p.After, p.After.Classes[key].Value).Errors)
+		target := newTarget("", "")
+		target.block(p.refusedClasses[key])
+		if target.Verdict != Blocked {
+			target.block(p.Engine.Class(ctx, p.After, p.After.Classes[key].Value).Errors)
 		}
-		if verdict.Verdict == Blocked {
-			blocked = append(blocked, Class{Namespace: key.Namespace, Name: key.Name, Verdict: Blocked, Reasons: verdict.Reasons})
+		if target.Verdict == Blocked {
+			blocked = append(blocked, Class{Namespace: key.Namespace, Name: key.Name, Verdict: Blocked, Reasons: target.Reasons})
 		}
 	}
 	return blocked

@@ -16,8 +16,8 @@ type pool struct {
 	role     topology.Role
 	name     string
 	replicas int
-	// heldBy is the annotation that keeps the pool from a new version, if any.
-	heldBy string
+	// deferredBy is the annotation that keeps the pool from a new version, if any.
+	deferredBy string
 }
 
 func (p pool) is(part *topology.Part) bool { return p.role == part.Role && p.name == part.Name }
@@ -28,9 +28,9 @@ func poolsOf(cluster *clusterv1.Cluster) []pool {
 	add := func(role topology.Role, name string, replicas *int32, annotations map[string]string) {
 		added := pool{role: role, name: name, replicas: int(ptr.Deref(replicas, 1))}
 		if _, holds := annotations[clusterv1.ClusterTopologyHoldUpgradeSequenceAnnotation]; holds || sequenceHeld[role] {
-			sequenceHeld[role], added.heldBy = true, clusterv1.ClusterTopologyHoldUpgradeSequenceAnnotation
+			sequenceHeld[role], added.deferredBy = true, clusterv1.ClusterTopologyHoldUpgradeSequenceAnnotation
 		} else if _, deferred := annotations[clusterv1.ClusterTopologyDeferUpgradeAnnotation]; deferred {
-			added.heldBy = clusterv1.ClusterTopologyDeferUpgradeAnnotation
+			added.deferredBy = clusterv1.ClusterTopologyDeferUpgradeAnnotation
 		}
 		pools = append(pools, added)
 	}
@@ -43,15 +43,15 @@ func poolsOf(cluster *clusterv1.Cluster) []pool {
 	return pools
 }
 
-func heldBy(cluster *clusterv1.Cluster, part *topology.Part) string {
+func deferredBy(cluster *clusterv1.Cluster, part *topology.Part) string {
 	pools := poolsOf(cluster)
 	if i := slices.IndexFunc(pools, func(pool pool) bool { return pool.is(part) }); i >= 0 {
-		return pools[i].heldBy
+		return pools[i].deferredBy
 	}
 	return ""
 }
 
-// machinesOf counts a part's machines. Where an autoscaler decides and nothing is live, it is the least there can be.
+// machinesOf counts a part's machines. Where an autoscaler decides and nothing is live, it returns the minimum.
 func machinesOf(part *topology.Part) int {
 	if part.Infrastructure == nil {
 		return 0
@@ -59,8 +59,8 @@ func machinesOf(part *topology.Part) int {
 	if replicas, found, _ := unstructured.NestedInt64(part.Object.Object, "spec", "replicas"); found {
 		return int(replicas)
 	}
-	if least, err := strconv.Atoi(part.Object.GetAnnotations()[clusterv1.AutoscalerMinSizeAnnotation]); err == nil {
-		return least
+	if minimum, err := strconv.Atoi(part.Object.GetAnnotations()[clusterv1.AutoscalerMinSizeAnnotation]); err == nil {
+		return minimum
 	}
 	return 1
 }

@@ -10,7 +10,7 @@ import (
 	"capivara.dev/capivara/internal/preview/mask"
 )
 
-// Verdict is what becomes of a target.
+// Verdict says what happens to a target.
 type Verdict string
 
 // The verdicts. Pipelines depend on these words.
@@ -24,7 +24,7 @@ const (
 	Unchanged Verdict = "unchanged"
 )
 
-// Verdicts lists them all, the gravest first.
+// Verdicts lists them all, the most severe first.
 func Verdicts() []Verdict {
 	return []Verdict{Blocked, Delete, Rollout, Unknown, Create, InPlace, Unchanged}
 }
@@ -33,7 +33,7 @@ func Verdicts() []Verdict {
 type Plan struct {
 	Summary  Summary   `json:"summary"`
 	Clusters []Cluster `json:"clusters"`
-	// Classes are those that would be refused or not become ready, and that no planned Cluster speaks for.
+	// Classes are those that would be refused or not become ready, and that no planned Cluster uses.
 	Classes []Class `json:"classes,omitempty"`
 	// Warnings say what the plan could not take into account.
 	Warnings []string `json:"warnings,omitempty"`
@@ -84,15 +84,15 @@ func newTarget(kind, name string) *Target {
 	return &Target{Kind: kind, Name: name, Verdict: Unchanged, Changes: []diff.Change{}}
 }
 
-// raise sets the verdict unless the target already has a graver one.
+// raise sets the verdict unless the target already has a more severe one.
 func (t *Target) raise(verdict Verdict) {
 	if slices.Index(Verdicts(), verdict) < slices.Index(Verdicts(), t.Verdict) {
 		t.Verdict = verdict
 	}
 }
 
-// because is the only way for a message into a target, so that none escapes masking.
-func (t *Target) because(verdict Verdict, format string, args ...any) {
+// addReason raises the verdict and says why. All messages are added here, so that all of them are masked.
+func (t *Target) addReason(verdict Verdict, format string, args ...any) {
 	t.raise(verdict)
 	if reason := mask.Text(fmt.Sprintf(format, args...)); !slices.Contains(t.Reasons, reason) {
 		t.Reasons = append(t.Reasons, reason)
@@ -101,7 +101,7 @@ func (t *Target) because(verdict Verdict, format string, args ...any) {
 
 func (t *Target) block(errs []error) {
 	for _, err := range errs {
-		t.because(Blocked, "%v", err)
+		t.addReason(Blocked, "%v", err)
 	}
 }
 

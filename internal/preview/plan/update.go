@@ -14,56 +14,56 @@ import (
 	"capivara.dev/capivara/internal/preview/topology"
 )
 
-// edit is what becomes of one object. The stored forms are set only if it changes.
-type edit struct {
+// objectChange describes the change to one object. before and after are set only if the object changes.
+type objectChange struct {
 	before, after *kinds.Stored
-	// spec is set if the object is replaced or its spec changes, which for a template means that it rotates.
-	spec    bool
-	changes []diff.Change
+	// specChanged is set if the object is replaced or its spec changes. Cluster API then rotates a template.
+	specChanged bool
+	changes     []diff.Change
 }
 
-// touchesOnly reports whether every change lies under one of the paths.
-func (e edit) touchesOnly(paths ...string) bool {
+// changesOnly reports whether every change lies under one of the paths.
+func (e objectChange) changesOnly(paths ...string) bool {
 	return !slices.ContainsFunc(e.changes, func(change diff.Change) bool {
 		return !slices.ContainsFunc(paths, func(path string) bool { return strings.HasPrefix(change.Path, path) })
 	})
 }
 
-// update judges a part that exists. existing is the live or generated part that before was made from.
-func (c *comparison) update(ctx context.Context, target *Target, before, after, existing *topology.Part) {
-	if held := heldBy(c.after.cluster, after); held != "" && versionOf(before) != versionOf(after) {
-		target.because(Unchanged, "stays at %s, and takes no other change, while the annotation %s holds it", versionOf(before), held)
+// comparePart sets the verdict of a part that exists. existing is the live or generated part that before was made from.
+func (c *comparison) comparePart(ctx context.Context, target *Target, before, after, existing *topology.Part) {
+	if annotation := deferredBy(c.after.cluster, after); annotation != "" && versionOf(before) != versionOf(after) {
+		target.addReason(Unchanged, "stays at %s, and takes no other change, while the annotation %s holds it", versionOf(before), annotation)
 		return
 	}
 	target.Machines = machinesOf(existing)
-	object := c.edit(ctx, target, before.Object, keepingReplicas(before, after), false)
-	bootstrap := c.edit(ctx, target, before.Bootstrap, after.Bootstrap, after.Role == topology.MachineDeployment)
-	infrastructure := c.edit(ctx, target, before.Infrastructure, after.Infrastructure, false)
-	c.edit(ctx, target, before.HealthCheck, after.HealthCheck, false)
+	object := c.compareObject(ctx, target, before.Object, withCurrentReplicas(before, after), false)
+	bootstrap := c.compareObject(ctx, target, before.Bootstrap, after.Bootstrap, after.Role == topology.MachineDeployment)
+	infrastructure := c.compareObject(ctx, target, before.Infrastructure, after.Infrastructure, false)
+	c.compareObject(ctx, target, before.HealthCheck, after.HealthCheck, false)
 
 	switch after.Role {
 	case topology.ControlPlane:
-		c.judgeControlPlane(ctx, target, object, infrastructure, existing)
+		c.compareControlPlane(ctx, target, object, infrastructure, existing)
 	case topology.MachineDeployment:
-		judgeMachineDeployment(target, object, bootstrap.spec || infrastructure.spec, existing.Machines)
+		compareMachineDeployment(target, object, bootstrap.specChanged || infrastructure.specChanged, existing.Machines)
 	case topology.MachinePool:
-		judgeMachinePool(target, object, bootstrap, infrastructure)
+		compareMachinePool(target, object, bootstrap, infrastructure)
 	case topology.Infrastructure:
 	}
 	if after.Role != topology.Infrastructure && versionOf(before) != versionOf(after) {
 		target.raise(Rollout)
 	}
-	c.doubtHeldPool(target, after)
-	c.doubtForeignPatches(target, before, after)
+	c.markDeferredPoolUnknown(target, after)
+	c.markOtherExtensionUnknown(target, before, after)
 
 	strategy, _, _ := unstructured.NestedString(after.Object.Object, "spec", "rollout", "strategy", "type")
 	if target.Verdict == Rollout && strategy == string(clusterv1.OnDeleteMachineDeploymentStrategyType) {
-		target.because(Rollout, "under the strategy OnDelete, each machine is replaced only when it is deleted")
+		target.addReason(Rollout, "under the strategy OnDelete, each machine is replaced only when it is deleted")
 	}
 }
 
-// keepingReplicas gives a pool with no number of its own the one that it has, as its webhook does.
-func keepingReplicas(before, after *topology.Part) *unstructured.Unstructured {
+// withCurrentReplicas keeps the current replicas of a pool that no longer sets them, as its webhook does.
+func withCurrentReplicas(before, after *topology.Part) *unstructured.Unstructured {
 	replicas, had, _ := unstructured.NestedInt64(before.Object.Object, "spec", "replicas")
 	if _, has, _ := unstructured.NestedInt64(after.Object.Object, "spec", "replicas"); has || !had || after.Name == "" {
 		return after.Object
@@ -73,68 +73,72 @@ func keepingReplicas(before, after *topology.Part) *unstructured.Unstructured {
 	return object
 }
 
-// edit records the changes to one object, and whether the server would refuse them.
-func (c *comparison) edit(ctx context.Context, target *Target, before, after *unstructured.Unstructured, mayChangeKind bool) edit {
+// compareObject records the changes to one object, and whether the server would refuse them.
+func (c *comparison) compareObject(ctx context.Context, target *Target, before, after *unstructured.Unstructured, mayChangeKind bool) objectChange {
 	switch {
 	case before == nil && after == nil || before != nil && after != nil && diff.Equal(before.Object, after.Object):
-		return edit{}
+		return objectChange{}
 	case after == nil:
 		target.record(diff.Values(before.GetKind(), "kind", before.GetKind(), nil))
-		return edit{spec: true}
+		return objectChange{specChanged: true}
 	case before == nil || before.GroupVersionKind().GroupKind() != after.GroupVersionKind().GroupKind():
 		var old any
 		if before != nil {
-			if old = before.GetKind(); !mayChangeKind {
-				target.because(Blocked, "%s cannot become %s", before.GroupVersionKind().GroupKind(), after.GroupVersionKind().GroupKind())
+			old = before.GetKind()
+			if !mayChangeKind {
+				target.addReason(Blocked, "%s cannot become %s", before.GroupVersionKind().GroupKind(), after.GroupVersionKind().GroupKind())
 			}
 		}
 		target.record(diff.Values(after.GetKind(), "kind", old, after.GetKind()))
 		c.admitNew(ctx, target, after)
-		return edit{spec: true}
+		return objectChange{specChanged: true}
 	}
 
-	if errs := append(kinds.Beyond(kinds.EmptyFields(after), kinds.EmptyFields(before)), emptiedSections(before, after)...); len(errs) > 0 {
-		refuse(target, after, errs)
-		return edit{}
+	if errs := append(kinds.NewErrors(kinds.EmptyFields(after), kinds.EmptyFields(before)), checkEmptiedSections(before, after)...); len(errs) > 0 {
+		blockObject(target, after, errs)
+		return objectChange{}
 	}
-	var e edit
+	var e objectChange
 	var err error
-	if e.after, err = c.After.Definitions.Store(ctx, after); err != nil {
-		refuse(target, after, kinds.Causes(err))
-		return edit{}
+	e.after, err = c.After.Definitions.Store(ctx, after)
+	if err != nil {
+		blockObject(target, after, kinds.Causes(err))
+		return objectChange{}
 	}
-	if e.before, err = c.After.Definitions.Store(ctx, before); err != nil {
-		target.because(Unknown, "the %s before the change cannot be read: %v", before.GetKind(), err)
-		return edit{}
+	e.before, err = c.After.Definitions.Store(ctx, before)
+	if err != nil {
+		target.addReason(Unknown, "the %s before the change cannot be read: %v", before.GetKind(), err)
+		return objectChange{}
 	}
-	if errs := kinds.Beyond(e.after.UnknownFields, e.before.UnknownFields); len(errs) > 0 {
-		refuse(target, after, errs)
-		return edit{}
+	if errs := kinds.NewErrors(e.after.UnknownFields, e.before.UnknownFields); len(errs) > 0 {
+		blockObject(target, after, errs)
+		return objectChange{}
 	}
 	for _, err := range e.after.UnknownFields {
-		target.because(Unknown, "%s has a field that is newer than this binary's Cluster API: %v", after.GetKind(), err)
+		target.addReason(Unknown, "%s has a field that is newer than this binary's Cluster API: %v", after.GetKind(), err)
 	}
 	if from, to := e.before.GetAPIVersion(), e.after.GetAPIVersion(); from != to {
 		target.record(diff.Values(after.GetKind(), "apiVersion", from, to))
-		target.because(Unknown, "only its provider can convert a %s from %s to %s, and so tell whether it changes", after.GetKind(), from, to)
-		return edit{}
+		target.addReason(Unknown, "only its provider can convert a %s from %s to %s, and so tell whether it changes", after.GetKind(), from, to)
+		return objectChange{}
 	}
-	e.spec = !diff.Equal(e.before.Object["spec"], e.after.Object["spec"])
+	e.specChanged = !diff.Equal(e.before.Object["spec"], e.after.Object["spec"])
 	e.changes = diff.Values(after.GetKind(), "", topology.Intent(e.before.Unstructured), topology.Intent(e.after.Unstructured))
-	if target.record(e.changes); len(e.changes) == 0 {
-		return edit{}
+	target.record(e.changes)
+	if len(e.changes) == 0 {
+		return objectChange{}
 	}
 	old := e.before
-	if e.spec && strings.HasSuffix(after.GetKind(), clusterv1.TemplateSuffix) {
-		// A template is not updated but made anew, so immutable fields are no obstacle.
+	if e.specChanged && strings.HasSuffix(after.GetKind(), clusterv1.TemplateSuffix) {
+		// Cluster API creates a new template instead of updating this one, so immutable fields may change.
 		old = nil
 	}
-	refuse(target, after, e.after.Admit(ctx, old))
+	blockObject(target, after, e.after.Admit(ctx, old))
 	return e
 }
 
-// typed returns both forms of an object that changed, if it is a T.
-func typed[T any](e edit) (before, after T, ok bool) {
+// typedChange returns both forms of an object that changed, if it is a T.
+func typedChange[T any](e objectChange) (before, after T, ok bool) {
 	if e.before == nil {
 		return before, after, false
 	}
@@ -143,11 +147,11 @@ func typed[T any](e edit) (before, after T, ok bool) {
 	return before, after, ok
 }
 
-func judgeMachineDeployment(target *Target, object edit, rotates bool, machines []topology.Machine) {
+func compareMachineDeployment(target *Target, object objectChange, rotates bool, machines []topology.Machine) {
 	if rotates {
 		target.raise(Rollout)
 	}
-	before, after, changed := typed[*clusterv1.MachineDeployment](object)
+	before, after, changed := typedChange[*clusterv1.MachineDeployment](object)
 	if !changed {
 		return
 	}
@@ -157,7 +161,7 @@ func judgeMachineDeployment(target *Target, object edit, rotates bool, machines 
 	if deadline := after.Spec.Rollout.After; deadline.After(before.Spec.Rollout.After.Time) {
 		older := func(machine topology.Machine) bool { return machine.CreationTimestamp.Before(&deadline) }
 		if len(machines) == 0 || slices.ContainsFunc(machines, older) {
-			target.because(Rollout, rolloutAfterReason, deadline.UTC().Format(timeFormat))
+			target.addReason(Rollout, rolloutAfterReason, deadline.UTC().Format(timeFormat))
 		}
 	}
 }
@@ -167,12 +171,12 @@ const (
 	timeFormat         = "2006-01-02 15:04 MST"
 )
 
-func judgeMachinePool(target *Target, object, bootstrap, infrastructure edit) {
-	if bootstrap.spec {
-		target.because(Unknown, "its bootstrap configuration is changed in place, and its provider decides whether machines are replaced")
+func compareMachinePool(target *Target, object, bootstrap, infrastructure objectChange) {
+	if bootstrap.specChanged {
+		target.addReason(Unknown, "its bootstrap configuration is changed in place, and its provider decides whether machines are replaced")
 	}
 	placement := slices.ContainsFunc(object.changes, func(change diff.Change) bool { return change.Path == "spec.failureDomains" })
-	if infrastructure.spec || placement {
-		target.because(Unknown, "its infrastructure is changed in place, and its provider decides whether machines are replaced")
+	if infrastructure.specChanged || placement {
+		target.addReason(Unknown, "its infrastructure is changed in place, and its provider decides whether machines are replaced")
 	}
 }

@@ -13,15 +13,15 @@ import (
 	"capivara.dev/capivara/internal/preview/plan"
 )
 
-// A comment on GitHub holds 65,536 characters. What does not fit is left out, the least grave first.
+// A comment on GitHub holds 65,536 characters. What does not fit is left out, the least severe first.
 const (
 	maxWarningBytes = 5_000
 	maxTableBytes   = 25_000
 	maxBytes        = 60_000
 )
 
-// Markdown prints the plan as a comment for a pull request. All that users wrote is in code spans and fences, where it
-// can make no link, mention or markup.
+// Markdown prints the plan as a comment for a pull request. All text that users wrote is in code spans and fences, where it
+// cannot make a link, mention or markup.
 func Markdown(out io.Writer, p *plan.Plan) error {
 	var w strings.Builder
 	fmt.Fprintf(&w, "### Capivara plan\n\n**%s**\n", headline(p))

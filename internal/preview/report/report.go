@@ -4,10 +4,10 @@ package report
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"capivara.dev/capivara/internal/preview/diff"
 	"capivara.dev/capivara/internal/preview/plan"
@@ -39,7 +39,7 @@ func count(n int, one, many string) string {
 	return fmt.Sprintf("%d %s", n, many)
 }
 
-// row is a target that is worth a mention.
+// row is a target that changes, or that has a reason to show.
 type row struct {
 	cluster, target string
 	verdict         plan.Verdict
@@ -108,21 +108,12 @@ func inline(value any) string {
 	return diff.Inline(value)
 }
 
-// printable spells out what would move a terminal's cursor, start a line or hide text.
+// invisible matches the characters that would move a terminal's cursor, start a line or hide text.
+var invisible = regexp.MustCompile(`[^\t\pL\pM\pN\pP\pS\p{Zs}]`)
+
+// printable replaces invisible characters with their escape sequences.
 func printable(text string) string {
-	hidden := func(r rune) bool { return r != '\t' && !unicode.IsGraphic(r) }
-	if !strings.ContainsFunc(text, hidden) {
-		return text
-	}
-	var out strings.Builder
-	for _, r := range text {
-		if hidden(r) {
-			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		} else {
-			out.WriteRune(r)
-		}
-	}
-	return out.String()
+	return invisible.ReplaceAllStringFunc(text, func(char string) string { return strings.Trim(strconv.QuoteToASCII(char), `"`) })
 }
 
 // section is the details that one or more rows have in common, so that a change to a fleet is shown once.
@@ -150,9 +141,9 @@ func sectionsOf(rows []row) []*section {
 }
 
 func (s *section) title() string {
-	const mostNamed = 3
+	const maxNamed = 3
 	names := []string{s.cluster + " " + s.target}
-	for _, other := range s.others[:min(len(s.others), mostNamed-1)] {
+	for _, other := range s.others[:min(len(s.others), maxNamed-1)] {
 		names = append(names, other.cluster+" "+other.target)
 	}
 	title := strings.Join(names, ", ")

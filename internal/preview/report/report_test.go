@@ -94,7 +94,7 @@ Warning: '' [a](b) 'c'\n# d ''
 	}
 }
 
-func TestMarkdownOfALargeFleetFitsACommentAndKeepsTheGravest(t *testing.T) {
+func TestMarkdownOfALargeFleetFitsACommentAndKeepsTheMostSevere(t *testing.T) {
 	p := planOf(1000, "md", func(i int) string { return fmt.Sprintln("kept\nnew", i) })
 	p.Clusters[999].Targets[0] = plan.Target{Kind: "ControlPlane", Verdict: plan.Blocked, Reasons: []string{"the cause"}}
 	got := markdown(t, p)

@@ -19,19 +19,15 @@ const (
 
 var verdictColours = map[plan.Verdict]string{plan.Blocked: red, plan.Delete: red, plan.Rollout: yellow, plan.Unknown: yellow, plan.Create: green}
 
-type painter bool
-
-func (colour painter) paint(code, text string) string {
-	if !colour || code == "" {
-		return text
-	}
-	return "\x1b[" + code + "m" + text + "\x1b[0m"
-}
-
 // Text prints a summary, and then what changes in each target.
 func Text(out io.Writer, p *plan.Plan, colour bool) error {
 	var w strings.Builder
-	paint := painter(colour).paint
+	paint := func(code, text string) string {
+		if !colour || code == "" {
+			return text
+		}
+		return "\x1b[" + code + "m" + text + "\x1b[0m"
+	}
 	fmt.Fprintln(&w, paint(bold, "Plan: "+headline(p)))
 
 	rows := rowsOf(p)

@@ -18,8 +18,8 @@ import (
 // AdmitClass returns why the server would refuse a class or one of its templates, in the fleet after a change. What
 // the change leaves alone is not checked again. With no fleet before it, empty fields are left to the caller.
 func AdmitClass(ctx context.Context, key types.NamespacedName, before, after *fleet.Fleet) []error {
-	planning := before != nil
-	if !planning {
+	isUpdate := before != nil
+	if !isUpdate {
 		before = fleet.New()
 	}
 	var errs []error
@@ -37,9 +37,9 @@ func AdmitClass(ctx context.Context, key types.NamespacedName, before, after *fl
 		}
 		refusals := checkDefinition(ctx, after.Definitions, class.Value, oldClass)
 		if len(refusals) == 0 {
-			refusals = kinds.Causes(kinds.Validate(quiet(ctx), &coreadmission.ClusterClass{Client: fake}, class.Value, oldClass))
+			refusals = kinds.Causes(kinds.Validate(withoutLogs(ctx), &coreadmission.ClusterClass{Client: fake}, class.Value, oldClass))
 		}
-		if planning {
+		if isUpdate {
 			refusals = append(refusals, class.NewEmptyFields(old)...)
 		}
 		for _, err := range refusals {
@@ -53,8 +53,8 @@ func AdmitClass(ctx context.Context, key types.NamespacedName, before, after *fl
 				oldObject = old.Unstructured
 			}
 			refusals := after.Definitions.Admit(ctx, template.Unstructured, oldObject)
-			if planning && len(refusals) == 0 {
-				refusals = kinds.Beyond(kinds.EmptyFields(template.Unstructured), kinds.EmptyFields(oldObject))
+			if isUpdate && len(refusals) == 0 {
+				refusals = kinds.NewErrors(kinds.EmptyFields(template.Unstructured), kinds.EmptyFields(oldObject))
 			}
 			for _, err := range refusals {
 				errs = append(errs, &ClassError{template.Errorf("%w", err)})
@@ -64,7 +64,7 @@ func AdmitClass(ctx context.Context, key types.NamespacedName, before, after *fl
 	return errs
 }
 
-// checkDefinition applies the limits in the CustomResourceDefinition of a Cluster or a class, if it is at hand.
+// checkDefinition applies the limits in the CustomResourceDefinition of a Cluster or a class, if there is one.
 func checkDefinition(ctx context.Context, definitions kinds.Definitions, object, old client.Object) []error {
 	encoded, err := kinds.Encode(object)
 	if err != nil || definitions[encoded.GroupVersionKind().GroupKind()] == nil {
@@ -77,7 +77,7 @@ func checkDefinition(ctx context.Context, definitions kinds.Definitions, object,
 	return append(kinds.Causes(err), definitions.Admit(ctx, encoded, encodedOld)...)
 }
 
-// Previous is what an updated Cluster was. Only Cluster is always known.
+// Previous is a Cluster before an update. Class and State may be nil.
 type Previous struct {
 	Cluster *clusterv1.Cluster
 	Class   *clusterv1.ClusterClass
@@ -115,11 +115,11 @@ func (c *Class) validate(ctx context.Context, cluster *clusterv1.Cluster, previo
 	if errs := checkDefinition(ctx, c.definitions, cluster, old); len(errs) > 0 {
 		return errs
 	}
-	return kinds.Causes(kinds.Validate(quiet(ctx), &coreadmission.Cluster{Client: fake, ClusterCacheReader: fake}, cluster, old))
+	return kinds.Causes(kinds.Validate(withoutLogs(ctx), &coreadmission.Cluster{Client: fake, ClusterCacheReader: fake}, cluster, old))
 }
 
 // addRunning gives the webhook what it reads before it accepts a new version, and returns the old Cluster with its
-// references. Unless it was read live, the Cluster is taken to have finished its last upgrade.
+// references. Unless it was read live, the Cluster is assumed to have finished its last upgrade.
 func (c *fakeClient) addRunning(previous *Previous) *clusterv1.Cluster {
 	old := previous.Cluster.DeepCopy()
 	if previous.State != nil && previous.State.Live {
@@ -132,7 +132,7 @@ func (c *fakeClient) addRunning(previous *Previous) *clusterv1.Cluster {
 			old.Spec.ControlPlaneRef = clusterv1.ContractVersionedObjectReference{APIGroup: kinds.KubeadmControlPlane.Group, Kind: kinds.KubeadmControlPlane.Kind, Name: old.Name}
 		}
 		ref := old.Spec.ControlPlaneRef
-		c.objects = append(c.objects, settledControlPlane(ref.GroupKind().WithVersion(kinds.HubVersion), ref.Name, old.Spec.Topology.Version))
+		c.objects = append(c.objects, stableControlPlane(ref.GroupKind().WithVersion(kinds.HubVersion), ref.Name, old.Spec.Topology.Version))
 	}
 	ref := old.Spec.ControlPlaneRef
 	c.contracts[contract.CalculateCRDName(ref.APIGroup, ref.Kind)] = map[string]string{clusterv1.GroupVersion.String(): kinds.HubVersion}

@@ -26,16 +26,16 @@ type Class struct {
 	// Errors say why no Cluster of the class can reconcile.
 	Errors   []error
 	Warnings []string
-	// ForeignPatches are the names of the patches that only another extension can make.
-	ForeignPatches []string
+	// OtherExtensionPatches are the names of the patches that only another extension can make.
+	OtherExtensionPatches []string
 
 	templates   map[fleet.Reference]*unstructured.Unstructured
 	contracts   map[string]map[string]string
 	extensions  map[string]extension
 	definitions kinds.Definitions
-	// foreignDefiners are the patches whose variables cannot be discovered.
-	foreignDefiners []string
-	discovery       *discovery
+	// undiscoveredPatches are the patches whose variables cannot be discovered.
+	undiscoveredPatches []string
+	discovery           *discovery
 }
 
 func (e *Engine) prepare(ctx context.Context, f *fleet.Fleet, object *clusterv1.ClusterClass) *Class {
@@ -49,13 +49,13 @@ func (e *Engine) prepare(ctx context.Context, f *fleet.Fleet, object *clusterv1.
 	class.findTemplates(f)
 	class.findExtensions(f, e.ExtensionConfigs)
 	if len(class.Errors) == 0 {
-		class.discover(quiet(ctx))
+		class.discover(withoutLogs(ctx))
 	}
 	return class
 }
 
-// quiet keeps the logs of Cluster API's controllers out of a command's output.
-func quiet(ctx context.Context) context.Context { return logr.NewContext(ctx, logr.Discard()) }
+// withoutLogs keeps the logs of Cluster API's controllers out of a command's output.
+func withoutLogs(ctx context.Context) context.Context { return logr.NewContext(ctx, logr.Discard()) }
 
 func (c *Class) findTemplates(f *fleet.Fleet) {
 	for _, ref := range fleet.References(c.ClusterClass) {
@@ -82,7 +82,7 @@ func (c *Class) findTemplates(f *fleet.Fleet) {
 }
 
 // contractLabels says which Cluster API contract a kind follows, which decides where a control plane names its machine
-// template. Without the kind's definition, it goes by the template's version and shape.
+// template. Without the kind's definition, it is inferred from the template's version and shape.
 func contractLabels(definitions kinds.Definitions, kind schema.GroupKind, template *unstructured.Unstructured) map[string]string {
 	prefix, version := clusterv1.GroupVersion.Group+"/", template.GroupVersionKind().Version
 	for _, contractVersion := range []string{"v1beta2", "v1beta1"} {
@@ -96,9 +96,9 @@ func contractLabels(definitions kinds.Definitions, kind schema.GroupKind, templa
 	return map[string]string{prefix + "v1beta1": version}
 }
 
-func (c *Class) findExtensions(f *fleet.Fleet, ours []string) {
+func (c *Class) findExtensions(f *fleet.Fleet, capivaraNames []string) {
 	for _, name := range fleet.ExtensionNames(c.ClusterClass) {
-		found := extension{ours: slices.Contains(ours, name)}
+		found := extension{isCapivara: slices.Contains(capivaraNames, name)}
 		if config := f.Extensions[types.NamespacedName{Name: name}]; config != nil {
 			found.settings = config.Value.Spec.Settings
 		} else if f.Live {
@@ -106,20 +106,20 @@ func (c *Class) findExtensions(f *fleet.Fleet, ours []string) {
 		}
 		c.extensions[name] = found
 	}
-	foreign := func(handler string) bool {
+	isOtherExtension := func(handler string) bool {
 		_, name, _ := strings.Cut(handler, ".")
-		return handler != "" && !c.extensions[name].ours
+		return handler != "" && !c.extensions[name].isCapivara
 	}
 	for _, patch := range c.Spec.Patches {
 		external := ptr.Deref(patch.External, clusterv1.ExternalPatchDefinition{})
-		if foreign(external.DiscoverVariablesExtension) {
-			c.foreignDefiners = append(c.foreignDefiners, patch.Name)
+		if isOtherExtension(external.DiscoverVariablesExtension) {
+			c.undiscoveredPatches = append(c.undiscoveredPatches, patch.Name)
 		}
-		if foreign(external.GeneratePatchesExtension) {
-			c.ForeignPatches = append(c.ForeignPatches, patch.Name)
-			c.warnf("patch %s belongs to another extension (%s) and is not run; its variables pass unchecked", patch.Name, external.GeneratePatchesExtension)
+		if isOtherExtension(external.GeneratePatchesExtension) {
+			c.OtherExtensionPatches = append(c.OtherExtensionPatches, patch.Name)
+			c.warnf("patch %s belongs to another extension (%s) and is not run; its variables are not validated", patch.Name, external.GeneratePatchesExtension)
 		}
-		if foreign(external.ValidateTopologyExtension) {
+		if isOtherExtension(external.ValidateTopologyExtension) {
 			c.warnf("patch %s is validated by another extension (%s), which is not run", patch.Name, external.ValidateTopologyExtension)
 		}
 	}

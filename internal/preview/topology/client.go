@@ -36,7 +36,8 @@ func (c *fakeClient) Scheme() *runtime.Scheme { return kinds.Scheme() }
 func (c *fakeClient) Get(_ context.Context, key client.ObjectKey, into client.Object, _ ...client.GetOption) error {
 	switch into := into.(type) {
 	case *metav1.PartialObjectMetadata:
-		if into.Labels = c.contracts[key.Name]; into.Labels != nil {
+		into.Labels = c.contracts[key.Name]
+		if into.Labels != nil {
 			return nil
 		}
 	case *clusterv1.ClusterClass:
@@ -66,7 +67,7 @@ func (c *fakeClient) List(_ context.Context, into client.ObjectList, options ...
 	case *clusterv1.MachinePoolList:
 		into.Items = typedItems[clusterv1.MachinePool](c.objects, kinds.MachinePool)
 		for i := range into.Items {
-			// The webhook would look these up in the workload cluster, for which it takes a Secret.
+			// The webhook would look these up in the workload cluster, and would need its kubeconfig Secret.
 			into.Items[i].Status.NodeRefs = nil
 		}
 	case *clusterv1.MachineList:

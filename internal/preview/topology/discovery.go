@@ -37,7 +37,7 @@ func (c *Class) discover(ctx context.Context) {
 	}
 	shared, _ := discoveries.LoadOrStore(digest(inputs...), &discovery{})
 	c.discovery = shared.(*discovery)
-	// The outcome outlives this caller, so it must not be that of a cancellation.
+	// Other callers share the result, so this caller's cancellation must not affect it.
 	c.discovery.once.Do(func() {
 		c.discovery.status, c.discovery.errs = c.reconcile(context.WithoutCancel(ctx))
 		c.discovery.rules = map[string]func() *rules{}

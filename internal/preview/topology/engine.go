@@ -53,7 +53,7 @@ func (e *Engine) ClassOf(ctx context.Context, f *fleet.Fleet, cluster *clusterv1
 	}
 	for _, name := range fleet.ExtensionNames(entry.Value) {
 		for _, namespace := range slices.Compact([]string{entry.Value.Namespace, cluster.Namespace}) {
-			if !selects(f, name, namespace) {
+			if !selectsNamespace(f, name, namespace) {
 				errs = append(errs, fmt.Errorf("the namespaceSelector of ExtensionConfig %s leaves out namespace %s", name, namespace))
 			}
 		}
@@ -61,11 +61,12 @@ func (e *Engine) ClassOf(ctx context.Context, f *fleet.Fleet, cluster *clusterv1
 	return class, errs
 }
 
-// ClassError is a fault of a class, and so the same for all its Clusters. It names the class.
+// ClassError is a mistake in a class, and so is the same for all its Clusters. It names the class.
 type ClassError struct{ error }
 
-// selects gives the benefit of the doubt where the selector reads labels of a Namespace that is not at hand.
-func selects(f *fleet.Fleet, extensionName, namespace string) bool {
+// selectsNamespace reports whether an ExtensionConfig applies to a namespace. If the Namespace object was not read, a
+// requirement on its labels is assumed to match.
+func selectsNamespace(f *fleet.Fleet, extensionName, namespace string) bool {
 	config := f.Extensions[types.NamespacedName{Name: extensionName}]
 	if config == nil || config.Value.Spec.NamespaceSelector == nil {
 		return true
@@ -75,10 +76,10 @@ func selects(f *fleet.Fleet, extensionName, namespace string) bool {
 		return false
 	}
 	set := labels.Set{corev1.LabelMetadataName: namespace}
-	known, atHand := f.NamespaceLabels[namespace]
-	maps.Copy(set, known)
+	namespaceLabels, known := f.NamespaceLabels[namespace]
+	maps.Copy(set, namespaceLabels)
 	requirements, _ := selector.Requirements()
 	return !slices.ContainsFunc(requirements, func(requirement labels.Requirement) bool {
-		return (atHand || requirement.Key() == corev1.LabelMetadataName) && !requirement.Matches(set)
+		return (known || requirement.Key() == corev1.LabelMetadataName) && !requirement.Matches(set)
 	})
 }

@@ -22,12 +22,12 @@ import (
 
 // extension is a registered Runtime Extension, as its ExtensionConfig describes it.
 type extension struct {
-	ours     bool
-	settings map[string]string
+	isCapivara bool
+	settings   map[string]string
 }
 
-// extensionClient is Cluster API's way to Runtime Extensions for one class or one Cluster. It calls Capivara's hooks
-// directly, and only notes what any other extension would have been asked.
+// extensionClient is the Runtime Extension client that Cluster API uses for one class or one Cluster. It calls
+// Capivara's hooks directly. For any other extension, it only records the request.
 type extensionClient struct {
 	runtimeclient.Client
 	extensions map[string]extension
@@ -37,15 +37,15 @@ type extensionClient struct {
 	warnings []string
 	patched  map[string]bool
 	stubs    stubs
-	// foreignInputs are digests of the requests' items, by holder.
-	foreignInputs map[string][]string
+	// otherExtensionInputs are digests of the items in the requests to other extensions, by holderOf.
+	otherExtensionInputs map[string][]string
 }
 
 func newExtensionClient(extensions map[string]extension) *extensionClient {
-	return &extensionClient{extensions: extensions, patched: map[string]bool{}, stubs: stubs{}, foreignInputs: map[string][]string{}}
+	return &extensionClient{extensions: extensions, patched: map[string]bool{}, stubs: stubs{}, otherExtensionInputs: map[string][]string{}}
 }
 
-// GetAllExtensions finds no lifecycle hooks: they delay a change, but do not shape it.
+// GetAllExtensions finds no lifecycle hooks: they delay a change, but do not alter its result.
 func (c *extensionClient) GetAllExtensions(context.Context, runtimecatalog.Hook, client.Object) ([]string, error) {
 	return nil, nil
 }
@@ -60,12 +60,12 @@ func (c *extensionClient) CallExtension(ctx context.Context, _ runtimecatalog.Ho
 	maps.Copy(settings, request.GetSettings())
 	request.SetSettings(settings)
 
-	if !extension.ours {
+	if !extension.isCapivara {
 		response.SetStatus(runtimehooksv1.ResponseStatusSuccess)
-		c.noteForeign(name, request)
+		c.recordOtherExtensionInput(name, request)
 		return nil
 	}
-	if err := c.callOurs(ctx, handler, request, response); err != nil {
+	if err := c.callCapivara(ctx, handler, request, response); err != nil {
 		c.failure = fmt.Errorf("%s: %w", name, err)
 	} else if response.GetStatus() != runtimehooksv1.ResponseStatusSuccess {
 		c.failure = fmt.Errorf("%s: %s", name, response.GetMessage())
@@ -73,7 +73,7 @@ func (c *extensionClient) CallExtension(ctx context.Context, _ runtimecatalog.Ho
 	return c.failure
 }
 
-func (c *extensionClient) callOurs(ctx context.Context, handler string, request runtimehooksv1.RequestObject, response runtimehooksv1.ResponseObject) error {
+func (c *extensionClient) callCapivara(ctx context.Context, handler string, request runtimehooksv1.RequestObject, response runtimehooksv1.ResponseObject) error {
 	hooks := handlers.Hooks{Observe: func(_ context.Context, outcome handlers.Outcome) {
 		c.warnings = append(c.warnings, outcome.Skipped...)
 	}}
@@ -91,14 +91,14 @@ func (c *extensionClient) callOurs(ctx context.Context, handler string, request 
 		}
 		patches := response.(*runtimehooksv1.GeneratePatchesResponse)
 		hooks.GeneratePatches(ctx, request, patches)
-		c.notePatched(request, patches)
+		c.recordPatchedKinds(request, patches)
 	default:
 		return errors.New("remove validateTopologyExtension: Capivara has no such handler")
 	}
 	return nil
 }
 
-func (c *extensionClient) notePatched(request *runtimehooksv1.GeneratePatchesRequest, response *runtimehooksv1.GeneratePatchesResponse) {
+func (c *extensionClient) recordPatchedKinds(request *runtimehooksv1.GeneratePatchesRequest, response *runtimehooksv1.GeneratePatchesResponse) {
 	answered := map[string]bool{}
 	for _, item := range response.Items {
 		answered[string(item.UID)] = true
@@ -111,7 +111,7 @@ func (c *extensionClient) notePatched(request *runtimehooksv1.GeneratePatchesReq
 	}
 }
 
-func (c *extensionClient) noteForeign(name string, request runtimehooksv1.RequestObject) {
+func (c *extensionClient) recordOtherExtensionInput(name string, request runtimehooksv1.RequestObject) {
 	patches, ok := request.(*runtimehooksv1.GeneratePatchesRequest)
 	if !ok {
 		return
@@ -122,14 +122,16 @@ func (c *extensionClient) noteForeign(name string, request runtimehooksv1.Reques
 	})
 	for _, item := range patches.Items {
 		holder := holderOf(item.HolderReference)
-		c.foreignInputs[holder] = append(c.foreignInputs[holder], digest(name, patches.Settings, variables, item.Variables, item.Object))
+		c.otherExtensionInputs[holder] = append(c.otherExtensionInputs[holder], digest(name, patches.Settings, variables, item.Variables, item.Object))
 	}
 }
 
-func digest(values ...any) string {
-	data, err := json.Marshal(values)
-	utilruntime.Must(err) // They are API types that came from JSON.
-	return fmt.Sprintf("%x", sha256.Sum256(data))
+func digest(values ...any) string { return fmt.Sprintf("%x", sha256.Sum256(mustMarshal(values))) }
+
+func mustMarshal(value any) []byte {
+	data, err := json.Marshal(value)
+	utilruntime.Must(err) // The values are API types that came from JSON.
+	return data
 }
 
 // holderOf names the part that a template belongs to: a pool by its object's name, the others by their role.
@@ -143,10 +145,10 @@ func holderOf(holder runtimehooksv1.HolderReference) string {
 	return string(ControlPlane)
 }
 
-func (c *extensionClient) foreignInput(part *Part) string {
+func (c *extensionClient) otherExtensionInput(part *Part) string {
 	holder := string(part.Role)
 	if part.Name != "" {
 		holder += "/" + part.Object.GetName()
 	}
-	return strings.Join(c.foreignInputs[holder], ",")
+	return strings.Join(c.otherExtensionInputs[holder], ",")
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -14,12 +15,13 @@ import (
 	"sigs.k8s.io/cluster-api/exp/topology/scope"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"capivara.dev/capivara/internal/jsonvalue"
 	"capivara.dev/capivara/internal/preview/fleet"
 	"capivara.dev/capivara/internal/preview/kinds"
 )
 
-// ErrInconclusive marks a failure that may be ours alone: a patch can depend on one of another extension.
-var ErrInconclusive = errors.New("this may be for want of another extension's patch")
+// ErrInconclusive marks a failure that may happen only in a preview, because a patch can depend on another extension's.
+var ErrInconclusive = errors.New("the cause may be that another extension's patch is not run")
 
 // noWorkloadClusters is never called, since the generator sees no MachinePool with nodes.
 type noWorkloadClusters struct{ clustercache.ClusterCache }
@@ -31,18 +33,18 @@ func (c *Class) Generate(ctx context.Context, cluster *clusterv1.Cluster, existi
 	kinds.DropAnnotations(cluster, runtimev1.PendingHooksAnnotation)
 	s := scope.New(cluster)
 	s.Blueprint = c.blueprint(cluster)
-	c.current(s.Current, s.Blueprint, existing)
+	c.fillCurrentState(s.Current, s.Blueprint, existing)
 
 	extensions := newExtensionClient(c.extensions)
 	generator, err := desiredstate.NewGenerator(&fakeClient{contracts: c.contracts}, noWorkloadClusters{}, extensions, nil, nil)
 	if err != nil {
 		return nil, err
 	}
-	desired, err := generator.Generate(quiet(ctx), s)
+	desired, err := generator.Generate(withoutLogs(ctx), s)
 	switch {
 	case extensions.failure != nil:
 		return nil, extensions.failure
-	case err != nil && len(c.ForeignPatches) > 0:
+	case err != nil && len(c.OtherExtensionPatches) > 0:
 		return nil, fmt.Errorf("%w; %w", err, ErrInconclusive)
 	case err != nil:
 		return nil, err
@@ -52,15 +54,15 @@ func (c *Class) Generate(ctx context.Context, cluster *clusterv1.Cluster, existi
 	if err != nil {
 		return nil, err
 	}
-	state.Patched = extensions.patched
+	state.PatchedKinds = extensions.patched
 	for _, part := range state.Parts {
-		part.ForeignInput = extensions.foreignInput(part)
+		part.OtherExtensionInput = extensions.otherExtensionInput(part)
 	}
 	for _, warning := range extensions.warnings {
 		state.Warnings = append(state.Warnings, fmt.Sprintf("ClusterClass %s: %s", client.ObjectKeyFromObject(c), warning))
 	}
-	if unchecked := c.undefined(cluster); len(unchecked) > 0 {
-		state.Warnings = append(state.Warnings, fmt.Sprintf("ClusterClass %s: variables taken to be another extension's: %s",
+	if unchecked := c.undefinedVariables(cluster); len(unchecked) > 0 {
+		state.Warnings = append(state.Warnings, fmt.Sprintf("ClusterClass %s: these variables are assumed to belong to another extension: %s",
 			client.ObjectKeyFromObject(c), strings.Join(unchecked, ", ")))
 	}
 	return state, nil
@@ -146,8 +148,8 @@ func stateOf(desired *scope.ClusterState) (*State, error) {
 	return state, nil
 }
 
-// Intent returns the fields of an object that the topology controller sets, less the owners, whose UIDs only a server
-// can give. It shares them with the object.
+// Intent returns the fields of an object that the topology controller sets, except the owner references, whose UIDs
+// only a server can give. The result shares its values with the object.
 func Intent(object *unstructured.Unstructured) map[string]any {
 	intent := map[string]any{"apiVersion": object.GetAPIVersion(), "kind": object.GetKind()}
 	metadata := map[string]any{"name": object.GetName(), "namespace": object.GetNamespace()}
@@ -166,17 +168,12 @@ func Intent(object *unstructured.Unstructured) map[string]any {
 
 // dropUnsetEndpoint leaves an empty endpoint for the provider to fill in, as the topology controller does.
 func dropUnsetEndpoint(object *unstructured.Unstructured) {
-	value, _, _ := unstructured.NestedFieldNoCopy(object.Object, "spec", "controlPlaneEndpoint")
-	endpoint, ok := value.(map[string]any)
-	if !ok {
-		return
-	}
-	for name, unset := range map[string]any{"host": "", "port": int64(0)} {
-		if endpoint[name] == unset {
-			delete(endpoint, name)
-		}
-	}
-	if len(endpoint) == 0 {
-		unstructured.RemoveNestedField(object.Object, "spec", "controlPlaneEndpoint")
+	spec, _ := object.Object["spec"].(map[string]any)
+	endpoint, found := spec["controlPlaneEndpoint"].(map[string]any)
+	maps.DeleteFunc(endpoint, func(name string, value any) bool {
+		return (name == "host" || name == "port") && jsonvalue.IsZero(value)
+	})
+	if found && len(endpoint) == 0 {
+		delete(spec, "controlPlaneEndpoint")
 	}
 }

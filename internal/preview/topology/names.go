@@ -78,9 +78,9 @@ func (n namer) generate(naming, pool, purpose string) string {
 	return name.String()
 }
 
-// current fills in the least that makes the generator use our names. Everything is shown as already at the topology's
-// version, because the generator would otherwise return the next step of an upgrade, and not its end.
-func (c *Class) current(state *scope.ClusterState, blueprint *scope.ClusterBlueprint, existing *State) {
+// fillCurrentState sets just enough of the current state to make the generator use our names. It puts everything at the
+// topology's version, because the generator would otherwise return the next step of an upgrade, and not its end.
+func (c *Class) fillCurrentState(state *scope.ClusterState, blueprint *scope.ClusterBlueprint, existing *State) {
 	cluster := state.Cluster
 	names, version := namer{cluster, existing}, cluster.Spec.Topology.Version
 
@@ -92,9 +92,9 @@ func (c *Class) current(state *scope.ClusterState, blueprint *scope.ClusterBluep
 	ref.Name = cmp.Or(ref.Name, controlPlane.object)
 	gvk := blueprint.ControlPlane.Template.GroupVersionKind()
 	gvk.Kind = strings.TrimSuffix(gvk.Kind, clusterv1.TemplateSuffix)
-	state.ControlPlane = &scope.ControlPlaneState{Object: settledControlPlane(gvk, ref.Name, version)}
+	state.ControlPlane = &scope.ControlPlaneState{Object: stableControlPlane(gvk, ref.Name, version)}
 	if machines := blueprint.ControlPlane.InfrastructureMachineTemplate; machines != nil {
-		// One reference in the places and with the fields of both contracts.
+		// The two contracts read this reference from different places, and read different fields of it.
 		reference := map[string]any{
 			"apiVersion": machines.GetAPIVersion(), "apiGroup": machines.GroupVersionKind().Group,
 			"kind": machines.GetKind(), "namespace": cluster.Namespace, "name": controlPlane.infrastructure,
@@ -131,8 +131,8 @@ func (n partNames) machineSpec(version string) clusterv1.MachineSpec {
 	return spec
 }
 
-// settledControlPlane is neither provisioning nor upgrading.
-func settledControlPlane(gvk schema.GroupVersionKind, name, version string) *unstructured.Unstructured {
+// stableControlPlane returns a control plane that is neither provisioning nor upgrading.
+func stableControlPlane(gvk schema.GroupVersionKind, name, version string) *unstructured.Unstructured {
 	object := &unstructured.Unstructured{Object: map[string]any{
 		"spec":   map[string]any{"version": version},
 		"status": map[string]any{"version": version},

@@ -3,39 +3,41 @@ package topology
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"sync"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	kjson "sigs.k8s.io/json"
 
-	"capivara.dev/capivara/internal/preview/kinds"
+	"capivara.dev/capivara/internal/openapi"
 )
 
-// rules are a variable's CEL rules, compiled once. Cluster API compiles them anew for each value, which would be much
-// of a fleet's cost. So values that pass here go to Cluster API with the rest of the schema, and any other with all of
-// it: a refusal is always Cluster API's own.
+// rules are a variable's CEL rules, compiled once. Cluster API compiles them again for each value, which would take
+// much of the time for a fleet. So if a value passes here, Cluster API gets the schema without its rules. Any other
+// value is checked with the whole schema, so that every error message is Cluster API's own.
 type rules struct {
-	accepts func(context.Context, map[string]any) bool
-	rest    clusterv1.JSONSchemaProps
+	*openapi.Schema
+	withoutRules clusterv1.JSONSchemaProps
 }
 
 // compiledRules are shared by all classes with the same schema.
 var compiledRules sync.Map
 
-// rulesOf returns a function that gives nil if there is nothing to gain, or if the rules need an old value.
+// rulesOf returns a function that compiles the rules. It gives nil if there are none, or if they need an old value.
 func rulesOf(schema clusterv1.JSONSchemaProps) func() *rules {
 	shared, _ := compiledRules.LoadOrStore(digest(withoutMetadata(schema)), sync.OnceValue(func() *rules {
-		data, err := json.Marshal(schema)
-		var props apiextensionsv1.JSONSchemaProps
-		if err != nil || !bytes.Contains(data, []byte("x-kubernetes-validations")) || bytes.Contains(data, []byte("oldSelf")) || json.Unmarshal(data, &props) != nil {
+		props, err := openapi.FromVariable(schema)
+		if err != nil || bytes.Contains(mustMarshal(schema), []byte("oldSelf")) {
 			return nil
 		}
-		accepts := kinds.Accepts(&apiextensionsv1.JSONSchemaProps{Type: "object", Properties: map[string]apiextensionsv1.JSONSchemaProps{"value": props}})
-		rest := schema.DeepCopy()
-		dropRules(rest)
-		return &rules{accepts, *rest}
+		compiled, err := openapi.Compile(props, false)
+		if err != nil || compiled.Rules() == nil {
+			return nil
+		}
+		withoutRules := schema.DeepCopy()
+		dropRules(withoutRules)
+		return &rules{compiled, *withoutRules}
 	}))
 	return shared.(func() *rules)
 }
@@ -55,22 +57,25 @@ func dropRules(schema *clusterv1.JSONSchemaProps) {
 
 func (r *rules) pass(ctx context.Context, variable clusterv1.ClusterVariable) bool {
 	var value any
-	return r != nil && kjson.UnmarshalCaseSensitivePreserveInts(variable.Value.Raw, &value) == nil && value != nil &&
-		r.accepts(ctx, map[string]any{"value": value})
+	if r == nil || kjson.UnmarshalCaseSensitivePreserveInts(variable.Value.Raw, &value) != nil || value == nil || !r.OpenAPI.Validate(value).IsValid() {
+		return false
+	}
+	errs, _ := r.Rules().Validate(ctx, field.NewPath("value"), r.Structural, value, nil, celconfig.RuntimeCELCostBudget)
+	return len(errs) == 0
 }
 
 // skipPassedRules takes the rules out of the definitions whose values in the Cluster all pass them.
 func (c *Class) skipPassedRules(ctx context.Context, cluster *clusterv1.Cluster, definitions []clusterv1.ClusterClassStatusVariable) {
 	passed := map[string]bool{}
-	for variable := range variablesOf(cluster) {
-		if sofar, seen := passed[variable.Name]; c.discovery.rules[variable.Name] != nil && (sofar || !seen) {
+	for _, variable := range variablesOf(cluster) {
+		if allPassed, seen := passed[variable.Name]; c.discovery.rules[variable.Name] != nil && (allPassed || !seen) {
 			passed[variable.Name] = c.discovery.rules[variable.Name]().pass(ctx, variable)
 		}
 	}
 	for i, variable := range definitions {
 		if passed[variable.Name] {
 			definition := variable.Definitions[0]
-			definition.Schema.OpenAPIV3Schema = c.discovery.rules[variable.Name]().rest
+			definition.Schema.OpenAPIV3Schema = c.discovery.rules[variable.Name]().withoutRules
 			definitions[i].Definitions = []clusterv1.ClusterClassStatusVariableDefinition{definition}
 		}
 	}

@@ -3,6 +3,8 @@
 package topology
 
 import (
+	"slices"
+
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	bootstrapv1 "sigs.k8s.io/cluster-api/api/bootstrap/kubeadm/v1beta2"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -30,8 +32,8 @@ type State struct {
 
 	// Live is set if the objects were read from a management cluster, with their status and managed fields.
 	Live bool
-	// Patched holds the kinds, less "Template", that Capivara's hook changed.
-	Patched map[string]bool
+	// PatchedKinds holds the kinds, without the suffix "Template", that Capivara's hook changed.
+	PatchedKinds map[string]bool
 	// Warnings say what the hooks could not do.
 	Warnings []string
 }
@@ -44,9 +46,9 @@ type Part struct {
 
 	Object, Bootstrap, Infrastructure, HealthCheck *unstructured.Unstructured
 
-	// ForeignInput is a digest of what other extensions would be told about this part, or "" if there are none.
-	ForeignInput string
-	// Machines are known in a live State alone.
+	// OtherExtensionInput is a digest of what other extensions would be told about this part, or "" if there are none.
+	OtherExtensionInput string
+	// Machines are set only in a live State.
 	Machines []Machine
 }
 
@@ -70,11 +72,6 @@ func (s *State) Part(role Role, name string) *Part {
 
 // Objects lists the part's objects, its own first.
 func (p *Part) Objects() []*unstructured.Unstructured {
-	var objects []*unstructured.Unstructured
-	for _, object := range []*unstructured.Unstructured{p.Object, p.Bootstrap, p.Infrastructure, p.HealthCheck} {
-		if object != nil {
-			objects = append(objects, object)
-		}
-	}
-	return objects
+	objects := []*unstructured.Unstructured{p.Object, p.Bootstrap, p.Infrastructure, p.HealthCheck}
+	return slices.DeleteFunc(objects, func(object *unstructured.Unstructured) bool { return object == nil })
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"slices"
 	"strings"
 
@@ -21,7 +20,7 @@ var anyValue = clusterv1.VariableSchema{OpenAPIV3Schema: clusterv1.JSONSchemaPro
 func (c *Class) WithDefaults(cluster *clusterv1.Cluster) (*clusterv1.Cluster, []error) {
 	cluster = withVersionPrefix(cluster)
 	if errs := coreadmission.DefaultVariables(cluster, c.forCluster(cluster)); len(errs) > 0 {
-		return nil, c.explain(cluster, kinds.Causes(errs.ToAggregate()))
+		return nil, c.suggestVariableNames(cluster, kinds.Causes(errs.ToAggregate()))
 	}
 	return cluster, nil
 }
@@ -49,8 +48,8 @@ func (c *Class) Default(ctx context.Context, cluster, old *clusterv1.Cluster) (*
 	return cluster, nil
 }
 
-// variablesOf yields a Cluster's variables and overrides.
-func variablesOf(cluster *clusterv1.Cluster) iter.Seq[clusterv1.ClusterVariable] {
+// variablesOf returns a Cluster's variables and overrides.
+func variablesOf(cluster *clusterv1.Cluster) []clusterv1.ClusterVariable {
 	topology := &cluster.Spec.Topology
 	all := slices.Concat(topology.Variables, topology.ControlPlane.Variables.Overrides)
 	for _, pool := range topology.Workers.MachineDeployments {
@@ -59,13 +58,13 @@ func variablesOf(cluster *clusterv1.Cluster) iter.Seq[clusterv1.ClusterVariable]
 	for _, pool := range topology.Workers.MachinePools {
 		all = append(all, pool.Variables.Overrides...)
 	}
-	return slices.Values(all)
+	return all
 }
 
-// undefined lists the variables that the Cluster sets and the class's status lacks.
-func (c *Class) undefined(cluster *clusterv1.Cluster) []string {
+// undefinedVariables lists the variables that the Cluster sets and the class's status lacks.
+func (c *Class) undefinedVariables(cluster *clusterv1.Cluster) []string {
 	var names []string
-	for variable := range variablesOf(cluster) {
+	for _, variable := range variablesOf(cluster) {
 		defines := func(defined clusterv1.ClusterClassStatusVariable) bool { return defined.Name == variable.Name }
 		if !slices.ContainsFunc(c.Status.Variables, defines) && !slices.Contains(names, variable.Name) {
 			names = append(names, variable.Name)
@@ -79,12 +78,12 @@ func (c *Class) undefined(cluster *clusterv1.Cluster) []string {
 func (c *Class) forCluster(cluster *clusterv1.Cluster) *clusterv1.ClusterClass {
 	class := *c.ClusterClass
 	class.Status.Variables = slices.Clone(class.Status.Variables)
-	if len(c.foreignDefiners) == 0 {
+	if len(c.undiscoveredPatches) == 0 {
 		return &class
 	}
-	for _, name := range c.undefined(cluster) {
+	for _, name := range c.undefinedVariables(cluster) {
 		variable := clusterv1.ClusterClassStatusVariable{Name: name}
-		for _, patch := range c.foreignDefiners {
+		for _, patch := range c.undiscoveredPatches {
 			variable.Definitions = append(variable.Definitions, clusterv1.ClusterClassStatusVariableDefinition{From: patch, Schema: anyValue})
 		}
 		class.Status.Variables = append(class.Status.Variables, variable)
@@ -92,18 +91,18 @@ func (c *Class) forCluster(cluster *clusterv1.Cluster) *clusterv1.ClusterClass {
 	return &class
 }
 
-// explain adds the remedy to Cluster API's message for a variable that the class does not have.
-func (c *Class) explain(cluster *clusterv1.Cluster, errs []error) []error {
+// suggestVariableNames adds the nearest name to Cluster API's message for a variable that the class does not have.
+func (c *Class) suggestVariableNames(cluster *clusterv1.Cluster, errs []error) []error {
 	var defined []string
 	for _, variable := range c.Status.Variables {
 		defined = append(defined, variable.Name)
 	}
-	for _, name := range c.undefined(cluster) {
+	for _, name := range c.undefinedVariables(cluster) {
 		for i, err := range errs {
 			if field, _, ok := strings.Cut(err.Error(), "["+name+"]: "); ok && strings.HasSuffix(err.Error(), "variable is not defined") {
 				message := fmt.Sprintf("%s[%s]: variable is not defined by ClusterClass %s", field, name, c.Name)
 				if nearest := suggest.Nearest(name, defined); nearest != "" {
-					message += "; the nearest that it has is " + nearest
+					message += "; the nearest name is " + nearest
 				}
 				errs[i] = errors.New(message)
 			}

@@ -10,17 +10,17 @@ import (
 	"capivara.dev/capivara/internal/preview/kinds"
 )
 
-// emptiedSections finds a change that a KubeadmControlPlane cannot take in v1beta1. That version spells out empty
+// checkEmptiedSections finds a change that a KubeadmControlPlane cannot take in v1beta1. That version spells out empty
 // sections, and server-side apply turns one that loses its last field into a null, which the schema then refuses.
-func emptiedSections(before, after *unstructured.Unstructured) []error {
+func checkEmptiedSections(before, after *unstructured.Unstructured) []error {
 	gvk := after.GroupVersionKind()
 	if gvk.GroupKind() != kinds.KubeadmControlPlane || gvk.Version == kinds.HubVersion || gvk != before.GroupVersionKind() {
 		return nil
 	}
-	return emptied("spec", before.Object["spec"], after.Object["spec"])
+	return findEmptied("spec", before.Object["spec"], after.Object["spec"])
 }
 
-func emptied(path string, before, after any) []error {
+func findEmptied(path string, before, after any) []error {
 	had, _ := before.(map[string]any)
 	has, stays := after.(map[string]any)
 	if stays && len(has) == 0 && len(had) > 0 {
@@ -28,7 +28,7 @@ func emptied(path string, before, after any) []error {
 	}
 	var errs []error
 	for _, key := range slices.Sorted(maps.Keys(has)) {
-		errs = append(errs, emptied(kinds.Child(path, key), had[key], has[key])...)
+		errs = append(errs, findEmptied(kinds.Child(path, key), had[key], has[key])...)
 	}
 	return errs
 }

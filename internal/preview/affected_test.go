@@ -11,7 +11,7 @@ import (
 	"capivara.dev/capivara/internal/preview/plan"
 )
 
-func TestOneEditedObjectPlansAllThatItReaches(t *testing.T) {
+func TestOneEditedObjectPlansEveryAffectedCluster(t *testing.T) {
 	class, prod := fixture(t, "class"), fixture(t, "cluster")
 	documents := strings.Split(string(class), "---\n")
 	tenant := prod.with("name: prod", "name: tenant\n  namespace: team", "{name: shop}", "{name: shop, namespace: default}")
@@ -87,7 +87,7 @@ func TestAValueThatPassedOneSchemaIsCheckedAgainstAnother(t *testing.T) {
 	}
 }
 
-func TestAGoodValueExcusesNoOverride(t *testing.T) {
+func TestAnInvalidOverrideIsRefusedBesideAValidValue(t *testing.T) {
 	files := wholeFleet(t)
 	for i := range 8 {
 		files = files.and(fixture(t, "cluster").with("name: prod", fmt.Sprint("name: z", i), "replicas: 4", "variables: {overrides: [{name: ntp, value: {servers: [not a host]}}]}"))

@@ -14,8 +14,8 @@ import (
 	"capivara.dev/capivara/variables"
 )
 
-// stockSchemas are Capivara's schemas where no setting narrows them, less their metadata.
-var stockSchemas = sync.OnceValue(func() []clusterv1.JSONSchemaProps {
+// builtinSchemas are the schemas of the built-in variables when no setting narrows them, without their metadata.
+var builtinSchemas = sync.OnceValue(func() []clusterv1.JSONSchemaProps {
 	var names []string
 	for _, variable := range variables.Catalogue() {
 		names = append(names, variable.Name)
@@ -35,8 +35,8 @@ func withoutMetadata(schema clusterv1.JSONSchemaProps) clusterv1.JSONSchemaProps
 	return schema
 }
 
-// stubs stand in for stock schemas while a class is reconciled. To compile their rules would take most of the time of
-// a `render`, only to show what package variables tests: that Cluster API accepts them. A schema that a setting has
+// stubs replace the built-in schemas while a class is reconciled. Compiling their rules would take most of the time
+// of a `render`, and package variables already tests that Cluster API accepts them. A schema that a setting has
 // changed is checked in full.
 type stubs map[string]clusterv1.JSONSchemaProps
 
@@ -44,7 +44,7 @@ func (s stubs) replace(discovered []clusterv1.ClusterClassVariable) {
 	for i := range discovered {
 		schema := &discovered[i].Schema.OpenAPIV3Schema
 		bare := withoutMetadata(*schema)
-		if slices.ContainsFunc(stockSchemas(), func(stock clusterv1.JSONSchemaProps) bool { return reflect.DeepEqual(stock, bare) }) {
+		if slices.ContainsFunc(builtinSchemas(), func(builtin clusterv1.JSONSchemaProps) bool { return reflect.DeepEqual(builtin, bare) }) {
 			// Stubs differ where the schemas do, so that conflicts are still found.
 			id := digest(schema)
 			s[id], *schema = *schema, clusterv1.JSONSchemaProps{Type: "string", Description: id}
