@@ -1,7 +1,7 @@
 .PHONY: bench
 
 bench: export CAPIVARA_REQUESTS := $(CURDIR)/bin/requests
-bench: programs ## Time GeneratePatches beside two yardsticks, on requests recorded from the real controller
+bench: programs ## Time GeneratePatches and two baselines, on requests recorded from the real controller
 	rm -rf $(CAPIVARA_REQUESTS)
 	cd e2e && go test -v -run '^TestRecordRequests$$'
 	go test ./handlers -run '^$$' -bench GeneratePatches -benchtime 21x

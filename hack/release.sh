@@ -15,7 +15,7 @@ command -v kubectl >/dev/null || fail "kubectl is missing: install it, or run ma
 repository=runtime-extension-capivara/$VERSION
 mkdir -p bin "$DIST/$repository"
 
-# Kustomize takes no absolute path, so this overlay has to stand inside the repository.
+# Kustomize takes no absolute path, so this overlay must be inside the repository.
 overlay=$(mktemp -d bin/release.XXXXXX)
 trap 'rm -rf "$overlay"' EXIT
 cat >"$overlay/kustomization.yaml" <<YAML
