@@ -27,7 +27,7 @@ func TestClusterScopeValuesAreCheckedAtAdmission(t *testing.T) {
 		{"kubeconfig", `{}`, ""},
 		{"kubeconfig", `{metadata: {labels: {notcluster.x-k8s.io/a: ""}, annotations: {Example.com/A: "any: thing"}}, fromCluster: {labels: ["*", a.b/*, c*]}}`, ""},
 		{"kubeconfig", `{metadata: {labels: {ok: a, "not a key": a}}}`, "not a key is not a valid label key"},
-		{"kubeconfig", `{metadata: {labels: {a: "not a value"}}}`, "metadata.labels.a"},
+		{"kubeconfig", `{metadata: {labels: {a: "not a value"}}}`, "must be a label value"},
 		{"kubeconfig", `{metadata: {annotations: {a/b/c: a}}}`, "a/b/c is not a valid annotation key"},
 		{"kubeconfig", `{metadata: {labels: {cluster.x-k8s.io/cluster-name: a}}}`, "cluster.x-k8s.io/cluster-name belongs to Cluster API"},
 		{"kubeconfig", `{metadata: {labels: {clusterctl.cluster.x-k8s.io: ""}}}`, "clusterctl.cluster.x-k8s.io belongs to"},

@@ -49,6 +49,9 @@ func TestBadValuesAreRefusedAtApply(t *testing.T) {
 	for _, tc := range []struct{ name, value, want string }{
 		{"ntp", "{server: [time.example.com]}", `"server" field(s) are not specified`},
 		{"ntp", "{servers: ['not a host']}", "must be a host name or an IP address"},
+		{"users", `[{name: ops, sshAuthorizedKeys: ["one\ntwo"]}]`, "must be one key on one line; remove the line break"},
+		{"kubeconfig", "{metadata: {labels: {team: 'a b'}}}", "must be a label value; use letters"},
+		{"kubelet", "{imageMaximumGCAge: 2d}", "must be a duration such as 90s"},
 		{"kubelet", "{cpuManagerPolicy: static}", "needs reserved CPU"},
 		{"proxy", "{}", "proxy is locked"},
 		{"trustedCAs", "[{name: a, pemFrom: {name: team-a, key: a}}]", "trustedCAs is locked"},

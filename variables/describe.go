@@ -18,7 +18,8 @@ func TypeName(schema clusterv1.JSONSchemaProps) string {
 	return schema.Type
 }
 
-// Limits puts a field's limits into words, with those of its items where they have no fields of their own.
+// Limits lists a field's choices, range and size in words, followed by those of its items. It leaves out patterns and rules,
+// which the field's description explains.
 func Limits(schema clusterv1.JSONSchemaProps) []string {
 	var limits []string
 	bound := func(format string, limit *int64) {
@@ -39,17 +40,18 @@ func Limits(schema clusterv1.JSONSchemaProps) []string {
 	bound("at most %d items", schema.MaxItems)
 	bound("at most %d entries", schema.MaxProperties)
 	bound("%d or more characters", schema.MinLength)
-	bound("at most %d characters", schema.MaxLength)
-	if schema.Pattern != "" {
-		limits = append(limits, "matches `"+schema.Pattern+"`")
-	}
+	// A field has a lower limit in a rule when the refusal needs its own message.
 	for _, rule := range schema.XValidations {
-		limits = append(limits, rule.Message)
+		var length int64
+		if _, err := fmt.Sscanf(rule.Rule, "self.size() <= %d", &length); err == nil && schema.Type == "string" {
+			schema.MaxLength = &length
+		}
 	}
+	bound("at most %d characters", schema.MaxLength)
 	for _, item := range []*clusterv1.JSONSchemaProps{schema.Items, schema.AdditionalProperties} {
 		if item != nil {
 			for _, limit := range Limits(*item) {
-				limits = append(limits, "each: "+limit)
+				limits = append(limits, limit+" each")
 			}
 		}
 	}

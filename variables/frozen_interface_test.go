@@ -115,10 +115,14 @@ func TestReleasedSchemasAreNotNarrowed(t *testing.T) {
 }
 
 // narrowings lists where a value of the released schema might not fit the current one. A changed pattern or rule counts,
-// since no test can tell that it is wider.
+// since no test can tell that it is wider. The only new rule that does not count is the released pattern, written as a rule.
 func narrowings(path string, released, now clusterv1.JSONSchemaProps) []string {
 	lowered := func(was, is *int64) bool { return is != nil && (was == nil || *is < *was) }
 	raised := func(was, is *int64) bool { return is != nil && (was == nil || *is > *was) }
+	allowedRules := released.XValidations
+	if released.Pattern != "" {
+		allowedRules = append(slices.Clip(allowedRules), clusterv1.ValidationRule{Rule: asRule(released.Pattern)})
+	}
 	var found []string
 	for what, narrowed := range map[string]bool{
 		"type":    now.Type != released.Type || now.Format != released.Format || !reflect.DeepEqual(now.XPreserveUnknownFields, released.XPreserveUnknownFields),
@@ -128,7 +132,7 @@ func narrowings(path string, released, now clusterv1.JSONSchemaProps) []string {
 		"lower limit": raised(released.Minimum, now.Minimum) || raised(released.MinLength, now.MinLength) ||
 			raised(released.MinItems, now.MinItems) || raised(released.MinProperties, now.MinProperties),
 		"required fields": !isSubset(now.Required, released.Required),
-		"rules":           !isSubset(now.XValidations, released.XValidations),
+		"rules":           !isSubset(now.XValidations, allowedRules),
 		"choices":         now.Enum != nil && (released.Enum == nil || !isSubset(released.Enum, now.Enum)),
 		"other keywords":  now.Default != nil || now.Not != nil || now.AllOf != nil || now.AnyOf != nil || now.OneOf != nil || now.UniqueItems != nil,
 	} {
@@ -147,6 +151,18 @@ func narrowings(path string, released, now clusterv1.JSONSchemaProps) []string {
 	return found
 }
 
+// asRule writes a pattern in CEL. A backslash is doubled, except in \xNN, which means the same to CEL and to the pattern.
+func asRule(pattern string) string {
+	return "self.matches('" + strings.NewReplacer(`\x`, `\x`, `\`, `\\`).Replace(pattern) + "')"
+}
+
+func releasedSchema(t *testing.T, name string) clusterv1.JSONSchemaProps {
+	t.Helper()
+	var released releasedVariable
+	must(t, yaml.UnmarshalStrict([]byte(frozenFile(t, "testdata/frozen/schemas/"+name+".yaml", nil)), &released))
+	return released.Schema
+}
+
 func isSubset[T any](part, whole []T) bool {
 	return !slices.ContainsFunc(part, func(item T) bool {
 		return !slices.ContainsFunc(whole, func(other T) bool { return reflect.DeepEqual(item, other) })
@@ -154,19 +170,20 @@ func isSubset[T any](part, whole []T) bool {
 }
 
 func TestEachKindOfNarrowingIsNoticed(t *testing.T) {
-	released := advertised(t, "node").Schema
+	released, text := releasedSchema(t, "node"), hook.JSON(advertised(t, "node").Schema)
 	for _, tc := range []struct{ old, replacement, want string }{
 		{`"sysctls":`, `"renamed":`, "node.sysctls: type"},
 		{`"maxItems":32`, `"maxItems":31`, "node.taints: upper limit"},
 		{`"maxItems":32`, `"maxItems":32,"minItems":1`, "node.taints: lower limit"},
 		{`"PreferNoSchedule",`, ``, "node.taints[].effect: choices"},
 		{`"required":["effect",`, `"required":["value","effect",`, "node.taints[]: required fields"},
-		{`[ -~]*`, `[!-~]*`, "node.sysctls[]: pattern"},
+		{`[ -~]*`, `[!-~]*`, "node.sysctls[]: rules"},
+		{`[ -~]*[!-~])?$')`, `[ -~]*[!-~])?$') && self != 'a'`, "node.sysctls[]: rules"},
+		{`"maxLength":256`, `"maxLength":256,"pattern":"^[!-~]+$"`, "node.sysctls[]: pattern"},
 		{`{1,200}`, `{1,100}`, "node.sysctls: rules"},
 		{`"maxItems":32`, `"maxItems":33`, ""},
 		{`"sysctls":`, `"added":{"type":"string"},"sysctls":`, ""},
 	} {
-		text := hook.JSON(released)
 		var changed clusterv1.JSONSchemaProps
 		must(t, json.Unmarshal([]byte(strings.Replace(text, tc.old, tc.replacement, 1)), &changed))
 		got := narrowings("node", released, changed)

@@ -14,38 +14,33 @@ package cluster
 // +kubebuilder:validation:XValidation:rule=`!has(self.region) || !self.?sections.Global.region.hasValue() || self.sections['Global']['region'] == self.region`,message="region in sections must not contradict region"
 type CloudConfig struct {
 	// target is the Secret to write in the workload cluster. Defaults to cloud-config in kube-system.
-	// +optional
 	Target Target `json:"target,omitempty,omitzero"`
 
-	// mountPath is where pods mount that Secret, since cloud.conf names the other files by path. Defaults to /etc/config.
-	// +optional
+	// mountPath is the absolute path where pods mount the target Secret. It is needed because cloud.conf refers to the other
+	// files by path. Defaults to /etc/config.
 	// +kubebuilder:validation:MaxLength=256
-	// +kubebuilder:validation:Pattern=`^/[^[:cntrl:]]*$`
+	// +kubebuilder:validation:XValidation:rule=`self.matches('^/[^[:cntrl:]]*$')`,message="must be an absolute path on one line, such as /etc/config; start it with a slash, and remove control characters"
 	MountPath string `json:"mountPath,omitempty"`
 
 	// format is CloudsYAML for a cloud.conf that points at a clouds.yaml, or CloudConf for a
 	// cloud.conf that holds the credential itself. Defaults to CloudsYAML.
-	// +optional
 	Format CloudConfigFormat `json:"format,omitempty"`
 
-	// credentials are for the workload cluster alone, which needs fewer rights than the provider.
-	// Defaults to the provider's credentials.
-	// +optional
+	// credentials are used only in the workload cluster, which needs fewer permissions than the provider. Defaults to the
+	// provider's credentials.
 	Credentials *OpenStackCredentials `json:"credentials,omitempty"`
 
-	// region is needed only to choose among several. Defaults to the region in clouds.yaml.
-	// +optional
+	// region is the region to use when the cloud has several. Defaults to the region in clouds.yaml.
 	// +kubebuilder:validation:MaxLength=255
-	// +kubebuilder:validation:Pattern=`^[^[:cntrl:]]+$`
+	// +kubebuilder:validation:XValidation:rule=`self.matches('^[^[:cntrl:]]+$')`,message="must be one line of text that is not empty; remove line breaks and other control characters"
 	Region string `json:"region,omitempty"`
 
 	// loadBalancer configures Services of type LoadBalancer.
-	// +optional
 	LoadBalancer LoadBalancer `json:"loadBalancer,omitempty,omitzero"`
 
-	// sections are further options of cloud.conf, by section name, such as `BlockStorage`
-	// or `LoadBalancerClass "internal"`.
-	// +optional
+	// sections are further options of cloud.conf, by section name, such as `BlockStorage` or `LoadBalancerClass "internal"`.
+	// Write option names in lower case, and `Global` and `LoadBalancer` with those capitals. An option must not contradict
+	// `region` or `loadBalancer`, and `Global` must not set the cloud or the credential.
 	// +kubebuilder:validation:MaxProperties=16
 	// +kubebuilder:validation:XValidation:rule=`self.all(s, s.matches('^[A-Za-z][-A-Za-z0-9]{0,62}( "[-A-Za-z0-9_. ]{1,63}")?$'))`,message="a section's name must be a word, optionally followed by a space and a name in double quotes"
 	// +kubebuilder:validation:XValidation:rule=`self.all(s, s in ['Global', 'LoadBalancer'] || !s.matches('(?i)^(global|loadbalancer)$'))`,message="Global and LoadBalancer must be spelt with those capitals"
@@ -73,7 +68,7 @@ type Section map[string]OptionValue
 // OptionValue is the value of an option of cloud.conf, without quotes.
 //
 // +kubebuilder:validation:MaxLength=1024
-// +kubebuilder:validation:Pattern=`^[^\x00\r]*$`
+// +kubebuilder:validation:XValidation:rule=`self.matches('^[^\x00\\r]*$')`,message="must not contain a carriage return or a NUL character; remove it"
 type OptionValue string
 
 // LoadBalancer holds the common options of cloud.conf's LoadBalancer section.
@@ -81,42 +76,34 @@ type OptionValue string
 // +kubebuilder:validation:XValidation:rule=`!has(self.provider) || self.provider != 'ovn' || !has(self.method) || self.method == 'SOURCE_IP_PORT'`,message="method must be SOURCE_IP_PORT for the provider ovn"
 type LoadBalancer struct {
 	// provider is the Octavia provider.
-	// +optional
 	// +kubebuilder:validation:Enum=amphora;amphorav2;octavia;ovn;f5
 	Provider string `json:"provider,omitempty"`
 
-	// method is the balancing algorithm. Defaults to SOURCE_IP_PORT for ovn, which has no other.
-	// +optional
+	// method is the load balancing algorithm. The provider ovn supports only one. Defaults to SOURCE_IP_PORT for ovn.
 	// +kubebuilder:validation:Enum=ROUND_ROBIN;LEAST_CONNECTIONS;SOURCE_IP;SOURCE_IP_PORT
 	Method string `json:"method,omitempty"`
 
-	// floatingNetworkID is the external network that floating IPs come from.
-	// +optional
+	// floatingNetworkID is the ID of the external network that floating IPs come from.
 	// +kubebuilder:validation:MaxLength=64
-	// +kubebuilder:validation:Pattern=`^[-A-Za-z0-9_]+$`
+	// +kubebuilder:validation:XValidation:rule=`self.matches('^[-A-Za-z0-9_]+$')`,message="must be an OpenStack ID; use one or more letters, digits, hyphens and underscores"
 	FloatingNetworkID string `json:"floatingNetworkID,omitempty"`
 
-	// floatingSubnetID is the subnet of that network to use.
-	// +optional
+	// floatingSubnetID is the ID of the subnet that floating IPs come from.
 	// +kubebuilder:validation:MaxLength=64
-	// +kubebuilder:validation:Pattern=`^[-A-Za-z0-9_]+$`
+	// +kubebuilder:validation:XValidation:rule=`self.matches('^[-A-Za-z0-9_]+$')`,message="must be an OpenStack ID; use one or more letters, digits, hyphens and underscores"
 	FloatingSubnetID string `json:"floatingSubnetID,omitempty"`
 
-	// subnetID is the subnet of the load balancers' own addresses.
-	// +optional
+	// subnetID is the ID of the subnet that the load balancers' own addresses come from.
 	// +kubebuilder:validation:MaxLength=64
-	// +kubebuilder:validation:Pattern=`^[-A-Za-z0-9_]+$`
+	// +kubebuilder:validation:XValidation:rule=`self.matches('^[-A-Za-z0-9_]+$')`,message="must be an OpenStack ID; use one or more letters, digits, hyphens and underscores"
 	SubnetID string `json:"subnetID,omitempty"`
 
 	// internal makes load balancers without floating IPs.
-	// +optional
 	Internal *bool `json:"internal,omitempty"`
 
 	// createMonitor adds a health monitor to each pool, which `externalTrafficPolicy: Local` needs.
-	// +optional
 	CreateMonitor *bool `json:"createMonitor,omitempty"`
 
 	// manageSecurityGroups lets the cloud controller manager open the node ports that a Service uses.
-	// +optional
 	ManageSecurityGroups *bool `json:"manageSecurityGroups,omitempty"`
 }

@@ -8,27 +8,23 @@ import "cmp"
 // +kubebuilder:validation:XValidation:rule=`!has(self.cloudConfig) || has(self.credentials) || has(self.cloudConfig.credentials)`,message="cloudConfig needs credentials or cloudConfig.credentials"
 type OpenStack struct {
 	// credentials become the identityRef of the OpenStackCluster, which its machines inherit.
-	// +optional
 	Credentials *OpenStackCredentials `json:"credentials,omitempty"`
 
-	// cloudConfig, even when empty, delivers the Secret that the cloud controller manager and
-	// Cinder CSI read. Its source needs the label `capivara.dev/deliver: "true"`.
-	// +optional
+	// cloudConfig delivers the Secret that the cloud controller manager and Cinder CSI read, even when it is `{}`. It needs
+	// `credentials` or `cloudConfig.credentials`, and that Secret needs the label `capivara.dev/deliver: "true"`.
 	CloudConfig *CloudConfig `json:"cloudConfig,omitempty"`
 }
 
 // OpenStackCredentials names one cloud of a clouds.yaml.
 type OpenStackCredentials struct {
 	// secretName is a Secret in the Cluster's namespace with the key `clouds.yaml` and, for a private CA, `cacert`.
-	// +required
 	// +kubebuilder:validation:MaxLength=253
-	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`
+	// +kubebuilder:validation:XValidation:rule=`self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')`,message="must be the name of a Secret; use lower-case letters, digits, hyphens and dots, and start and end each part with a letter or digit"
 	SecretName string `json:"secretName" capivara:"secretName"`
 
 	// cloud is the entry of clouds.yaml to use. Defaults to openstack.
-	// +optional
 	// +kubebuilder:validation:MaxLength=256
-	// +kubebuilder:validation:Pattern=`^[^[:cntrl:]]+$`
+	// +kubebuilder:validation:XValidation:rule=`self.matches('^[^[:cntrl:]]+$')`,message="must be one line of text that is not empty; remove line breaks and other control characters"
 	Cloud string `json:"cloud,omitempty"`
 }
 
@@ -36,7 +32,7 @@ type OpenStackCredentials struct {
 func (c OpenStackCredentials) CloudName() string { return cmp.Or(c.Cloud, "openstack") }
 
 // CloudConfigWithDefaults returns a copy of the cloudConfig with its target, mount path, format and
-// credentials filled in. It returns nil if there is nothing to deliver, as for a nil o.
+// credentials filled in. It returns nil if o is nil or has no cloudConfig.
 func (o *OpenStack) CloudConfigWithDefaults() *CloudConfig {
 	if o == nil || o.CloudConfig == nil {
 		return nil

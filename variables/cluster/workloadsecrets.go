@@ -9,7 +9,7 @@ import (
 )
 
 // WorkloadSecrets copies Secrets into the workload cluster and keeps the copies current.
-// The sources are never written to, so Vault or External Secrets can go on rotating them.
+// Capivara never writes to the sources, so Vault or External Secrets can keep rotating them.
 //
 // +capivara:variable
 // +kubebuilder:validation:MaxItems=32
@@ -20,25 +20,22 @@ type WorkloadSecrets []WorkloadSecret
 // +kubebuilder:validation:XValidation:rule=`!has(self.target) || !has(self.format) || self.format != 'Manifests'`,message="target must not be set with format Manifests, since each manifest names its own object"
 type WorkloadSecret struct {
 	// secretName is the source: a Secret in the Cluster's namespace with the label `capivara.dev/deliver: "true"`.
-	// +required
 	// +kubebuilder:validation:MaxLength=253
-	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`
+	// +kubebuilder:validation:XValidation:rule=`self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')`,message="must be the name of a Secret; use lower-case letters, digits, hyphens and dots, and start and end each part with a letter or digit"
 	SecretName string `json:"secretName" capivara:"secretName"`
 
-	// target is the Secret to write in the workload cluster. Defaults to the source's name in kube-system.
-	// +optional
+	// target is the Secret to write in the workload cluster. It cannot be set with the format Manifests. Defaults to the
+	// source's name in kube-system.
 	Target Target `json:"target,omitempty,omitzero"`
 
 	// keys are the keys of the source to deliver. Defaults to all of them.
-	// +optional
 	// +kubebuilder:validation:MinItems=1
 	// +kubebuilder:validation:MaxItems=64
 	// +kubebuilder:validation:items:MaxLength=253
-	// +kubebuilder:validation:items:Pattern=`^[-._a-zA-Z0-9]+$`
+	// +kubebuilder:validation:items:XValidation:rule=`self.matches('^[-._a-zA-Z0-9]+$')`,message="must be a key of a Secret; use one or more letters, digits, hyphens, underscores and dots"
 	Keys []string `json:"keys,omitempty"`
 
 	// format is Secret to copy the source, or Manifests to apply the manifests that its values hold. Defaults to Secret.
-	// +optional
 	Format SecretFormat `json:"format,omitempty"`
 }
 
@@ -55,16 +52,14 @@ const (
 
 // Target names a Secret in the workload cluster.
 type Target struct {
-	// namespace is created if it is missing. Defaults to kube-system.
-	// +optional
+	// namespace is the Secret's namespace, which is created if it is missing. Defaults to kube-system.
 	// +kubebuilder:validation:MaxLength=63
-	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
+	// +kubebuilder:validation:XValidation:rule=`self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')`,message="must be the name of a namespace; use lower-case letters, digits and hyphens, and start and end with a letter or digit"
 	Namespace string `json:"namespace,omitempty"`
 
-	// name is the Secret's name. A Secret that already has it is overwritten.
-	// +optional
+	// name is the Secret's name. An existing Secret with that name is overwritten.
 	// +kubebuilder:validation:MaxLength=253
-	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`
+	// +kubebuilder:validation:XValidation:rule=`self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')`,message="must be the name of a Secret; use lower-case letters, digits, hyphens and dots, and start and end each part with a letter or digit"
 	Name string `json:"name,omitempty"`
 }
 
@@ -82,7 +77,7 @@ func (s WorkloadSecret) WithDefaults() WorkloadSecret {
 }
 
 // ValidateTargets reports the entries of secrets that write what openStack's cloudConfig or an
-// earlier entry already writes. No schema can see this. The paths are relative to secrets.
+// earlier entry already writes. A schema cannot check this. The paths are relative to secrets.
 func ValidateTargets(openStack *OpenStack, secrets WorkloadSecrets) field.ErrorList {
 	targets := map[Target]string{}
 	if config := openStack.CloudConfigWithDefaults(); config != nil {
@@ -102,7 +97,7 @@ func ValidateTargets(openStack *OpenStack, secrets WorkloadSecrets) field.ErrorL
 			manifests[entry.SecretName] = fmt.Sprintf("entry %d", i)
 		case targetOf != "":
 			errs = append(errs, field.Forbidden(root.Index(i).Child("target"),
-				targetOf+" has the same target: give one of them another"))
+				targetOf+" has the same target: give one of them a different target"))
 		default:
 			targets[entry.Target] = fmt.Sprintf("entry %d", i)
 		}

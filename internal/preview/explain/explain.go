@@ -17,7 +17,7 @@ import (
 // Field is a variable, or a field at any depth in one.
 type Field struct {
 	Variable variables.Variable
-	// Path leads from the variable to the field, through lists and maps as if they were not there.
+	// Path holds the field names from the variable down to the field. It has no list indexes or map keys.
 	Path     []string
 	Schema   clusterv1.JSONSchemaProps
 	Required bool
@@ -115,7 +115,7 @@ type Document struct {
 	Schema clusterv1.VariableSchema `json:"schema"`
 }
 
-// Document returns the schema in the place where a ClusterClass has it.
+// Document puts the schema under schema.openAPIV3Schema, as a ClusterClass does.
 func (f Field) Document() Document {
 	return Document{Name: f.Name(), Scope: f.Variable.Scope, OptIn: f.Variable.OptIn, Schema: clusterv1.VariableSchema{OpenAPIV3Schema: f.Schema}}
 }

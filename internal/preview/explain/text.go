@@ -96,7 +96,7 @@ func (f Field) defaultValue() string {
 	return "unset"
 }
 
-// example is an entry for spec.topology.variables, cut down to the field if the variable's example has it.
+// example returns an entry for spec.topology.variables. If the variable's example sets the field, it shows only that.
 func (f Field) example() string {
 	text := f.Variable.Example
 	var value any
@@ -110,7 +110,7 @@ func (f Field) example() string {
 	return "- name: " + f.Variable.Name + "\n  value:\n" + indent(text, 4)
 }
 
-// narrow keeps what lies on the path, and the required fields beside it. It returns nil if the path is not there.
+// narrow removes from a value everything but the field at the path and required fields. It returns nil if that field is unset.
 func narrow(value any, at Field, path []string) any {
 	if len(path) == 0 {
 		return value
@@ -143,7 +143,7 @@ func indent(text string, spaces int) string {
 	return out.String()
 }
 
-// wrap fills each paragraph anew, indented.
+// wrap indents each paragraph, and breaks its lines at the width.
 func wrap(text string, spaces int) string {
 	var paragraphs []string
 	for paragraph := range strings.SplitSeq(text, "\n\n") {

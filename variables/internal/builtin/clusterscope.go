@@ -2,10 +2,10 @@ package builtin
 
 import "capivara.dev/capivara/variables/internal/value"
 
-// AboutKubeconfig completes the reference.
+// AboutKubeconfig holds the documentation that does not come from the schema.
 var AboutKubeconfig = value.About{
 	Rollout:  value.RollsNothing,
-	Verified: "Tested on the Secret that the real kubeadm control plane makes. Reflector was not run.",
+	Verified: "Tests use the Secret that the real kubeadm control plane controller creates. Reflector is not run.",
 	Example: `
 metadata:
   labels: {team: payments}
@@ -16,21 +16,21 @@ fromCluster:
   labels: [env, example.com/*]`,
 }
 
-// AboutOpenStack completes the reference.
+// AboutOpenStack holds the documentation that does not come from the schema.
 var AboutOpenStack = value.About{
 	Rollout: "No. A change of credentials changes the OpenStackCluster in place.",
-	Verified: "gcfg parses the delivered cloud.conf, and gophercloud logs in to a Keystone stand-in with the delivered files. " +
-		"The OpenStack provider, the cloud controller manager and a real OpenStack were not run.",
+	Verified: "gcfg parses the delivered cloud.conf, and gophercloud logs in to a fake Keystone with the delivered files. The OpenStack provider, the cloud " +
+		"controller manager and a real OpenStack are not run.",
 	Example: `
 credentials: {secretName: openstack, cloud: openstack}
 cloudConfig:
   loadBalancer: {provider: ovn, floatingNetworkID: 0a1b2c3d}`,
 }
 
-// AboutWorkloadSecrets completes the reference.
+// AboutWorkloadSecrets holds the documentation that does not come from the schema.
 var AboutWorkloadSecrets = value.About{
 	Rollout:  value.RollsNothing,
-	Verified: "Cluster API's real ClusterResourceSet controller delivers to a second API server. Vault and External Secrets were not run.",
+	Verified: "Cluster API's real ClusterResourceSet controller delivers to a second API server. Vault and External Secrets are not run.",
 	Example: `
 - secretName: image-credentials
   target: {namespace: kube-system, name: image-credentials}

@@ -1,4 +1,4 @@
-// Package schema holds the schemas generated from the variables' types, and judges values by them as the API server would.
+// Package schema holds the schemas generated from the variables' types, and validates values as the API server would.
 package schema
 
 import (
@@ -13,7 +13,7 @@ import (
 //go:embed generated
 var generated embed.FS
 
-// Of returns the schema generated from a type. It panics without one, which every test of the catalogue would show.
+// Of returns the schema generated from a type. It panics if there is none, which any test of the catalogue reveals.
 func Of(goType reflect.Type) clusterv1.JSONSchemaProps {
 	raw, err := generated.ReadFile("generated/" + goType.String() + ".json")
 	if err != nil {

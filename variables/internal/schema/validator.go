@@ -4,45 +4,71 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
-	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
+	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"capivara.dev/capivara/internal/openapi"
 	"capivara.dev/capivara/internal/suggest"
 )
 
-// Validator validates values against one schema. It is costly to make and safe to share.
-type Validator struct{ *openapi.Schema }
+// Validator validates values against one schema. It is costly to create and safe to share.
+type Validator struct {
+	props clusterv1.JSONSchemaProps
+	// patterns holds the pattern rules, by their text. Running them as regular expressions is much faster than CEL.
+	patterns map[string]*regexp.Regexp
+	// compiled is the schema without the pattern rules.
+	compiled *openapi.Schema
+}
 
 // NewValidator compiles a schema.
 func NewValidator(props clusterv1.JSONSchemaProps) (*Validator, error) {
-	converted, err := openapi.FromVariable(props)
+	v := &Validator{props: props, patterns: map[string]*regexp.Regexp{}}
+	converted, err := openapi.FromVariable(editCopy(props, v.extractPatterns))
 	if err != nil {
 		return nil, err
 	}
-	compiled, err := openapi.Compile(converted, false)
-	return &Validator{compiled}, err
+	v.compiled, err = openapi.Compile(converted, false)
+	return v, err
+}
+
+// extractPatterns moves a field's pattern rules into v.patterns.
+func (v *Validator) extractPatterns(s *clusterv1.JSONSchemaProps) {
+	s.XValidations = slices.DeleteFunc(s.XValidations, func(rule clusterv1.ValidationRule) bool {
+		pattern := patternOf(rule)
+		compiled, err := regexp.Compile(pattern)
+		if pattern == "" || err != nil || s.Type != "string" || s.Format != "" {
+			return false
+		}
+		v.patterns[rule.Rule] = compiled
+		return true
+	})
 }
 
 // Validate returns what is wrong with a decoded JSON value, with paths relative to it.
 func (v *Validator) Validate(value any) field.ErrorList {
 	// The API server's validators need a root with a name.
 	root := field.NewPath("value")
-	errs := append(unknownFields(root, *v.Structural, value), validation.ValidateCustomResource(root, value, v.OpenAPI)...)
+	errs := validation.ValidateCustomResource(root, value, v.compiled.OpenAPI)
 	for _, err := range errs {
 		// The OpenAPI validator repeats the path, as in "servers[0] in body should match".
 		if _, detail, found := strings.Cut(err.Detail, " in body "); found {
 			err.Detail = detail
 		}
+		// A `pattern` from a provider's CRD has no message.
+		if strings.HasPrefix(err.Detail, "should match ") {
+			err.Detail = "is not in the form that this field accepts; it " + err.Detail
+		}
 	}
-	if len(errs) == 0 && v.Rules() != nil {
-		errs, _ = v.Rules().Validate(context.Background(), root, v.Structural, value, nil, celconfig.RuntimeCELCostBudget)
+	errs = append(v.checkFields(root, v.props, value), errs...)
+	if len(errs) == 0 && v.compiled.Rules() != nil {
+		errs, _ = v.compiled.Rules().Validate(context.Background(), root, v.compiled.Structural, value, nil, celconfig.RuntimeCELCostBudget)
 	}
 	for _, err := range errs {
 		err.Field = strings.TrimPrefix(strings.TrimPrefix(err.Field, root.String()), ".")
@@ -50,27 +76,30 @@ func (v *Validator) Validate(value any) field.ErrorList {
 	return errs
 }
 
-// unknownFields finds what the API server would prune, and names the field that was probably meant.
-func unknownFields(path *field.Path, s structuralschema.Structural, value any) field.ErrorList {
+// checkFields applies the pattern rules. It also reports each unknown field, with the name that was probably meant.
+func (v *Validator) checkFields(path *field.Path, s clusterv1.JSONSchemaProps, value any) field.ErrorList {
 	var errs field.ErrorList
 	switch value := value.(type) {
+	case string:
+		for _, rule := range s.XValidations {
+			if pattern := v.patterns[rule.Rule]; pattern != nil && rule.Message != "" && !pattern.MatchString(value) {
+				errs = append(errs, field.Invalid(path, field.OmitValueType{}, rule.Message))
+			}
+		}
 	case []any:
 		if s.Items == nil {
 			return nil
 		}
 		for i, item := range value {
-			errs = append(errs, unknownFields(path.Index(i), *s.Items, item)...)
+			errs = append(errs, v.checkFields(path.Index(i), *s.Items, item)...)
 		}
 	case map[string]any:
-		if s.Type != "object" || s.XPreserveUnknownFields {
-			return nil
-		}
 		for name, child := range value {
 			if property, known := s.Properties[name]; known {
-				errs = append(errs, unknownFields(path.Child(name), property, child)...)
+				errs = append(errs, v.checkFields(path.Child(name), property, child)...)
 			} else if s.AdditionalProperties != nil {
-				errs = append(errs, unknownFields(path.Key(name), *s.AdditionalProperties.Structural, child)...)
-			} else {
+				errs = append(errs, v.checkFields(path.Key(name), *s.AdditionalProperties, child)...)
+			} else if s.Type == "object" && !ptr.Deref(s.XPreserveUnknownFields, false) {
 				nearest := suggest.Nearest(name, slices.Collect(maps.Keys(s.Properties)))
 				errs = append(errs, field.Forbidden(path.Child(name), fmt.Sprintf("is not a field; did you mean %q?", nearest)))
 			}

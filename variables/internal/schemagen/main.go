@@ -75,12 +75,12 @@ func generate(patterns []string) (map[string][]byte, error) {
 	return schemas, nil
 }
 
-// encode writes a schema in Cluster API's dialect, and refuses what that dialect would drop.
+// encode writes a schema as Cluster API's type, and refuses the keywords that this type lacks.
 func encode(schema *apiextensionsv1.JSONSchemaProps) ([]byte, error) {
-	tidy := &tidier{}
-	crd.EditSchema(schema, tidy)
-	if tidy.hasDefault {
-		return nil, errors.New("a schema default would be written into every Cluster for good; apply it in code")
+	editor := &schemaEditor{}
+	crd.EditSchema(schema, editor)
+	if editor.hasDefault {
+		return nil, errors.New("a schema default would be written into every Cluster permanently; apply it in code")
 	}
 	raw, err := json.Marshal(schema)
 	if err != nil {
@@ -100,17 +100,17 @@ func encode(schema *apiextensionsv1.JSONSchemaProps) ([]byte, error) {
 	return out.Bytes(), err
 }
 
-// tidier joins the lines of each paragraph of a description, and notices defaults.
-type tidier struct{ hasDefault bool }
+// schemaEditor joins the lines of each paragraph of a description, and notices defaults.
+type schemaEditor struct{ hasDefault bool }
 
 var lineBreak = regexp.MustCompile(`([^\n])\n([^\n])`)
 
-func (t *tidier) Visit(schema *apiextensionsv1.JSONSchemaProps) crd.SchemaVisitor {
+func (e *schemaEditor) Visit(schema *apiextensionsv1.JSONSchemaProps) crd.SchemaVisitor {
 	if schema != nil {
 		schema.Description = lineBreak.ReplaceAllString(schema.Description, "$1 $2")
-		t.hasDefault = t.hasDefault || schema.Default != nil
+		e.hasDefault = e.hasDefault || schema.Default != nil
 	}
-	return t
+	return e
 }
 
 func replaceFolder(dir string, files map[string][]byte) error {

@@ -1,12 +1,12 @@
 package value
 
-// About is what a variable's reference says beyond its schema.
+// About holds the parts of a variable's documentation that do not come from its schema.
 type About struct {
 	// Example is a value in YAML. Tests validate it and keep its patches as golden outputs.
 	Example string
 	// Rollout says whether a change rolls machines.
 	Rollout string
-	// Verified says which real programs have judged the output, and which have not.
+	// Verified says which real programs check the output in tests, and what is not tested. It goes into docs/testing.md.
 	Verified string
 }
 

@@ -22,7 +22,7 @@ func (c Certificates) Validate(path *field.Path) field.ErrorList {
 			parsed++
 		}
 	}
-	// pem.Decode passes over a damaged block in silence, so count the blocks too.
+	// pem.Decode skips a damaged block without an error, so count the blocks too.
 	if parsed != strings.Count(string(c), "-----BEGIN") {
 		return field.ErrorList{field.Forbidden(path, "holds PEM that is not a whole certificate; paste each one from BEGIN to END, with its line breaks")}
 	}

@@ -1,2 +1,2 @@
-// Package value holds the field types that several variables share, and the notes that each variable carries.
+// Package value holds the field types that several variables share, and the type of their documentation.
 package value

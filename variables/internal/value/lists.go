@@ -29,7 +29,7 @@ func Strings[S ~string](list []S) []string {
 	return out
 }
 
-// MatchesAny reports whether name equals one of the patterns, in which a trailing * matches any rest.
+// MatchesAny reports whether name equals one of the patterns, or starts with the text before a pattern's trailing *.
 func MatchesAny[S ~string](patterns []S, name string) bool {
 	return slices.ContainsFunc(patterns, func(pattern S) bool {
 		prefix, wildcard := strings.CutSuffix(string(pattern), "*")

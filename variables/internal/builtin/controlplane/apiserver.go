@@ -8,7 +8,8 @@ import (
 // APIServer adds names to the API server's certificate.
 // +capivara:variable
 type APIServer struct {
-	// certSANs are host names and IP addresses, added to the class's. A name may start with `*.`.
+	// certSANs are lower-case host names and IP addresses, which are added to those of the class. A name may start with
+	// `*.`.
 	// +kubebuilder:validation:MaxItems=64
 	CertSANs []CertificateName `json:"certSANs,omitempty"`
 }
@@ -23,9 +24,9 @@ func (a APIServer) Declare(controlPlane *kubeadm.ControlPlane) {
 	controlPlane.At("certSANs").CertSANs(value.Strings(a.CertSANs))
 }
 
-// AboutAPIServer completes the reference.
+// AboutAPIServer holds the documentation that does not come from the schema.
 var AboutAPIServer = value.About{
 	Rollout:  value.RollsControlPlane,
-	Verified: "The names are in the certificate that kubeadm 1.34 makes.",
+	Verified: "The names are in the certificate that kubeadm 1.34 creates.",
 	Example:  `certSANs: [api.example.com, 203.0.113.10]`,
 }

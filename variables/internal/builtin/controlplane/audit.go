@@ -16,8 +16,9 @@ import (
 	"capivara.dev/capivara/variables/internal/value"
 )
 
-// Audit has the API server write an audit log, to /var/log/kubernetes/audit/audit.log on each control plane node.
-// Its arguments replace the class's of the same names.
+// Audit makes the API server write an audit log. The log is /var/log/kubernetes/audit/audit.log on each control plane node.
+// Set exactly one of preset, policy and policyFrom. The audit flags that it sets replace the class's flags of the same
+// names.
 // +capivara:variable
 // +kubebuilder:validation:XValidation:rule=`!has(self.preset) || !has(self.policyFrom)`,message="set only one of preset, policy and policyFrom"
 type Audit struct {
@@ -32,16 +33,16 @@ type Audit struct {
 	// +kubebuilder:validation:Type=object
 	Policy *runtime.RawExtension `json:"policy,omitempty"`
 
-	// policyFrom takes the Policy from a Secret, unchecked.
+	// policyFrom takes the Policy from a Secret. Capivara cannot validate it there.
 	PolicyFrom *value.SecretFile `json:"policyFrom,omitempty"`
 
 	// log says how the log is rotated.
 	Log AuditLog `json:"log,omitempty"`
 }
 
-// AuditLog bounds the log.
+// AuditLog limits the size and age of the log files.
 type AuditLog struct {
-	// maxAgeDays is how long old files are kept. Defaults to 30.
+	// maxAgeDays is how many days old files are kept. Defaults to 30.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=36500
 	MaxAgeDays int32 `json:"maxAgeDays,omitempty"`
@@ -51,7 +52,7 @@ type AuditLog struct {
 	// +kubebuilder:validation:Maximum=10000
 	MaxBackups int32 `json:"maxBackups,omitempty"`
 
-	// maxSizeMB is the size at which a file is rotated. Defaults to 100.
+	// maxSizeMB is the size in megabytes at which a file is rotated. Defaults to 100.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=100000
 	MaxSizeMB int32 `json:"maxSizeMB,omitempty"`
@@ -59,13 +60,13 @@ type AuditLog struct {
 
 const auditAPIVersion = "audit.k8s.io/v1"
 
-// Validate judges a policy with the API server's own validation. CEL cannot see a field without a schema.
+// Validate checks a policy with the API server's own validation. CEL cannot see a field without a schema.
 func (a Audit) Validate() field.ErrorList {
 	path := field.NewPath("policy")
-	switch other := a.Preset != "" || a.PolicyFrom != nil; {
-	case a.Policy != nil && other:
+	switch hasOtherSource := a.Preset != "" || a.PolicyFrom != nil; {
+	case a.Policy != nil && hasOtherSource:
 		return field.ErrorList{field.Forbidden(path, "set only one of preset, policy and policyFrom")}
-	case a.Policy == nil && !other && a.Log != AuditLog{}:
+	case a.Policy == nil && !hasOtherSource && a.Log != AuditLog{}:
 		return field.ErrorList{field.Forbidden(field.NewPath("log"), "needs preset, policy or policyFrom")}
 	case a.Policy == nil:
 		return nil
@@ -105,7 +106,7 @@ func (a Audit) Declare(controlPlane *kubeadm.ControlPlane) {
 	}
 }
 
-// The first rule that matches decides.
+// presetStart is the start of every preset. The API server uses the first rule that matches a request.
 const presetStart = `apiVersion: audit.k8s.io/v1
 kind: Policy
 omitStages: [RequestReceived]
@@ -134,10 +135,10 @@ func (a Audit) policy() string {
 	}
 }
 
-// AboutAudit completes the reference.
+// AboutAudit holds the documentation that does not come from the schema.
 var AboutAudit = value.About{
 	Rollout:  value.RollsControlPlane,
-	Verified: "kube-apiserver 1.34 writes events under the fullest preset, with no Secret or token in them. No log grew large enough to be rotated.",
+	Verified: "kube-apiserver 1.34 writes events with the preset RequestResponse, and they contain no Secret or token. Rotation of the log is not tested.",
 	Example: `
 preset: Metadata
 log: {maxAgeDays: 30, maxBackups: 10, maxSizeMB: 100}`,

@@ -1,5 +1,5 @@
-// Package controlplane holds the variables that apply to a kubeadm control plane: one file for each, with its type and
-// what it declares. Doc comments and markers here become the schemas and the reference, so they speak to users.
+// Package controlplane holds the variables that apply to a kubeadm control plane, one in each file. The doc comments and
+// markers on their types become the schemas and the reference pages, so write them for users.
 package controlplane
 
 // configFolder holds the files that the API server reads.

@@ -5,30 +5,31 @@ import (
 	"capivara.dev/capivara/variables/internal/value"
 )
 
-// Images says where kubeadm finds the control plane's images, as for an air-gapped site. The pause image is not among
-// them: containerd's configuration names it, so give its registry a mirror with the registries variable.
+// Images says where kubeadm finds the control plane's images, for example at an air-gapped site. It does not cover the pause
+// image, which containerd's configuration names. For that one, add a mirror with the registries variable.
 // +capivara:variable
 type Images struct {
-	// repository holds the images of the API server, controller manager, scheduler and kube-proxy, and by default those
-	// of etcd and CoreDNS. CoreDNS is `<repository>/coredns` there, without the second `coredns` of its usual name.
+	// repository, such as `registry.example.com/k8s`, holds the images of the API server, controller manager, scheduler and
+	// kube-proxy. By default it also holds etcd and CoreDNS, which is then `<repository>/coredns`, not `coredns/coredns`.
 	Repository Repository `json:"repository,omitempty"`
 
 	// etcd is the image of the etcd that kubeadm runs.
 	Etcd Image `json:"etcd,omitempty"`
 
-	// coreDNS is the image of CoreDNS. Cluster API refuses a downgrade, and a version whose Corefile it cannot migrate.
+	// coreDNS is the image of CoreDNS. Its tag must start with a version such as `v1.12.1`. Cluster API refuses a downgrade,
+	// and a version whose Corefile it cannot migrate.
 	// +kubebuilder:validation:XValidation:rule=`!has(self.tag) || self.tag.matches('^v?[0-9]+[.][0-9]+[.][0-9]+')`,message="tag must start with a version such as v1.12.1"
 	CoreDNS Image `json:"coreDNS,omitempty"`
 }
 
 // Image overrides one image.
 type Image struct {
-	// repository holds the image, whose own name is added. Defaults to the control plane's.
+	// repository holds the image. kubeadm appends the image's name to it. Defaults to the control plane's repository.
 	Repository Repository `json:"repository,omitempty"`
 
 	// tag is the image's tag. Defaults to kubeadm's choice.
 	// +kubebuilder:validation:MaxLength=128
-	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9_][-A-Za-z0-9_.]*$`
+	// +kubebuilder:validation:XValidation:rule=`self.matches('^[A-Za-z0-9_][-A-Za-z0-9_.]*$')`,message="must be an image tag such as v1.2.3; use letters, digits, underscores, dots and hyphens, and do not start with a dot or hyphen"
 	Tag string `json:"tag,omitempty"`
 }
 
@@ -44,10 +45,10 @@ func (i Images) Declare(controlPlane *kubeadm.ControlPlane) {
 	controlPlane.At("coreDNS").CoreDNSImage(string(i.CoreDNS.Repository), i.CoreDNS.Tag)
 }
 
-// AboutImages completes the reference.
+// AboutImages holds the documentation that does not come from the schema.
 var AboutImages = value.About{
 	Rollout:  value.RollsControlPlane + " A change of `coreDNS` alone rolls nothing.",
-	Verified: "`kubeadm config images list` of 1.34 names the images. None was pulled from such a repository.",
+	Verified: "`kubeadm config images list` of 1.34 names the images. No image is pulled from such a repository.",
 	Example: `
 repository: registry.example.com/k8s
 etcd: {tag: 3.6.4-0}

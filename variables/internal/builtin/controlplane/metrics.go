@@ -7,18 +7,18 @@ import (
 	"capivara.dev/capivara/variables/internal/value"
 )
 
-// Metrics says where the control plane's components serve their metrics, so that Prometheus can reach them.
-// Addresses are IPv6 when the Cluster's first service range, or else its first pod range, is. A component that is not
-// named stays as the class has it.
+// Metrics says where the control plane's components serve their metrics, so that Prometheus can reach them. A component that
+// you leave out keeps the class's setting. The addresses are IPv6 if the Cluster's first service range is IPv6. If the
+// Cluster has no service range, its first pod range decides.
 // +capivara:variable
 type Metrics struct {
-	// controllerManager serves on port 10257, with authentication.
+	// controllerManager says where the controller manager listens. It serves metrics on port 10257, with authentication.
 	ControllerManager Exposure `json:"controllerManager,omitempty"`
 
-	// scheduler serves on port 10259, with authentication.
+	// scheduler says where the scheduler listens. It serves metrics on port 10259, with authentication.
 	Scheduler Exposure `json:"scheduler,omitempty"`
 
-	// etcd serves on port 2381, over plain HTTP and with no authentication.
+	// etcd says where etcd listens. It serves metrics on port 2381, over plain HTTP and with no authentication.
 	Etcd Exposure `json:"etcd,omitempty"`
 }
 
@@ -43,10 +43,10 @@ func (m Metrics) Declare(controlPlane *kubeadm.ControlPlane) {
 	}
 }
 
-// AboutMetrics completes the reference.
+// AboutMetrics holds the documentation that does not come from the schema.
 var AboutMetrics = value.About{
 	Rollout:  value.RollsControlPlane,
-	Verified: "The addresses are in the manifests that kubeadm 1.34 writes, for IPv4 and IPv6. The components were not scraped.",
+	Verified: "The addresses are in the manifests that kubeadm 1.34 writes, for IPv4 and IPv6. The components are not scraped.",
 	Example: `
 controllerManager: AllInterfaces
 scheduler: AllInterfaces

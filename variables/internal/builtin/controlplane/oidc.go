@@ -13,9 +13,9 @@ import (
 	"capivara.dev/capivara/variables/internal/value"
 )
 
-// OIDC lets people log in to the API server with tokens of OpenID Connect issuers. It writes a structured
-// authentication configuration, which needs Kubernetes 1.30, and is refused where the class has `oidc-*` arguments or
-// such a configuration of its own.
+// OIDC lets people log in to the API server with tokens from OpenID Connect issuers. It writes a structured authentication
+// configuration, which needs Kubernetes 1.30. It is refused if the class sets `--oidc-*` flags or has its own authentication
+// configuration.
 // +capivara:variable
 type OIDC struct {
 	// issuers are the providers to trust.
@@ -26,7 +26,7 @@ type OIDC struct {
 // Issuer is one provider.
 // +kubebuilder:validation:XValidation:rule=`!has(self.ca) || !has(self.caFrom)`,message="set at most one of ca and caFrom"
 type Issuer struct {
-	// url is exactly the `iss` of its tokens.
+	// url is the issuer's https URL, with no user, query or fragment. It must equal the `iss` claim of its tokens.
 	// +kubebuilder:validation:MaxLength=512
 	// +kubebuilder:validation:XValidation:rule=`isURL(self) && self.matches('^https://[^/?#@ ]+(/[^?# ]*)?$')`,message="must be an https URL with no user, query or fragment"
 	URL string `json:"url"`
@@ -34,54 +34,56 @@ type Issuer struct {
 	// audiences are client IDs. A token must be for one of them.
 	// +kubebuilder:validation:MinItems=1
 	// +kubebuilder:validation:MaxItems=16
-	Audiences []Word `json:"audiences"`
+	Audiences []TokenText `json:"audiences"`
 
-	// username is where the user's name comes from. With the claim `email`, a token whose `email_verified` is false is refused.
+	// username says which claim holds the user's name. With the claim `email`, a token whose `email_verified` is false is
+	// refused.
 	Username Claim `json:"username"`
 
-	// groups is where the user's groups come from.
+	// groups says which claim holds the user's groups.
 	Groups *Claim `json:"groups,omitempty"`
 
 	// requiredClaims are claims that a token must have, with these values.
 	// +kubebuilder:validation:MaxProperties=16
 	// +kubebuilder:validation:XValidation:rule=`self.all(k, k.matches('^[!-~]{1,256}$'))`,message="keys must be claim names"
-	RequiredClaims map[string]Word `json:"requiredClaims,omitempty"`
+	RequiredClaims map[string]TokenText `json:"requiredClaims,omitempty"`
 
-	// ca is the issuer's certificate authority. Defaults to the system's.
+	// ca is the issuer's CA certificate, in PEM. Set at most one of ca and caFrom. Defaults to the system's CAs.
 	CA value.Certificates `json:"ca,omitempty"`
 
-	// caFrom takes that authority from a Secret.
+	// caFrom takes the issuer's CA certificate from a Secret.
 	CAFrom *value.SecretFile `json:"caFrom,omitempty"`
 }
 
 // Claim maps a claim of the token to a name in Kubernetes.
 type Claim struct {
-	// claim is its name.
-	Claim Word `json:"claim"`
+	// claim is the name of the claim, in printable ASCII.
+	Claim TokenText `json:"claim"`
 
-	// prefix goes before its value, as in `oidc:`. With "", the issuer can name any user or group, `system:masters` included.
+	// prefix is put before the claim's value, such as `oidc:`. With "", the issuer can name any user or group, even
+	// `system:masters`.
 	// +kubebuilder:validation:MaxLength=256
-	// +kubebuilder:validation:Pattern=`^[ -~]*$`
+	// +kubebuilder:validation:XValidation:rule=`self.matches('^[ -~]*$')`,message="must be printable ASCII text such as oidc:, or empty; remove line breaks, tabs and characters outside ASCII"
 	Prefix string `json:"prefix"`
 }
 
-// Word is a name or a value in a token.
+// TokenText is a name or a value in a token.
 // +kubebuilder:validation:MaxLength=256
-// +kubebuilder:validation:Pattern=`^[ -~]+$`
-type Word string
+// +kubebuilder:validation:XValidation:rule=`self.matches('^[ -~]+$')`,message="must be printable ASCII text that is not empty; remove line breaks, tabs and characters outside ASCII"
+type TokenText string
 
 //go:embed scripts/oidc-ca.sh
 var oidcCASource string
 
 var oidcCAScript = kubeadm.NewScript("oidc-ca.sh", oidcCASource)
 
-// Validate refuses what the API server would not start with.
+// Validate refuses values that would stop the API server from starting.
 func (o OIDC) Validate() field.ErrorList {
 	issuers := field.NewPath("issuers")
 	errs := value.Duplicates(issuers, o.Issuers, "url", func(issuer Issuer) string { return issuer.URL })
 	for i, issuer := range o.Issuers {
 		errs = append(errs, issuer.CA.Validate(issuers.Index(i).Child("ca"))...)
-		errs = append(errs, value.Duplicates(issuers.Index(i).Child("audiences"), issuer.Audiences, "value", func(audience Word) Word { return audience })...)
+		errs = append(errs, value.Duplicates(issuers.Index(i).Child("audiences"), issuer.Audiences, "value", func(audience TokenText) TokenText { return audience })...)
 		if strings.HasPrefix(issuer.URL, "https://kubernetes.default.svc") {
 			errs = append(errs, field.Forbidden(issuers.Index(i).Child("url"), "is the issuer of the cluster's own service accounts; name an outside provider"))
 		}
@@ -91,13 +93,13 @@ func (o OIDC) Validate() field.ErrorList {
 
 // Declare writes the configuration in the version that the control plane reads.
 func (o OIDC) Declare(controlPlane *kubeadm.ControlPlane) {
-	const argument, path = "authentication-config", configFolder + "authentication.yaml"
-	controlPlane.RefuseArguments(kubeadm.APIServer, func(name, _ string) bool { return strings.HasPrefix(name, "oidc-") }, "since the API server takes only one kind")
+	const flag, path = "authentication-config", configFolder + "authentication.yaml"
+	controlPlane.RefuseArguments(kubeadm.APIServer, func(name, _ string) bool { return strings.HasPrefix(name, "oidc-") }, "because the API server does not accept both ways to configure OIDC")
 	controlPlane.RefuseArguments(kubeadm.APIServer, func(name, url string) bool {
 		return name == "service-account-issuer" && slices.ContainsFunc(o.Issuers, func(issuer Issuer) bool { return issuer.URL == url })
 	}, "which names one of its issuers")
-	if class := controlPlane.ClassArgument(kubeadm.APIServer, argument); class != "" && class != path {
-		controlPlane.Refuse("would replace the class's own --%s and lose its authenticators; remove one of them", argument)
+	if classPath := controlPlane.ClassArgument(kubeadm.APIServer, flag); classPath != "" && classPath != path {
+		controlPlane.Refuse("would replace the class's own --%s and lose its authenticators; remove one of them", flag)
 	}
 
 	// The two versions have the same fields.
@@ -112,14 +114,14 @@ func (o OIDC) Declare(controlPlane *kubeadm.ControlPlane) {
 	for i, issuer := range o.Issuers {
 		authenticator := issuer.authenticator()
 		if issuer.CAFrom != nil {
-			// The configuration can only hold an authority inline, so the node puts it there.
+			// The configuration cannot refer to a CA file, so a script on the node copies the file's content into it.
 			caPath := fmt.Sprintf("%soidc-ca-%d.crt", configFolder, i)
 			controlPlane.At("issuers[%d].caFrom", i).File(kubeadm.File{Path: caPath, From: issuer.CAFrom})
 			authenticator.Issuer.CertificateAuthority, fromSecrets = caPath, true
 		}
 		configuration.JWT = append(configuration.JWT, authenticator)
 	}
-	controlPlane.APIServerFile(argument, kubeadm.File{Path: path, Content: value.YAML(configuration), FromField: "caFrom"})
+	controlPlane.APIServerFile(flag, kubeadm.File{Path: path, Content: value.YAML(configuration), FromField: "caFrom"})
 	if fromSecrets {
 		controlPlane.Script(kubeadm.Configure, oidcCAScript)
 	}
@@ -135,10 +137,10 @@ type authenticationConfiguration struct {
 
 type jwtAuthenticator struct {
 	Issuer struct {
-		URL                  string `json:"url"`
-		Audiences            []Word `json:"audiences"`
-		AudienceMatchPolicy  string `json:"audienceMatchPolicy"`
-		CertificateAuthority string `json:"certificateAuthority,omitempty"`
+		URL                  string      `json:"url"`
+		Audiences            []TokenText `json:"audiences"`
+		AudienceMatchPolicy  string      `json:"audienceMatchPolicy"`
+		CertificateAuthority string      `json:"certificateAuthority,omitempty"`
 	} `json:"issuer"`
 	ClaimValidationRules []claimRule `json:"claimValidationRules,omitempty"`
 	ClaimMappings        struct {
@@ -148,8 +150,8 @@ type jwtAuthenticator struct {
 }
 
 type claimRule struct {
-	Claim         string `json:"claim"`
-	RequiredValue Word   `json:"requiredValue"`
+	Claim         string    `json:"claim"`
+	RequiredValue TokenText `json:"requiredValue"`
 }
 
 func (i Issuer) authenticator() jwtAuthenticator {
@@ -163,11 +165,11 @@ func (i Issuer) authenticator() jwtAuthenticator {
 	return a
 }
 
-// AboutOIDC completes the reference.
+// AboutOIDC holds the documentation that does not come from the schema.
 var AboutOIDC = value.About{
 	Rollout: value.RollsControlPlane,
 	Verified: "kube-apiserver 1.34 accepts tokens of two issuers on loopback with private CAs, with the configuration in v1 and in v1beta1. " +
-		"No older API server was run.",
+		"No older API server is run.",
 	Example: `
 issuers:
 - url: https://id.example.com

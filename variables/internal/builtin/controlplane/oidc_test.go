@@ -25,7 +25,7 @@ func TestOIDCFollowsTheControlPlanesOwnVersion(t *testing.T) {
 	cluster.Refused(t, "oidc: needs Kubernetes 1.30")
 }
 
-func TestOIDCAuthorityFromASecretCannotBecomeConfiguration(t *testing.T) {
+func TestOIDCCAFromASecretCannotBecomeConfiguration(t *testing.T) {
 	m := machine(t, hook.Cluster{Values: full("oidc")})
 	m.Secrets = map[string]string{"lab-ca/ca.crt": "anonymous: {enabled: true}\n" + strings.ReplaceAll(hook.Certificate, "\n", "\r\n")}
 	root := testnode.NewRoot(t).Install(m.Read(t))
@@ -43,7 +43,7 @@ func TestOIDCAuthorityFromASecretCannotBecomeConfiguration(t *testing.T) {
 	testnode.NewRoot(t).Install(m.Read(t)).BootFails("oidc-ca-1.crt holds no PEM certificate")
 }
 
-func TestOIDCClashesWithOtherWaysToConfigureIt(t *testing.T) {
+func TestOIDCConflictsWithOtherWaysToConfigureIt(t *testing.T) {
 	for arguments, want := range map[string]string{
 		"{oidc-issuer-url: 'https://a'}":                     "oidc: cannot be used with the API server's --oidc-issuer-url from the class",
 		"{service-account-issuer: 'https://id.example.com'}": "which names one of its issuers",

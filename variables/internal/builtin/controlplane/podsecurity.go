@@ -15,41 +15,42 @@ import (
 
 // PodSecurity sets the Pod Security levels of namespaces that have no labels of their own.
 //
-// Where the class has an admission configuration among its inline files, this is merged into it: its other plugins,
-// levels and exemptions stay.
+// If the class has an admission configuration among its inline files, this value is merged into it. The class's other
+// plugins, levels and exemptions are kept.
 // +capivara:variable
 type PodSecurity struct {
-	// enforce is the level past which pods are refused. Defaults to the class's, or privileged.
+	// enforce is the level that a pod must meet to be admitted. Defaults to the class's level, or else privileged.
 	Enforce Level `json:"enforce,omitempty"`
 
-	// audit is the level past which pods are noted in the audit log. Defaults to the class's, or privileged.
+	// audit records pods that do not meet this level in the audit log. Defaults to the class's level, or else privileged.
 	Audit Level `json:"audit,omitempty"`
 
-	// warn is the level past which users are warned. Defaults to the class's, or privileged.
+	// warn shows a warning for pods that do not meet this level. Defaults to the class's level, or else privileged.
 	Warn Level `json:"warn,omitempty"`
 
-	// version is the Kubernetes version whose standards the levels mean. Defaults to the class's, or latest.
+	// version is the version of the Pod Security Standards: `latest`, or a Kubernetes minor version such as `v1.34`.
+	// Defaults to the class's version, or else latest.
 	// +kubebuilder:validation:MaxLength=8
-	// +kubebuilder:validation:Pattern=`^(latest|v1\.(0|[1-9][0-9]*))$`
+	// +kubebuilder:validation:XValidation:rule=`self.matches('^(latest|v1\\.(0|[1-9][0-9]*))$')`,message="must be latest or a minor version such as v1.34; start with v, and leave out the patch version"
 	Version string `json:"version,omitempty"`
 
-	// exemptNamespaces are not checked. When enforce is baseline or restricted, kube-system is always among them: the
-	// control plane's own pods would be refused.
+	// exemptNamespaces are namespaces whose pods are not checked. When enforce is baseline or restricted, kube-system is
+	// always added, because the control plane's own pods would otherwise be refused.
 	// +kubebuilder:validation:MaxItems=64
 	// +kubebuilder:validation:items:MaxLength=63
-	// +kubebuilder:validation:items:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
+	// +kubebuilder:validation:items:XValidation:rule=`self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')`,message="must be the name of a namespace; use lower-case letters, digits and hyphens, and start and end with a letter or digit"
 	ExemptNamespaces []string `json:"exemptNamespaces,omitempty"`
 
 	// exemptUsernames are users whose requests are not checked.
 	// +kubebuilder:validation:MaxItems=32
 	// +kubebuilder:validation:items:MaxLength=256
-	// +kubebuilder:validation:items:Pattern=`^[ -~]+$`
+	// +kubebuilder:validation:items:XValidation:rule=`self.matches('^[ -~]+$')`,message="must be printable ASCII text that is not empty; remove line breaks, tabs and characters outside ASCII"
 	ExemptUsernames []string `json:"exemptUsernames,omitempty"`
 
 	// exemptRuntimeClasses are runtime classes whose pods are not checked.
 	// +kubebuilder:validation:MaxItems=32
 	// +kubebuilder:validation:items:MaxLength=253
-	// +kubebuilder:validation:items:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`
+	// +kubebuilder:validation:items:XValidation:rule=`self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')`,message="must be the name of a RuntimeClass; use lower-case letters, digits, hyphens and dots, and start and end each part with a letter or digit"
 	ExemptRuntimeClasses []string `json:"exemptRuntimeClasses,omitempty"`
 }
 
@@ -77,14 +78,14 @@ type podSecurityConfiguration struct {
 	Exemptions map[string][]string `json:"exemptions,omitempty"`
 }
 
-// Declare writes an admission configuration, or amends the class's.
+// Declare writes an admission configuration, or merges the value into the one that the class has.
 func (p PodSecurity) Declare(controlPlane *kubeadm.ControlPlane) {
-	const argument = "admission-control-config-file"
+	const flag = "admission-control-config-file"
 	controlPlane.RefuseArguments(kubeadm.APIServer, func(name, plugins string) bool {
 		return name == "disable-admission-plugins" && slices.Contains(strings.Split(plugins, ","), "PodSecurity")
 	}, "which turns PodSecurity off")
 
-	classPath := controlPlane.ClassArgument(kubeadm.APIServer, argument)
+	classPath := controlPlane.ClassArgument(kubeadm.APIServer, flag)
 	file := kubeadm.File{Content: "{apiVersion: apiserver.config.k8s.io/v1, kind: AdmissionConfiguration}", Path: configFolder + "admission.yaml"}
 	var err error
 	if classPath != "" {
@@ -97,11 +98,11 @@ func (p PodSecurity) Declare(controlPlane *kubeadm.ControlPlane) {
 	case err != nil:
 		controlPlane.Refuse("cannot be merged into the class's admission configuration, since %s %v; set Pod Security there, or make it a plain inline file", classPath, err)
 	case classPath == "":
-		controlPlane.APIServerFile(argument, file)
+		controlPlane.APIServerFile(flag, file)
 	default:
 		controlPlane.File(file)
-		// Declared again, so that another variable cannot point it elsewhere unnoticed.
-		controlPlane.Argument(kubeadm.APIServer, argument, classPath)
+		// Declaring the flag again makes it a conflict if another variable points it at a different file.
+		controlPlane.Argument(kubeadm.APIServer, flag, classPath)
 	}
 }
 
@@ -123,12 +124,12 @@ func (p PodSecurity) mergeInto(content string) (string, error) {
 	if err := yaml.UnmarshalStrict(plugin.Configuration, &configuration); err != nil {
 		return "", errors.New("has settings for PodSecurity that are not a PodSecurityConfiguration")
 	}
-	p.amend(&configuration)
+	p.applyTo(&configuration)
 	plugin.Configuration = json.RawMessage(value.JSON(configuration))
 	return value.YAML(admission), nil
 }
 
-func (p PodSecurity) amend(c *podSecurityConfiguration) {
+func (p PodSecurity) applyTo(c *podSecurityConfiguration) {
 	c.APIVersion, c.Kind = cmp.Or(c.APIVersion, "pod-security.admission.config.k8s.io/v1"), "PodSecurityConfiguration"
 	if c.Defaults == nil {
 		c.Defaults = map[string]string{}
@@ -159,7 +160,7 @@ func (p PodSecurity) amend(c *podSecurityConfiguration) {
 	}
 }
 
-// AboutPodSecurity completes the reference.
+// AboutPodSecurity holds the documentation that does not come from the schema.
 var AboutPodSecurity = value.About{
 	Rollout:  value.RollsControlPlane,
 	Verified: "kube-apiserver 1.34 refuses a privileged pod and admits one in an exempt namespace, with the configuration alone and merged into a class's.",

@@ -22,7 +22,7 @@ func inline(plugins string) string {
 	return `path: /on-host/admission.yaml, content: "{apiVersion: apiserver.config.k8s.io/v1, kind: AdmissionConfiguration, plugins: [` + plugins + `]}"`
 }
 
-func TestPodSecurityMergesIntoTheClassesFile(t *testing.T) {
+func TestPodSecurityMergesIntoTheFileOfTheClass(t *testing.T) {
 	node := machine(t, classWithAdmission(inline(
 		"{name: EventRateLimit, path: limits.yaml}, {name: PodSecurity, configuration: {defaults: {enforce: baseline, warn: baseline}, exemptions: {namespaces: [class]}}}",
 	))).Read(t)

@@ -8,13 +8,14 @@ import (
 // CertificateRenewal replaces each control plane machine before its certificates expire.
 // +capivara:variable
 type CertificateRenewal struct {
-	// daysBeforeExpiry is how early. It must be less than the certificates' validity: 365 days, unless the class sets another.
+	// daysBeforeExpiry is how many days before the expiry a machine is replaced. It must be less than the certificates'
+	// validity, which is 365 days unless the class changes it.
 	// +kubebuilder:validation:Minimum=7
 	// +kubebuilder:validation:Maximum=1094
 	DaysBeforeExpiry int32 `json:"daysBeforeExpiry,omitempty"`
 }
 
-// Declare sets the window.
+// Declare sets when machines are replaced.
 func (r CertificateRenewal) Declare(controlPlane *kubeadm.ControlPlane) {
 	days := int(r.DaysBeforeExpiry)
 	if validity := controlPlane.CertificateValidityDays(); days >= validity {
@@ -23,9 +24,9 @@ func (r CertificateRenewal) Declare(controlPlane *kubeadm.ControlPlane) {
 	controlPlane.RollBeforeCertificatesExpire(days)
 }
 
-// AboutCertificateRenewal completes the reference.
+// AboutCertificateRenewal holds the documentation that does not come from the schema.
 var AboutCertificateRenewal = value.About{
-	Rollout:  "Not by itself. A control plane machine whose certificates already expire within the window rolls at once.",
-	Verified: "The real control plane's webhook accepts it, in v1beta1 and v1beta2. No certificate was left to expire.",
+	Rollout:  "Not by itself. A control plane machine whose certificates expire within that many days rolls at once.",
+	Verified: "The real control plane's webhook accepts it, in v1beta1 and v1beta2. No test waits for a certificate to expire.",
 	Example:  `daysBeforeExpiry: 30`,
 }

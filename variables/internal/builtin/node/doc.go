@@ -1,3 +1,3 @@
-// Package node holds the variables that apply to the control plane and to workers alike: one file for each, with its
-// type and what it declares. Doc comments and markers here become the schemas and the reference, so they speak to users.
+// Package node holds the variables that apply to both the control plane and workers, one in each file. The doc comments and
+// markers on their types become the schemas and the reference pages, so write them for users.
 package node

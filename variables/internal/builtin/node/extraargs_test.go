@@ -8,7 +8,7 @@ import (
 	hook "capivara.dev/capivara/internal/testutil/testhook"
 )
 
-func TestKubeadmPassesEachArgumentOnce(t *testing.T) {
+func TestKubeadmPassesEachFlagOnce(t *testing.T) {
 	cluster := hook.Cluster{
 		APIVersion: "v1beta1", Values: hook.Values{"extraArgs": hook.FullValues()["extraArgs"]},
 		Class: "{clusterConfiguration: {apiServer: {extraArgs: {event-ttl: 1m, profiling: 'false'}}}}",
@@ -34,7 +34,7 @@ func TestKubeadmPassesEachArgumentOnce(t *testing.T) {
 	}
 }
 
-func TestArgumentThatWouldChangeOnItsWayIsRefused(t *testing.T) {
+func TestFlagThatWouldBeAlteredOnTheNodeIsRefused(t *testing.T) {
 	hook.Refusals(t, "extraArgs", map[string]string{
 		"{apiServer: {--v: '2'}}":       "without the leading dashes",
 		"{apiServer: {a: '{{ b }}'}}":   "apiServer[a]: holds {{",

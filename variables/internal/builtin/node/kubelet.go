@@ -14,11 +14,12 @@ import (
 	"capivara.dev/capivara/variables/internal/value"
 )
 
-// Kubelet tunes the kubelet, with fields of KubeletConfiguration under their own names. They go into a kubeadm patch
-// that is applied after the class's own, on init and on join.
+// Kubelet tunes the kubelet, with fields that have the same names as in KubeletConfiguration. They go into a kubeadm patch,
+// which is applied after the class's own patches, on init and on join. Write durations like `90s` or `1h30m`, and quantities
+// like `200m` or `1Gi`.
 //
-// A kubelet argument would override that patch, so a field whose argument the class or extraArgs sets is refused.
-// Rules that join two fields see only this value and the kubelet's defaults, not the class's patches.
+// A kubelet flag would override that patch, so a field is refused if the class or extraArgs sets the matching flag. Checks
+// that compare two fields use this value and the kubelet's defaults. They do not see the class's patches.
 // +capivara:variable
 // +kubebuilder:validation:XValidation:rule=`self.?imageGCLowThresholdPercent.orValue(80) < self.?imageGCHighThresholdPercent.orValue(85)`,message="imageGCLowThresholdPercent (80 by default) must be less than imageGCHighThresholdPercent (85 by default)"
 // +kubebuilder:validation:XValidation:rule=`!has(self.imageMaximumGCAge) || duration(self.imageMaximumGCAge) == duration('0s') || duration(self.imageMaximumGCAge) > duration(self.?imageMinimumGCAge.orValue('2m'))`,message="imageMaximumGCAge must be longer than imageMinimumGCAge (2m by default)"
@@ -29,25 +30,25 @@ import (
 // +kubebuilder:validation:XValidation:rule=`(self.?memoryManagerPolicy.orValue('None') == 'Static') == (has(self.reservedMemory) && self.reservedMemory.size() > 0)`,message="memoryManagerPolicy Static and reservedMemory need each other"
 // +kubebuilder:validation:XValidation:rule=`duration(self.?shutdownGracePeriodCriticalPods.orValue('0s')) <= duration(self.?shutdownGracePeriod.orValue('0s'))`,message="shutdownGracePeriodCriticalPods is part of shutdownGracePeriod, and must not be longer"
 type Kubelet struct {
-	// maxPods is the most pods on a node.
+	// maxPods is the maximum number of pods on a node.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=65535
 	MaxPods *int32 `json:"maxPods,omitempty"`
 
-	// podPidsLimit is the most processes in a pod, or -1 for no limit.
+	// podPidsLimit is the maximum number of processes in a pod, or -1 for no limit.
 	// +kubebuilder:validation:Minimum=-1
 	// +kubebuilder:validation:Maximum=4194304
 	PodPidsLimit *int32 `json:"podPidsLimit,omitempty"`
 
-	// kubeReserved is set aside for the kubelet and the runtime.
+	// kubeReserved reserves `cpu`, `memory`, `ephemeral-storage` and `pid` for the kubelet and the container runtime.
 	KubeReserved Reservation `json:"kubeReserved,omitempty"`
 
-	// systemReserved is set aside for the rest of the system.
+	// systemReserved reserves `cpu`, `memory`, `ephemeral-storage` and `pid` for the rest of the system.
 	SystemReserved Reservation `json:"systemReserved,omitempty"`
 
-	// reservedSystemCPUs are the CPUs for both, such as `0-1,4`.
+	// reservedSystemCPUs are the CPUs that are reserved for Kubernetes and the system, such as `0-1,4`.
 	// +kubebuilder:validation:MaxLength=256
-	// +kubebuilder:validation:Pattern=`^[0-9]{1,4}(-[0-9]{1,4})?(,[0-9]{1,4}(-[0-9]{1,4})?)*$`
+	// +kubebuilder:validation:XValidation:rule=`self.matches('^[0-9]{1,4}(-[0-9]{1,4})?(,[0-9]{1,4}(-[0-9]{1,4})?)*$')`,message="must list CPU numbers and ranges, such as 0-1,4; separate them with commas and no spaces"
 	ReservedSystemCPUs string `json:"reservedSystemCPUs,omitempty"`
 
 	// reservedMemory divides the reserved memory among NUMA nodes. It must add up to kubeReserved, systemReserved and
@@ -55,47 +56,51 @@ type Kubelet struct {
 	// +kubebuilder:validation:MaxItems=16
 	ReservedMemory []MemoryReservation `json:"reservedMemory,omitempty"`
 
-	// evictionHard are the thresholds for evicting pods at once. A signal that is not named keeps the class's
-	// threshold or the kubelet's default, which the kubelet alone would set to zero.
+	// evictionHard are the thresholds for evicting pods at once, as quantities above zero or percentages. The signals are
+	// `memory.available`, `nodefs.available`, `nodefs.inodesFree`, `imagefs.available`, `imagefs.inodesFree` and
+	// `pid.available`. A signal that you leave out keeps the class's threshold or the kubelet's default.
 	EvictionHard Thresholds `json:"evictionHard,omitempty"`
 
-	// evictionSoft are the thresholds for evicting pods after a grace period.
+	// evictionSoft are the thresholds for evicting pods after a grace period, in the same form as evictionHard.
 	EvictionSoft Thresholds `json:"evictionSoft,omitempty"`
 
-	// evictionSoftGracePeriod is that period, for each signal.
+	// evictionSoftGracePeriod is the grace period of each signal. It must name the same signals as evictionSoft.
 	// +kubebuilder:validation:MaxProperties=8
 	EvictionSoftGracePeriod map[string]Duration `json:"evictionSoftGracePeriod,omitempty"`
 
-	// evictionMaxPodGracePeriod is the most seconds that a pod gets to stop in a soft eviction.
+	// evictionMaxPodGracePeriod is the maximum number of seconds that a pod gets to stop in a soft eviction.
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=86400
 	EvictionMaxPodGracePeriod *int32 `json:"evictionMaxPodGracePeriod,omitempty"`
 
-	// evictionPressureTransitionPeriod is how long a node keeps a pressure condition.
-	// +kubebuilder:validation:XValidation:rule=`duration(self) > duration('0s')`,message="must be above 0s, which the kubelet takes for its default"
+	// evictionPressureTransitionPeriod is how long a node keeps a pressure condition. It must be above `0s`.
+	// +kubebuilder:validation:XValidation:rule=`duration(self) > duration('0s')`,message="must be above 0s, because the kubelet treats 0s as unset"
 	EvictionPressureTransitionPeriod Duration `json:"evictionPressureTransitionPeriod,omitempty"`
 
-	// imageGCHighThresholdPercent is the disk usage at which unused images are removed.
+	// imageGCHighThresholdPercent is the disk usage at which the kubelet starts to remove unused images. Its default is 85.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=100
 	ImageGCHighThresholdPercent *int32 `json:"imageGCHighThresholdPercent,omitempty"`
 
-	// imageGCLowThresholdPercent is the disk usage at which that stops.
+	// imageGCLowThresholdPercent is the disk usage at which the kubelet stops removing unused images. Its default is 80. It
+	// must be less than imageGCHighThresholdPercent.
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=99
 	ImageGCLowThresholdPercent *int32 `json:"imageGCLowThresholdPercent,omitempty"`
 
-	// imageMinimumGCAge is how long an unused image is kept at least.
-	// +kubebuilder:validation:XValidation:rule=`duration(self) > duration('0s')`,message="must be above 0s, which the kubelet takes for its default"
+	// imageMinimumGCAge is the shortest time that an unused image is kept. It must be above `0s`. The kubelet's default is
+	// `2m`.
+	// +kubebuilder:validation:XValidation:rule=`duration(self) > duration('0s')`,message="must be above 0s, because the kubelet treats 0s as unset"
 	ImageMinimumGCAge Duration `json:"imageMinimumGCAge,omitempty"`
 
-	// imageMaximumGCAge is how long an unused image is kept at most. It needs Kubernetes 1.30.
+	// imageMaximumGCAge is the longest time that an unused image is kept. It must be longer than imageMinimumGCAge, or `0s`
+	// for no limit. It needs Kubernetes 1.30.
 	ImageMaximumGCAge Duration `json:"imageMaximumGCAge,omitempty"`
 
 	// containerLogMaxSize is the size at which a container's log is rotated.
 	ContainerLogMaxSize Quantity `json:"containerLogMaxSize,omitempty"`
 
-	// containerLogMaxFiles is the most log files of a container.
+	// containerLogMaxFiles is the maximum number of log files of a container.
 	// +kubebuilder:validation:Minimum=2
 	// +kubebuilder:validation:Maximum=1000
 	ContainerLogMaxFiles *int32 `json:"containerLogMaxFiles,omitempty"`
@@ -103,31 +108,34 @@ type Kubelet struct {
 	// serializeImagePulls pulls one image at a time. Defaults to false when maxParallelImagePulls is above 1.
 	SerializeImagePulls *bool `json:"serializeImagePulls,omitempty"`
 
-	// maxParallelImagePulls is the most pulls at a time.
+	// maxParallelImagePulls is the maximum number of pulls at a time. Above 1, serializeImagePulls must not be true.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=1000
 	MaxParallelImagePulls *int32 `json:"maxParallelImagePulls,omitempty"`
 
-	// registryPullQPS is the most pulls started in a second, or 0 for no limit.
+	// registryPullQPS is the maximum number of pulls that start in a second, or 0 for no limit.
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=10000
 	RegistryPullQPS *int32 `json:"registryPullQPS,omitempty"`
 
-	// registryBurst is how many pulls may exceed that rate for a moment.
+	// registryBurst is how many pulls may exceed registryPullQPS for a moment.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=10000
 	RegistryBurst *int32 `json:"registryBurst,omitempty"`
 
-	// cpuManagerPolicy static gives whole CPUs to guaranteed pods.
+	// cpuManagerPolicy set to static gives whole CPUs to guaranteed pods. It then needs reserved CPU, from kubeReserved,
+	// systemReserved or reservedSystemCPUs.
 	// +kubebuilder:validation:Enum=none;static
 	CPUManagerPolicy string `json:"cpuManagerPolicy,omitempty"`
 
-	// cpuManagerPolicyOptions refine the static policy. Some need a feature gate, which Capivara does not check.
+	// cpuManagerPolicyOptions are options such as `full-pcpus-only`, and need the static policy. Some also need a feature
+	// gate, which Capivara does not check.
 	// +kubebuilder:validation:MaxProperties=8
 	// +kubebuilder:validation:XValidation:rule=`self.all(k, k.matches('^[a-z][-a-z]{0,62}$'))`,message="keys must be option names such as full-pcpus-only"
 	CPUManagerPolicyOptions map[string]Switch `json:"cpuManagerPolicyOptions,omitempty"`
 
-	// memoryManagerPolicy Static gives guaranteed pods memory of particular NUMA nodes.
+	// memoryManagerPolicy set to Static pins the memory of guaranteed pods to NUMA nodes. Set Static and reservedMemory
+	// together.
 	// +kubebuilder:validation:Enum=None;Static
 	MemoryManagerPolicy string `json:"memoryManagerPolicy,omitempty"`
 
@@ -135,15 +143,16 @@ type Kubelet struct {
 	// +kubebuilder:validation:Enum=none;best-effort;restricted;single-numa-node
 	TopologyManagerPolicy string `json:"topologyManagerPolicy,omitempty"`
 
-	// topologyManagerScope is what that policy applies to.
+	// topologyManagerScope says whether topologyManagerPolicy applies to each container or to the whole pod.
 	// +kubebuilder:validation:Enum=container;pod
 	TopologyManagerScope string `json:"topologyManagerScope,omitempty"`
 
-	// shutdownGracePeriod is how long a shutdown waits for pods.
+	// shutdownGracePeriod is how long a shutdown waits for pods. It must be `0s`, or at least `1s`.
 	// +kubebuilder:validation:XValidation:rule=`duration(self) == duration('0s') || duration(self) >= duration('1s')`,message="must be 0s, or at least 1s"
 	ShutdownGracePeriod Duration `json:"shutdownGracePeriod,omitempty"`
 
-	// shutdownGracePeriodCriticalPods is the part of that time for critical pods.
+	// shutdownGracePeriodCriticalPods is the part of shutdownGracePeriod for critical pods. It must be `0s`, or at least
+	// `1s`.
 	// +kubebuilder:validation:XValidation:rule=`duration(self) == duration('0s') || duration(self) >= duration('1s')`,message="must be 0s, or at least 1s"
 	ShutdownGracePeriodCriticalPods Duration `json:"shutdownGracePeriodCriticalPods,omitempty"`
 
@@ -161,12 +170,12 @@ type Reservation map[string]Quantity
 
 // MemoryReservation is the reserved memory of one NUMA node.
 type MemoryReservation struct {
-	// numaNode is the node's number.
+	// numaNode is the number of the NUMA node.
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=1023
 	NUMANode int32 `json:"numaNode"`
 
-	// limits are the amounts.
+	// limits are the amounts of `memory` and `hugepages-<size>` to reserve. Each must be above zero.
 	// +kubebuilder:validation:MaxProperties=4
 	// +kubebuilder:validation:XValidation:rule=`self.all(k, k.matches('^(memory|hugepages-[0-9]+[KMG]i)$') && quantity(self[k]).isGreaterThan(quantity('0')))`,message="must give memory or hugepages-<size> an amount above zero"
 	Limits map[string]Quantity `json:"limits"`
@@ -184,20 +193,20 @@ type Threshold string
 
 // Quantity is an amount such as `200m` or `1Gi`, in quotes if it is a plain number.
 // +kubebuilder:validation:MaxLength=32
-// +kubebuilder:validation:Pattern=`^[0-9]+(\.[0-9]+)?(m|k|M|G|T|P|E|Ki|Mi|Gi|Ti|Pi|Ei)?$`
+// +kubebuilder:validation:XValidation:rule=`self.matches('^[0-9]+(\\.[0-9]+)?(m|k|M|G|T|P|E|Ki|Mi|Gi|Ti|Pi|Ei)?$')`,message="must be a quantity such as 200m, 512Mi or 1Gi; write a number with no sign, then optionally one of m, k, M, G, T, P, E, Ki, Mi, Gi, Ti, Pi and Ei"
 type Quantity string
 
 // Duration is a time such as `90s` or `1h30m`.
 // +kubebuilder:validation:MaxLength=32
-// +kubebuilder:validation:Pattern=`^([0-9]{1,5}(\.[0-9]+)?(ms|s|m|h))+$`
+// +kubebuilder:validation:XValidation:rule=`self.matches('^([0-9]{1,5}(\\.[0-9]+)?(ms|s|m|h))+$')`,message="must be a duration such as 90s or 1h30m; write numbers of at most five digits, each followed by ms, s, m or h"
 type Duration string
 
 // Switch is "true" or "false", in quotes.
 // +kubebuilder:validation:Enum="true";"false"
 type Switch string
 
-// overridingArguments names the kubelet's argument for each field that has one.
-var overridingArguments = map[string]string{
+// overridingFlags names the kubelet's flag for each field that has one.
+var overridingFlags = map[string]string{
 	"maxPods": "max-pods", "podPidsLimit": "pod-max-pids",
 	"kubeReserved": "kube-reserved", "systemReserved": "system-reserved", "reservedSystemCPUs": "reserved-cpus", "reservedMemory": "reserved-memory",
 	"evictionHard": "eviction-hard", "evictionSoft": "eviction-soft", "evictionSoftGracePeriod": "eviction-soft-grace-period",
@@ -210,11 +219,12 @@ var overridingArguments = map[string]string{
 	"topologyManagerPolicy": "topology-manager-policy", "topologyManagerScope": "topology-manager-scope",
 }
 
+// The kubelet sets all other thresholds to zero as soon as one is set, so its defaults have to be written out.
 var defaultEvictionHard = Thresholds{
 	"memory.available": "100Mi", "nodefs.available": "10%", "nodefs.inodesFree": "5%", "imagefs.available": "15%", "imagefs.inodesFree": "5%",
 }
 
-// Validate refuses what the kubelet would not start with, where CEL cannot see it within its budget.
+// Validate refuses values that would stop the kubelet from starting, and that are too costly to check in CEL.
 func (k Kubelet) Validate() field.ErrorList {
 	reserved := field.NewPath("reservedMemory")
 	errs := value.Duplicates(reserved, k.ReservedMemory, "numaNode", func(r MemoryReservation) int32 { return r.NUMANode })
@@ -222,7 +232,7 @@ func (k Kubelet) Validate() field.ErrorList {
 		errs = append(errs, field.Forbidden(field.NewPath("reservedSystemCPUs"), "has a range that runs backwards; write the lower number first"))
 	}
 
-	// A percentage does not parse. What it comes to depends on the machine.
+	// A percentage does not parse, and cannot be checked, because the amount depends on the machine's memory.
 	threshold, err := resource.ParseQuantity(string(cmp.Or(k.EvictionHard["memory.available"], defaultEvictionHard["memory.available"])))
 	if err != nil || len(k.ReservedMemory) == 0 {
 		return errs
@@ -247,7 +257,7 @@ func sum(amounts ...Quantity) (total resource.Quantity) {
 	return total
 }
 
-// Declare writes the patch, and refuses the arguments that would override it.
+// Declare writes the patch, and refuses the flags that would override it.
 func (k Kubelet) Declare(node *kubeadm.Node) {
 	if k.SerializeImagePulls == nil && k.MaxParallelImagePulls != nil && *k.MaxParallelImagePulls > 1 {
 		k.SerializeImagePulls = new(false)
@@ -257,8 +267,8 @@ func (k Kubelet) Declare(node *kubeadm.Node) {
 	}
 	fields := k.fields()
 	for name := range fields {
-		if argument, exists := overridingArguments[name]; exists {
-			node.At("%s", name).RefuseArguments(kubeadm.Kubelet, kubeadm.Named(argument), "which would override it")
+		if flag, exists := overridingFlags[name]; exists {
+			node.At("%s", name).RefuseArguments(kubeadm.Kubelet, kubeadm.Named(flag), "which would override it")
 		}
 	}
 	node.At("featureGates").RefuseArguments(kubeadm.Kubelet, k.contradictsGates, "which would override it")
@@ -276,27 +286,28 @@ func kubeletPatch(fields map[string]json.RawMessage) string {
 	return value.JSON(fields)
 }
 
-// fields returns those that are set, by their names in KubeletConfiguration.
+// fields returns the fields that are set, by their names in KubeletConfiguration.
 func (k Kubelet) fields() map[string]json.RawMessage {
 	var fields map[string]json.RawMessage
 	_ = json.Unmarshal([]byte(value.JSON(k)), &fields) // An encoded struct is an object.
 	return fields
 }
 
-// contradictsGates matches a --feature-gates that names one of our gates. The kubelet merges the others with the file's.
+// contradictsGates matches a --feature-gates flag that names a gate of k. The kubelet merges other gates with those in its
+// file.
 func (k Kubelet) contradictsGates(name, gates string) bool {
 	return name == "feature-gates" && slices.ContainsFunc(strings.Split(gates, ","), func(pair string) bool {
 		gate, _, _ := strings.Cut(pair, "=")
-		_, ours := k.FeatureGates[strings.TrimSpace(gate)]
-		return ours
+		_, declared := k.FeatureGates[strings.TrimSpace(gate)]
+		return declared
 	})
 }
 
-// AboutKubelet completes the reference.
+// AboutKubelet holds the documentation that does not come from the schema.
 var AboutKubelet = value.About{
 	Rollout: value.RollsNodes,
 	Verified: "kubeadm 1.34 applies the patch beside a class's, and the real kubelet's validation accepts the result. " +
-		"No kubelet ran pods with it, so what depends on the hardware, such as the number of CPUs, is not checked.",
+		"No kubelet runs pods with it, so settings that depend on the hardware, such as the number of CPUs, are not checked.",
 	Example: `
 maxPods: 200
 kubeReserved: {cpu: 200m, memory: 512Mi}

@@ -25,9 +25,9 @@ func startKubelet(t *testing.T, machine testnode.Machine) (configuration, flags 
 	return root.Text(testnode.DryRunFolder + "config.yaml"), root.Text(testnode.DryRunFolder + "kubeadm-flags.env")
 }
 
-// kubeletObjections returns what the real kubelet has against its arguments and configuration. One more fault is
-// planted, so that it always exits after validating and never touches this machine.
-func kubeletObjections(t *testing.T, configuration string, args ...string) string {
+// kubeletErrors returns the real kubelet's errors about its flags and configuration. One more invalid setting is
+// added, so that it always exits after validating and never touches this machine.
+func kubeletErrors(t *testing.T, configuration string, args ...string) string {
 	t.Helper()
 	root := testnode.NewRoot(t)
 	root.Write("/config.yaml", configuration)
@@ -59,8 +59,8 @@ func TestKubeadmAppliesEveryFieldAndTheKubeletAcceptsThem(t *testing.T) {
 				t.Errorf("join=%v: %s is %s, want %s", machine.Join, name, got[name], want[name])
 			}
 		}
-		if objections := kubeletObjections(t, configuration); objections != "" {
-			t.Errorf("the kubelet objects: %s", objections)
+		if problems := kubeletErrors(t, configuration); problems != "" {
+			t.Errorf("the kubelet reports: %s", problems)
 		}
 	}
 }
@@ -103,7 +103,7 @@ func TestClassDirectoryForInitIsNotTurnedOnForJoin(t *testing.T) {
 	}
 }
 
-func TestFieldThatAnArgumentWouldOverrideIsRefused(t *testing.T) {
+func TestFieldThatAFlagWouldOverrideIsRefused(t *testing.T) {
 	cluster := hook.Cluster{APIVersion: "v1beta1", Class: "{joinConfiguration: {nodeRegistration: {kubeletExtraArgs: {eviction-hard: 'nodefs.available<0%', feature-gates: 'A=true,B=false'}}}}"}
 	cluster.Values = hook.Values{"kubelet": "{evictionHard: {memory.available: 1Gi}, featureGates: {B: true}}"}
 	cluster.Refused(t, "kubelet.evictionHard: cannot be used with the kubelet's --eviction-hard from the class", "kubelet.featureGates: cannot be used")
@@ -126,7 +126,7 @@ func TestWeRefuseWhatTheKubeletRefuses(t *testing.T) {
 		t.Run(message, func(t *testing.T) {
 			t.Parallel()
 			hook.Cluster{Values: hook.Values{"kubelet": value}}.Refused(t, message)
-			if kubeletObjections(t, "---\n{apiVersion: kubelet.config.k8s.io/v1beta1, kind: KubeletConfiguration, "+value[1:]) == "" {
+			if kubeletErrors(t, "---\n{apiVersion: kubelet.config.k8s.io/v1beta1, kind: KubeletConfiguration, "+value[1:]) == "" {
 				t.Error("the kubelet accepts it")
 			}
 		})
@@ -145,7 +145,7 @@ func TestKubeletRefusals(t *testing.T) {
 		"{evictionHard: {memory.free: 1Gi}}":                   "keys must be memory.available",
 		"{evictionHard: {memory.available: 120%}}":             "a percentage such as",
 		"{kubeReserved: {gpu: '1'}}":                           "keys must be cpu",
-		"{kubeReserved: {memory: 1GB}}":                        "kubeReserved.memory: should match",
+		"{kubeReserved: {memory: 1GB}}":                        "kubeReserved[memory]: must be a quantity",
 		"{memoryManagerPolicy: Static, kubeReserved: {memory: 1Gi}, reservedMemory: [{numaNode: 0, limits: {memory: 1Gi}}]}": "must add up to 1124Mi",
 	})
 }

@@ -14,18 +14,22 @@ import (
 // Node sets the labels, taints, sysctls and kernel modules that a node starts with.
 // +capivara:variable
 type Node struct {
-	// labels are registered by the kubelet, beside the class's. It may not set most keys under kubernetes.io and k8s.io:
-	// for a `node-role.kubernetes.io` label, use the pool's metadata in the topology, which also rolls nothing.
+	// labels are added to the labels that the class has the kubelet register. Under kubernetes.io and k8s.io, the kubelet
+	// may set only `node.kubernetes.io`, `kubelet.kubernetes.io` and well-known labels such as
+	// `topology.kubernetes.io/zone`. For a `node-role.kubernetes.io` label, use the pool's metadata in the topology, which
+	// also rolls no machine.
 	// +kubebuilder:validation:MaxProperties=32
 	// +kubebuilder:validation:XValidation:rule=`self.all(k, !format.qualifiedName().validate(k).hasValue())`,message="keys must be valid label keys"
 	// +kubebuilder:validation:XValidation:rule=`self.all(k, !k.matches('^([^/]*[.])?(kubernetes|k8s)[.]io/') || k.matches('^(([^/]*[.])?(kubelet|node)[.]kubernetes[.]io/.*|kubernetes[.]io/(hostname|arch|os)|beta[.]kubernetes[.]io/(arch|os|instance-type)|(topology|failure-domain[.]beta)[.]kubernetes[.]io/(zone|region))$'))`,message="under kubernetes.io and k8s.io the kubelet may only set node.kubernetes.io, kubelet.kubernetes.io and well-known labels such as topology.kubernetes.io/zone; put others in the pool's metadata"
 	Labels map[string]LabelValue `json:"labels,omitempty"`
 
-	// taints are added to the class's. A control plane node keeps its own taint, unless the class sets other taints or none.
+	// taints are added to the class's taints. A control plane node keeps its default taint, unless the class sets its own
+	// list of taints, even an empty one.
 	// +kubebuilder:validation:MaxItems=32
 	Taints []Taint `json:"taints,omitempty"`
 
-	// sysctls are set after the class's commands, and again on every reboot. The boot stops if the kernel refuses one.
+	// sysctls are kernel parameters such as `vm.max_map_count`, with values as strings. They are set after the class's
+	// commands, and again on every reboot. The boot stops if the kernel refuses one.
 	// +kubebuilder:validation:MaxProperties=64
 	// +kubebuilder:validation:XValidation:rule=`self.all(k, k.matches('^[a-z][a-z0-9_]*[./][-A-Za-z0-9_./]{1,200}$'))`,message="keys must be sysctl names such as vm.max_map_count"
 	Sysctls map[string]SysctlValue `json:"sysctls,omitempty"`
@@ -33,47 +37,47 @@ type Node struct {
 	// kernelModules are loaded before the sysctls are set, and again on every reboot.
 	// +kubebuilder:validation:MaxItems=64
 	// +kubebuilder:validation:items:MaxLength=64
-	// +kubebuilder:validation:items:Pattern=`^[A-Za-z0-9][-A-Za-z0-9_]*$`
+	// +kubebuilder:validation:items:XValidation:rule=`self.matches('^[A-Za-z0-9][-A-Za-z0-9_]*$')`,message="must be the name of a kernel module, such as br_netfilter; use letters, digits, hyphens and underscores, and start with a letter or digit"
 	KernelModules []string `json:"kernelModules,omitempty"`
 }
 
 // LabelValue is the value of a label or a taint.
 // +kubebuilder:validation:MaxLength=63
-// +kubebuilder:validation:Pattern=`^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$`
+// +kubebuilder:validation:XValidation:rule=`self.matches('^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$')`,message="must be a label value; use letters, digits, hyphens, underscores and dots, and start and end with a letter or digit"
 type LabelValue string
 
 // SysctlValue is one line of text, in quotes if it is a number.
 // +kubebuilder:validation:MaxLength=256
-// +kubebuilder:validation:Pattern=`^[!-~]([ -~]*[!-~])?$`
+// +kubebuilder:validation:XValidation:rule=`self.matches('^[!-~]([ -~]*[!-~])?$')`,message="must be one line of printable ASCII text that is not empty; remove line breaks, tabs, and spaces at the start and end"
 type SysctlValue string
 
 // Taint keeps pods that do not tolerate it off the node.
 type Taint struct {
-	// key identifies the taint, together with its effect.
+	// key identifies the taint, together with its effect. It has the form of a label key.
 	// +kubebuilder:validation:MaxLength=317
 	// +kubebuilder:validation:XValidation:rule=`!format.qualifiedName().validate(self).hasValue()`,message="must be a valid label key"
 	Key string `json:"key"`
 
-	// value is what a toleration may ask for.
+	// value is the value that a toleration can match. It has the form of a label value.
 	Value LabelValue `json:"value,omitempty"`
 
-	// effect is what happens to other pods.
+	// effect is what happens to pods that do not tolerate the taint.
 	// +kubebuilder:validation:Enum=NoSchedule;PreferNoSchedule;NoExecute
 	Effect string `json:"effect"`
 }
 
-// kubeletSysctls are those that the kubelet sets as it starts.
+// kubeletSysctls are the sysctls that the kubelet sets as it starts.
 var kubeletSysctls = map[string]SysctlValue{
 	"vm.overcommit_memory": "1", "vm.panic_on_oom": "0", "kernel.panic": "10", "kernel.panic_on_oops": "1",
 	"kernel.keys.root_maxkeys": "1000000", "kernel.keys.root_maxbytes": "25000000",
 }
 
-// Validate refuses a taint that is listed twice, and a sysctl that would not last.
+// Validate refuses a taint that is listed twice, and a sysctl that the kubelet would overwrite.
 func (n Node) Validate() field.ErrorList {
 	errs := value.Duplicates(field.NewPath("taints"), n.Taints, "key and effect", func(t Taint) string { return t.Key + ":" + t.Effect })
 	for name, setting := range n.Sysctls {
-		if kubelets, managed := kubeletSysctls[strings.ReplaceAll(name, "/", ".")]; managed && setting != kubelets {
-			errs = append(errs, field.Forbidden(field.NewPath("sysctls").Key(name), "is set back to "+string(kubelets)+" by the kubelet; remove it"))
+		if kubeletValue, managed := kubeletSysctls[strings.ReplaceAll(name, "/", ".")]; managed && setting != kubeletValue {
+			errs = append(errs, field.Forbidden(field.NewPath("sysctls").Key(name), "is set back to "+string(kubeletValue)+" by the kubelet; remove it"))
 		}
 	}
 	return errs
@@ -94,7 +98,7 @@ func (n Node) Declare(node *kubeadm.Node) {
 		node.At("taints").RefuseArguments(kubeadm.Kubelet, kubeadm.Named("register-with-taints"), "which would override them")
 	}
 
-	// systemd reads both files at each boot, but has done so before cloud-init first writes them.
+	// systemd reads both files on every boot. On the first boot it does so before they exist, so commands apply them too.
 	if len(n.KernelModules) > 0 {
 		modules := node.At("kernelModules")
 		modules.File(kubeadm.File{Path: "/etc/modules-load.d/capivara.conf", Content: strings.Join(n.KernelModules, "\n") + "\n"})
@@ -112,11 +116,11 @@ func (n Node) Declare(node *kubeadm.Node) {
 	}
 }
 
-// AboutNode completes the reference.
+// AboutNode holds the documentation that does not come from the schema.
 var AboutNode = value.About{
 	Rollout: value.RollsNodes,
-	Verified: "kubeadm 1.34 turns the labels and taints into the kubelet's arguments, and the real kubelet agrees on which labels it may set. " +
-		"Sysctls and modules are checked against golden outputs; no kernel was changed or rebooted.",
+	Verified: "kubeadm 1.34 turns the labels and taints into kubelet flags, and the real kubelet agrees on which labels it may set. Sysctls and modules are only " +
+		"compared with golden files. No kernel is changed or rebooted.",
 	Example: `
 labels: {example.com/tier: gold}
 taints: [{key: dedicated, value: batch, effect: NoSchedule}]

@@ -10,7 +10,7 @@ import (
 	hook "capivara.dev/capivara/internal/testutil/testhook"
 )
 
-func TestKubeadmRegistersOurLabelsAndTaintsWithTheClasses(t *testing.T) {
+func TestKubeadmRegistersOurLabelsAndTaintsWithThoseOfTheClass(t *testing.T) {
 	cluster := hook.Cluster{
 		Values: hook.Values{"node": "{labels: {tier: gold, zone: b}, taints: [{key: dedicated, value: batch, effect: NoSchedule}]}"},
 		Class: `
@@ -46,9 +46,9 @@ func TestWeAgreeWithTheKubeletOnWhichLabelsItMaySet(t *testing.T) {
 		t.Run(key, func(t *testing.T) {
 			t.Parallel()
 			_, err := hook.Call(hook.Cluster{Values: hook.Values{"node": "{labels: {" + key + ": a}}"}}.Request())
-			objections := kubeletObjections(t, "---\n{apiVersion: kubelet.config.k8s.io/v1beta1, kind: KubeletConfiguration}", "--node-labels="+key+"=a")
-			if (err == nil) != (objections == "") {
-				t.Errorf("we say %v, and the kubelet says %q", err, objections)
+			problems := kubeletErrors(t, "---\n{apiVersion: kubelet.config.k8s.io/v1beta1, kind: KubeletConfiguration}", "--node-labels="+key+"=a")
+			if (err == nil) != (problems == "") {
+				t.Errorf("we say %v, and the kubelet says %q", err, problems)
 			}
 		})
 	}
@@ -75,11 +75,11 @@ func TestKernelIsSetUpNowAndOnReboot(t *testing.T) {
 func TestNodeRefusals(t *testing.T) {
 	hook.Refusals(t, "node", map[string]string{
 		"{labels: {'a b': c}}":                   "labels: keys must be valid",
-		"{labels: {a: 'b,c'}}":                   "labels.a: should match",
+		"{labels: {a: 'b,c'}}":                   "labels[a]: must be a label value",
 		"{sysctls: {vm/overcommit_memory: '2'}}": "is set back to 1 by the kubelet",
 		"{taints: [{key: a}]}":                   "taints[0].effect: required",
 		"{sysctls: {vm.a: 1}}":                   "must be of type string",
-		`{sysctls: {vm.a: "1\nb"}}`:              "should match",
+		`{sysctls: {vm.a: "1\nb"}}`:              "must be one line",
 		"{taints: [{key: a, effect: NoExecute}, {key: a, value: b, effect: NoExecute}]}": "taints[1]: has the same key and effect",
 	})
 }

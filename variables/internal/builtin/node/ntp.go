@@ -5,7 +5,7 @@ import (
 	"capivara.dev/capivara/variables/internal/value"
 )
 
-// NTP sets the time servers of every node. They are added to the class's, and time synchronisation is turned on.
+// NTP sets the time servers of every node. They are added to the class's servers, and time synchronisation is turned on.
 // +capivara:variable
 type NTP struct {
 	// servers are host names or IP addresses.
@@ -21,9 +21,9 @@ type Host string
 // Declare adds the servers.
 func (n NTP) Declare(node *kubeadm.Node) { node.NTPServers(value.Strings(n.Servers)) }
 
-// AboutNTP completes the reference.
+// AboutNTP holds the documentation that does not come from the schema.
 var AboutNTP = value.About{
 	Rollout:  value.RollsNodes,
-	Verified: "The real bootstrap provider's user data passes cloud-init's schema and Ignition's parser. No time daemon was run.",
+	Verified: "The real bootstrap provider's user data passes cloud-init's schema and Ignition's parser. No time daemon is run.",
 	Example:  `servers: [time.example.com, 10.0.0.123]`,
 }

@@ -10,29 +10,32 @@ import (
 	"capivara.dev/capivara/variables/internal/value"
 )
 
-// Proxy sends the nodes' outside traffic through an HTTP proxy. It reaches containerd or CRI-O, the kubelet and the
-// boot commands, and stays out of kubeadm and the control plane's pods.
+// Proxy sends the nodes' outside traffic through an HTTP proxy. containerd or CRI-O, the kubelet and the boot commands use
+// it. kubeadm and the control plane's pods do not.
 //
-// These never use it: loopback, the Cluster's pod and service ranges, `.svc`, the service domain, the metadata address
-// 169.254.169.254, the control plane endpoint and the node's own addresses. The node finds the last two as it boots.
-// A password in a URL is visible to whoever can read the Cluster or its templates.
+// These are always reached directly: loopback, the Cluster's pod and service ranges, `.svc`, the service domain, the
+// metadata address 169.254.169.254, the control plane endpoint and the node's own addresses. The node finds the last two as
+// it boots.
+//
+// A password in a URL must be percent-encoded. Anyone who can read the Cluster or its templates can see it.
 // +capivara:variable
 // +kubebuilder:validation:XValidation:rule=`has(self.http) || has(self.https) || !(has(self.noProxy) && self.noProxy.size() > 0 || has(self.apiServer) && self.apiServer)`,message="noProxy and apiServer need http or https"
 type Proxy struct {
-	// http is the proxy for http URLs.
+	// http is the proxy for http URLs, such as `http://proxy.example.com:3128`. Its scheme is http, https, socks5 or
+	// socks5h.
 	HTTP ProxyURL `json:"http,omitempty"`
 
-	// https is the proxy for https URLs, which include nearly all image pulls.
+	// https is the proxy for https URLs, which include nearly all image pulls. It has the same form as http.
 	HTTPS ProxyURL `json:"https,omitempty"`
 
-	// noProxy are further hosts, `.domains`, addresses and CIDR ranges to reach directly.
+	// noProxy are further hosts, `.domains`, addresses and CIDR ranges to reach directly. It needs http or https.
 	// +kubebuilder:validation:MaxItems=128
 	// +kubebuilder:validation:items:MaxLength=253
-	// +kubebuilder:validation:items:Pattern=`^(\*?\.)?[-A-Za-z0-9_.:\[\]]+(/[0-9]{1,3})?$`
+	// +kubebuilder:validation:items:XValidation:rule=`self.matches('^(\\*?\\.)?[-A-Za-z0-9_.:\\[\\]]+(/[0-9]{1,3})?$')`,message="must be one host, .domain, IP address or CIDR range; give each its own entry, with no scheme, space or comma"
 	NoProxy []string `json:"noProxy,omitempty"`
 
-	// apiServer lets the API server use the proxy too, as to reach an OIDC issuer. List the nodes' subnet in noProxy
-	// then, or its calls to kubelets go through the proxy. It needs Kubernetes 1.31. Defaults to false.
+	// apiServer makes the API server use the proxy too, for example to reach an OIDC issuer. Add the nodes' subnet to
+	// noProxy, or its calls to kubelets also use the proxy. It needs http or https, and Kubernetes 1.31. Defaults to false.
 	APIServer bool `json:"apiServer,omitempty"`
 }
 
@@ -46,12 +49,13 @@ var proxySource string
 
 var proxyScript = kubeadm.NewScript("proxy.sh", proxySource)
 
-// One file serves systemd and the shell. systemd expands nothing in it, and unlike a unit it can be hidden from users.
+// Both systemd and the shell read this file. systemd expands nothing in it, and unlike a unit it can be readable by root
+// only.
 const proxyEnvironmentFile = "/etc/capivara/proxy.env"
 
 var notAnAddress = regexp.MustCompile(`[^-A-Za-z0-9_.:/]`)
 
-// ControlPlaneFields names what a pool cannot take.
+// ControlPlaneFields returns the fields that are set and that apply only to a control plane.
 func (p Proxy) ControlPlaneFields() []string {
 	if p.APIServer {
 		return []string{"apiServer"}
@@ -71,7 +75,7 @@ func (p Proxy) Declare(node *kubeadm.Node) {
 	}
 	var file strings.Builder
 	var names []string
-	for _, variable := range [][2]string{{"HTTP_PROXY", string(p.HTTP)}, {"HTTPS_PROXY", string(p.HTTPS)}, {"NO_PROXY", p.direct(network)}} {
+	for _, variable := range [][2]string{{"HTTP_PROXY", string(p.HTTP)}, {"HTTPS_PROXY", string(p.HTTPS)}, {"NO_PROXY", p.noProxyList(network)}} {
 		name, setting := variable[0], variable[1]
 		if setting == "" {
 			continue
@@ -100,8 +104,8 @@ func (p Proxy) Declare(node *kubeadm.Node) {
 	node.RestartRuntime()
 }
 
-// direct returns NO_PROXY, as far as it is known before the node boots.
-func (p Proxy) direct(network kubeadm.Network) string {
+// noProxyList returns the part of NO_PROXY that is known before the node boots.
+func (p Proxy) noProxyList(network kubeadm.Network) string {
 	domain := "." + strings.Trim(network.ServiceDomain, ".")
 	var hosts []string
 	for _, host := range slices.Concat(
@@ -115,11 +119,11 @@ func (p Proxy) direct(network kubeadm.Network) string {
 	return strings.Join(hosts, ",")
 }
 
-// AboutProxy completes the reference.
+// AboutProxy holds the documentation that does not come from the schema.
 var AboutProxy = value.About{
 	Rollout: value.RollsNodes + " A change to the Cluster's network rolls them too.",
-	Verified: "The boot commands run in a scratch root. Go's httpproxy judges the result on inside and outside addresses, systemd-analyze " +
-		"the drop-ins, and kubeadm's manifests show where the proxy went. No unit was restarted by a real systemd, and CRI-O was not run.",
+	Verified: "The boot commands run in a temporary folder. Go's httpproxy checks which addresses use the proxy, systemd-analyze checks the drop-ins, and kubeadm's " +
+		"manifests show which pods get the proxy. No real systemd restarts a unit, and CRI-O is not run.",
 	Example: `
 http: http://proxy.example.com:3128
 https: http://proxy.example.com:3128

@@ -15,7 +15,7 @@ import (
 	"capivara.dev/capivara/internal/testutil/testprogram"
 )
 
-// The password has what systemd, the shell and sed would each expand.
+// The password has characters that systemd, the shell and sed would each expand.
 const proxyURL = "http://user:p%40$h&(x);*@proxy.example.com:3128"
 
 func proxyCluster(extra string) hook.Cluster {
@@ -160,6 +160,6 @@ func TestProxyRefusals(t *testing.T) {
 		`{https: "http://u:it's@proxy"}`:            "https: must be a URL",
 		"{https: 'http://u:100%@proxy'}":            "percent-encoded",
 		"{noProxy: [a]}":                            "need http or https",
-		"{http: 'http://proxy', noProxy: ['a, b']}": "noProxy[0]: should match",
+		"{http: 'http://proxy', noProxy: ['a, b']}": "noProxy[0]: must be one host",
 	})
 }

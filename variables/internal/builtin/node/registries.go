@@ -15,27 +15,28 @@ import (
 	"capivara.dev/capivara/variables/internal/value"
 )
 
-// Registries gives containerd mirrors and certificate authorities for registries, and the kubelet a pull Secret.
+// Registries configures registry mirrors and CAs for containerd, and a pull Secret for the kubelet.
 //
-// At boot, after the class's commands, a script sets `config_path` in containerd's configuration if it is unset, and
-// checks that nothing else changed. containerd refuses that setting beside the deprecated `registry.mirrors` and
-// `registry.configs.*.tls`, so on an image that has those the boot stops and says so.
+// At boot, after the class's commands, a script sets `config_path` in containerd's configuration if it is unset, and checks
+// that nothing else changed. containerd does not allow `config_path` together with the deprecated `registry.mirrors` or
+// `registry.configs.*.tls`. On an image that uses those, the boot stops with a message.
 // +capivara:variable
 type Registries struct {
-	// hosts are the registries to configure.
+	// hosts are the registries to configure. Each needs mirrors, ca, caFrom or insecureSkipVerify.
 	// +kubebuilder:validation:MaxItems=16
 	Hosts []Registry `json:"hosts,omitempty"`
 
-	// pullSecretName is a Secret of the type kubernetes.io/dockerconfigjson, which the kubelet uses for every pod, with
-	// any runtime. kubeadm's own pulls and containerd's pull of the pause image do not use it. It enters the user data
-	// unescaped, so a password with `{{`, `{%` or `{#` may stand only in the base64 field `auth`.
+	// pullSecretName names a Secret of the type kubernetes.io/dockerconfigjson. The kubelet uses it for every pod, with any
+	// runtime. kubeadm's own pulls and containerd's pull of the pause image do not use it. It is copied into the user data
+	// with no escaping, so put a password that contains `{{`, `{%` or `{#` only in the base64 field `auth`.
 	PullSecretName value.SecretName `json:"pullSecretName,omitempty" capivara:"secretName"`
 }
 
 // Registry is how to reach the images of one registry.
 // +kubebuilder:validation:XValidation:rule=`has(self.mirrors) && self.mirrors.size() > 0 || has(self.ca) || has(self.caFrom) || has(self.insecureSkipVerify) && self.insecureSkipVerify`,message="set mirrors, ca, caFrom or insecureSkipVerify"
 type Registry struct {
-	// host is the registry as image names have it, with any port, or `_default` for all that are not listed.
+	// host is the registry as it is written in image names, such as `docker.io` or `registry.example.com:5000`. Use
+	// `_default` for all registries that are not listed.
 	// +kubebuilder:validation:MaxLength=253
 	// +kubebuilder:validation:XValidation:rule=`self.matches('^(_default|([a-z0-9]([-a-z0-9.]*[a-z0-9])?|[[][0-9a-f:]+[]])(:[0-9]{1,5})?)$')`,message="must be _default, or a host such as docker.io or registry.example.com:5000, with no scheme or path"
 	Host string `json:"host"`
@@ -49,7 +50,8 @@ type Registry struct {
 
 // Mirror is a server that has a registry's images.
 type Mirror struct {
-	// url may have a port and a path. A path gets `/v2` in front, unless it has that part already.
+	// url is the mirror's http or https URL. It may have a port and a path, but no user, password or query. `/v2` is put in
+	// front of a path that does not contain it.
 	// +kubebuilder:validation:MaxLength=512
 	// +kubebuilder:validation:XValidation:rule=`isURL(self) && self.matches('^https?://([A-Za-z0-9][-A-Za-z0-9._]*|[[][0-9A-Fa-f:.]+[]])(:[0-9]{1,5})?(/[-A-Za-z0-9._~/]*)?$')`,message="must be an http or https URL with no user, password or query"
 	URL string `json:"url"`
@@ -60,10 +62,11 @@ type Mirror struct {
 // RegistryTLS says how to trust a server.
 // +kubebuilder:validation:XValidation:rule=`[has(self.ca), has(self.caFrom), has(self.insecureSkipVerify) && self.insecureSkipVerify].filter(set, set).size() <= 1`,message="set at most one of ca, caFrom and insecureSkipVerify"
 type RegistryTLS struct {
-	// ca is the server's certificate authority, trusted for this server only.
+	// ca is the server's CA certificate in PEM, trusted for this server only. Set at most one of ca, caFrom and
+	// insecureSkipVerify.
 	CA value.Certificates `json:"ca,omitempty"`
 
-	// caFrom takes that authority from a Secret.
+	// caFrom takes the server's CA certificate from a Secret.
 	CAFrom *value.SecretFile `json:"caFrom,omitempty"`
 
 	// insecureSkipVerify accepts any certificate. Defaults to false.
@@ -75,7 +78,7 @@ var registriesSource string
 
 var registriesScript = kubeadm.NewScript("registries.sh", registriesSource)
 
-// Validate refuses what is not a certificate, and a host or mirror that is listed twice.
+// Validate refuses an invalid certificate, and a host or mirror that is listed twice.
 func (r Registries) Validate() field.ErrorList {
 	hosts := field.NewPath("hosts")
 	errs := value.Duplicates(hosts, r.Hosts, "host", func(registry Registry) string { return registry.Host })
@@ -170,11 +173,11 @@ func encodeTOML[T hostTable | map[string]map[string]hostTable](tables T) string 
 	return string(text)
 }
 
-// AboutRegistries completes the reference.
+// AboutRegistries holds the documentation that does not come from the schema.
 var AboutRegistries = value.About{
 	Rollout: value.RollsNodes + " A change inside a Secret reaches new machines only.",
 	Verified: "containerd 1.6 and 2.2 dump the edited configuration, and each pulls an image through a mirror on loopback that has a port, " +
-		"a path and a private CA. No kubelet has used the pull Secret.",
+		"a path and a private CA. No kubelet uses the pull Secret.",
 	Example: `
 hosts:
 - host: docker.io

@@ -40,7 +40,7 @@ func withContainerd(t *testing.T, program string, files map[string]string) (root
 	}
 }
 
-// criConfigPath returns the line of a dump that CRI's pulls go by, and the rest.
+// criConfigPath returns the line of a dump that sets CRI's config_path, and all other lines.
 func criConfigPath(dump string) (line, rest string) {
 	before, after, _ := strings.Cut(dump, ".registry]\n")
 	line, after, _ = strings.Cut(after, "\n")

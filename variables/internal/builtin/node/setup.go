@@ -11,39 +11,39 @@ import (
 
 // Setup writes files and runs commands as root on every node.
 //
-// Commands run in the shell of the class's commands, so an `export` lasts. Jinja does not touch them. The boot stops
-// when one ends with a status other than 0.
+// The commands run in the same shell as the class's commands, so an `export` affects later ones. They are not expanded by
+// Jinja. The boot stops when one ends with a status other than 0.
 // +capivara:variable
 type Setup struct {
-	// files are written before any command runs. One with the path of a class's file replaces it.
+	// files are written before any command runs. A file replaces the class's file with the same path.
 	// +kubebuilder:validation:MaxItems=64
 	Files []File `json:"files,omitempty"`
 
-	// preKubeadmCommands run after the class's, and before containerd is configured and restarted.
+	// preKubeadmCommands run after the class's commands, and before containerd is configured and restarted.
 	// +kubebuilder:validation:MaxItems=64
 	PreKubeadmCommands []Command `json:"preKubeadmCommands,omitempty"`
 
-	// postKubeadmCommands run after kubeadm and the class's. cloud-init runs them even if kubeadm failed.
+	// postKubeadmCommands run after kubeadm and the class's commands. cloud-init runs them even if kubeadm failed.
 	// +kubebuilder:validation:MaxItems=64
 	PostKubeadmCommands []Command `json:"postKubeadmCommands,omitempty"`
 }
 
 // Command is shell text: for sh under cloud-init, and for bash under Ignition.
 // +kubebuilder:validation:MaxLength=8192
-// +kubebuilder:validation:Pattern=`^[^\x00-\x08\x0b-\x1f\x7f]+$`
+// +kubebuilder:validation:XValidation:rule=`self.matches('^[^\x00-\x08\x0b-\x1f\x7f]+$')`,message="must be shell text that is not empty; remove carriage returns and other control characters, except tabs and line feeds"
 type Command string
 
 // File is one file.
 // +kubebuilder:validation:XValidation:rule=`has(self.content) != has(self.contentFrom)`,message="set exactly one of content and contentFrom"
 // +kubebuilder:validation:XValidation:rule=`!has(self.jinja) || !self.jinja || has(self.content)`,message="jinja applies to content only"
 type File struct {
-	// path is absolute. Missing folders are made.
+	// path is the absolute path of the file. Missing folders are created.
 	// +kubebuilder:validation:MaxLength=512
-	// +kubebuilder:validation:Pattern=`^(/[^/\x00-\x1f\x7f]+)+$`
+	// +kubebuilder:validation:XValidation:rule=`self.matches('^(/[^/\x00-\x1f\x7f]+)+$')`,message="must be the absolute path of a file, such as /etc/motd; start it with a slash, and remove repeated slashes, a trailing slash and control characters"
 	Path string `json:"path"`
 
-	// content arrives byte for byte. Text that would not survive YAML or Jinja travels as base64, and may then have
-	// 7680 bytes at most.
+	// content is written byte for byte. Set exactly one of content and contentFrom. Text that YAML or Jinja would change is
+	// sent as base64, which limits it to 7680 bytes.
 	// +kubebuilder:validation:MaxLength=65536
 	// +kubebuilder:validation:XValidation:rule=`self.size() <= 10240`,message="is longer than the 10240 characters that Cluster API allows in a file; put it in a Secret and use contentFrom"
 	Content string `json:"content,omitempty"`
@@ -51,25 +51,25 @@ type File struct {
 	// contentFrom takes the content from a Secret.
 	ContentFrom *value.SecretFile `json:"contentFrom,omitempty"`
 
-	// jinja lets cloud-init expand content, which then ends in one line break. A mistake in the template spoils the
-	// machine's whole user data. Ignition cannot do this. Defaults to false.
+	// jinja makes cloud-init expand content as a template. The result ends in one line break. A mistake in the template
+	// breaks the machine's whole user data. It does not work with contentFrom or Ignition. Defaults to false.
 	Jinja bool `json:"jinja,omitempty"`
 
-	// permissions are in octal, in quotes. Set a setuid or setgid bit with a command: cloud-init would clear it.
-	// Defaults to 0644, and to 0600 with contentFrom.
+	// permissions are three octal digits in quotes, such as `"0644"`. Set a setuid or setgid bit with a command, because
+	// cloud-init would clear it. Defaults to 0644, and to 0600 with contentFrom.
 	// +kubebuilder:validation:MaxLength=4
-	// +kubebuilder:validation:Pattern=`^0?[0-7]{3}$`
+	// +kubebuilder:validation:XValidation:rule=`self.matches('^0?[0-7]{3}$')`,message="must be three octal digits in quotes, such as '0644'; set a setuid, setgid or sticky bit with a command"
 	Permissions string `json:"permissions,omitempty"`
 
-	// owner is `user` or `user:group`. cloud-init writes files before it makes users, so it must exist in the image.
-	// Defaults to root.
+	// owner is `user` or `user:group`, in lower case. It must exist in the image, because cloud-init writes files before it
+	// creates users. A name that YAML reads as true, false or null is refused. Defaults to root.
 	// +kubebuilder:validation:MaxLength=65
-	// +kubebuilder:validation:Pattern=`^[a-z_][-a-z0-9_]*(:[a-z_][-a-z0-9_]*)?$`
+	// +kubebuilder:validation:XValidation:rule=`self.matches('^[a-z_][-a-z0-9_]*(:[a-z_][-a-z0-9_]*)?$')`,message="must be user or user:group; use lower-case letters, digits, hyphens and underscores, and start each name with a letter or underscore"
 	// +kubebuilder:validation:XValidation:rule=`!self.matches('(^|:)(y|n|yes|no|on|off|true|false|null)(:|$)')`,message="must not be a word that YAML reads as true, false or null"
 	Owner string `json:"owner,omitempty"`
 }
 
-// Validate refuses two spellings of one path.
+// Validate refuses a path that is listed twice, or that contains . or .. and so could hide a duplicate.
 func (s Setup) Validate() field.ErrorList {
 	files := field.NewPath("files")
 	errs := value.Duplicates(files, s.Files, "path", func(f File) string { return f.Path })
@@ -100,10 +100,10 @@ func (s Setup) Declare(node *kubeadm.Node) {
 	}
 }
 
-// AboutSetup completes the reference.
+// AboutSetup holds the documentation that does not come from the schema.
 var AboutSetup = value.About{
 	Rollout:  value.RollsNodes + " A change inside a Secret reaches new machines only.",
-	Verified: "cloud-init's renderer and Ignition's parser give back generated texts byte for byte, and a real shell runs the commands. No machine was booted.",
+	Verified: "cloud-init's renderer and Ignition's parser give back generated texts byte for byte, and a real shell runs the commands. No machine is booted.",
 	Example: `
 files:
 - {path: /etc/motd, content: "Managed by Cluster API.\n", permissions: "0644"}

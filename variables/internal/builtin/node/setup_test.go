@@ -57,13 +57,13 @@ func TestCommandsShareAShellAndStopTheBootWhenOneFails(t *testing.T) {
 	})
 }
 
-func TestCommandsOwnSetEStopsTheBoot(t *testing.T) {
+func TestSetEInACommandStopsTheBoot(t *testing.T) {
 	eachFormat(t, hook.Cluster{Values: hook.Values{"nodeSetup": `{preKubeadmCommands: ["set -e\nfalse\ntrue"]}`}}, func(t *testing.T, cluster hook.Cluster) {
 		install(t, worker(t, cluster)).BootFails("capivara: running nodeSetup.preKubeadmCommands[0]")
 	})
 }
 
-func TestFileThatIgnitionWritesForAnotherVariableIsAClash(t *testing.T) {
+func TestFileThatIgnitionWritesForAnotherVariableIsAConflict(t *testing.T) {
 	cluster := hook.Cluster{Ignition: true, Values: hook.Values{
 		"ntp": "{servers: [a]}", "users": "[{name: ops, sudo: ALL}]",
 		"nodeSetup": "{files: [{path: /etc/ntp.conf, content: a}, {path: /etc/sudoers.d/ops, content: a}]}",
@@ -75,9 +75,9 @@ func TestNodeSetupRefusals(t *testing.T) {
 	hook.Refusals(t, "nodeSetup", map[string]string{
 		setupFile(strings.Repeat("a", 10241)):                             "files[0].content: is longer than the 10240 characters that Cluster API allows in a file; put it in a Secret and use contentFrom",
 		setupFile(strings.Repeat("a", 7681)):                              "files[0]: makes /a 10244 characters long as encoded, and Cluster API allows 10240; put it in a Secret and use contentFrom",
-		"{files: [{path: /a, content: a, permissions: '4755'}]}":          "permissions: should match",
+		"{files: [{path: /a, content: a, permissions: '4755'}]}":          "permissions: must be three octal digits",
 		"{files: [{path: /a}]}":                                           "exactly one of content and contentFrom",
-		"{files: [{path: a, content: a}]}":                                "files[0].path: should match",
+		"{files: [{path: a, content: a}]}":                                "files[0].path: must be the absolute path",
 		"{files: [{path: /a/../b, content: a}]}":                          "files[0].path: has . or ..",
 		"{files: [{path: /a, content: a}, {path: /a, content: b}]}":       "files[1]: has the same path",
 		"{files: [{path: /etc/kubeadm.yml, content: a}]}":                 "which Cluster API writes itself",

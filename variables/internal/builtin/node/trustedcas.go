@@ -9,21 +9,21 @@ import (
 	"capivara.dev/capivara/variables/internal/value"
 )
 
-// TrustedCAs adds certificate authorities to every node's trust store. They are trusted before the class's own
-// commands run, on images of the Debian, Red Hat, SUSE and Flatcar families. On any other the boot stops.
+// TrustedCAs adds CA certificates to every node's trust store. They are trusted before the class's own commands run. This
+// works on images of the Debian, Red Hat, SUSE and Flatcar families. On any other image the boot stops.
 // +capivara:variable
 // +kubebuilder:validation:MaxItems=32
 type TrustedCAs []TrustedCA
 
-// TrustedCA is one authority, or a bundle of them.
+// TrustedCA is one CA certificate, or a bundle of them.
 // +kubebuilder:validation:XValidation:rule=`has(self.pem) != has(self.pemFrom)`,message="set exactly one of pem and pemFrom"
 type TrustedCA struct {
-	// name names its file on the node.
+	// name is the name of the certificate's file on the node. Use letters, digits, hyphens, underscores and dots.
 	// +kubebuilder:validation:MaxLength=63
-	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9][-A-Za-z0-9_.]*$`
+	// +kubebuilder:validation:XValidation:rule=`self.matches('^[A-Za-z0-9][-A-Za-z0-9_.]*$')`,message="must be a file name such as corp-root; use letters, digits, hyphens, underscores and dots, and start with a letter or digit"
 	Name string `json:"name"`
 
-	// pem is one or more certificates.
+	// pem is one or more certificates in PEM, with no private key. Set exactly one of pem and pemFrom.
 	PEM value.Certificates `json:"pem,omitempty"`
 
 	// pemFrom takes the certificates from a Secret. The boot stops if it holds none.
@@ -35,7 +35,7 @@ var trustSource string
 
 var trustScript = kubeadm.NewScript("trust.sh", trustSource)
 
-// Validate refuses what is not a certificate, and a name that is listed twice.
+// Validate refuses an invalid certificate, and a name that is listed twice.
 func (t TrustedCAs) Validate() field.ErrorList {
 	var root *field.Path
 	errs := value.Duplicates(root, t, "name", func(ca TrustedCA) string { return ca.Name })
@@ -45,7 +45,7 @@ func (t TrustedCAs) Validate() field.ErrorList {
 	return errs
 }
 
-// Declare writes the certificates, and the script that knows where each family of images wants them.
+// Declare writes the certificates, and a script that installs them on each family of images.
 func (t TrustedCAs) Declare(node *kubeadm.Node) {
 	for i, ca := range t {
 		node.At("[%d].pem", i).File(kubeadm.File{
@@ -56,11 +56,11 @@ func (t TrustedCAs) Declare(node *kubeadm.Node) {
 	node.RestartRuntime()
 }
 
-// AboutTrustedCAs completes the reference.
+// AboutTrustedCAs holds the documentation that does not come from the schema.
 var AboutTrustedCAs = value.About{
 	Rollout: value.RollsNodes + " A change inside a Secret reaches new machines only.",
-	Verified: "The script runs in scratch roots laid out like each family's. For Debian the real update-ca-certificates builds the bundle; " +
-		"the tools of the other families are stand-ins.",
+	Verified: "The script runs in temporary folders that are laid out like each family's images. For Debian, the real update-ca-certificates builds the bundle. The " +
+		"tools of the other families are fakes.",
 	Example: `
 - name: corp
   pemFrom: {name: corp-ca, key: ca.crt}`,

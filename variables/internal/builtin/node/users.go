@@ -7,13 +7,13 @@ import (
 	"capivara.dev/capivara/variables/internal/value"
 )
 
-// Users adds accounts to every node. One with the name of a class's user replaces it.
+// Users adds accounts to every node. A user replaces the class's user with the same name.
 //
-// Under cloud-init, any list of users takes the place of the image's default user, and so of the SSH key that the
-// provider gives it. Add `{name: default}` to keep that user.
+// With cloud-init, any list of users replaces the image's default user, so the SSH key that the provider gives to that user
+// stops working. To keep that user, add `{name: default}` with no other field.
 //
-// The name should be new to the image. A user cannot be made where a group has its name, as `admin` has on Ubuntu, and
-// cloud-init gives an existing account, such as root, only its keys and sudo rule.
+// Choose a name that the image does not use. A user cannot be created if a group has the same name, as `admin` does on
+// Ubuntu. For an existing account such as root, cloud-init applies only the keys and the sudo rule.
 // +capivara:variable
 // +kubebuilder:validation:MaxItems=64
 type Users []User
@@ -22,36 +22,37 @@ type Users []User
 // +kubebuilder:validation:XValidation:rule=`self.name != 'default' || !(has(self.groups) || has(self.shell) || has(self.sudo) || has(self.sshAuthorizedKeys) || has(self.passwordHashFrom))`,message="the name default stands for the image's own user, and takes no other field"
 // +kubebuilder:validation:XValidation:rule=`!has(self.groups) || !(self.name in self.groups)`,message="groups must not hold the user's own group, which is made with the user"
 type User struct {
-	// name is the login name.
+	// name is the login name. A name that YAML reads as true, false or null, such as `no`, is refused.
 	Name AccountName `json:"name"`
 
-	// groups are further groups to join. Ignition needs them to exist in the image.
+	// groups are the groups to join, not counting the user's own group. With Ignition they must exist in the image.
 	// +kubebuilder:validation:MaxItems=16
 	Groups []AccountName `json:"groups,omitempty"`
 
-	// shell is the login shell. Defaults to the image's.
+	// shell is the absolute path of the login shell. Defaults to the image's default shell.
 	// +kubebuilder:validation:MaxLength=128
-	// +kubebuilder:validation:Pattern=`^/[-A-Za-z0-9_./]+$`
+	// +kubebuilder:validation:XValidation:rule=`self.matches('^/[-A-Za-z0-9_./]+$')`,message="must be an absolute path such as /bin/bash; use only letters, digits, hyphens, underscores, dots and slashes"
 	Shell string `json:"shell,omitempty"`
 
 	// sudo is a sudoers rule without the user's name, on one line.
 	// +kubebuilder:validation:MaxLength=256
-	// +kubebuilder:validation:Pattern=`^[^\x00-\x08\x0a-\x1f\x7f]+$`
+	// +kubebuilder:validation:XValidation:rule=`self.matches('^[^\x00-\x08\x0a-\x1f\x7f]+$')`,message="must be one line that is not empty; remove the line break and other control characters"
 	Sudo string `json:"sudo,omitempty"`
 
 	// sshAuthorizedKeys are lines of authorized_keys, one key each.
 	// +kubebuilder:validation:MaxItems=32
 	// +kubebuilder:validation:items:MaxLength=2048
-	// +kubebuilder:validation:items:Pattern=`^[^\x00-\x08\x0a-\x1f\x7f]+$`
+	// +kubebuilder:validation:items:XValidation:rule=`self.matches('^[^\x00-\x08\x0a-\x1f\x7f]+$')`,message="must be one key on one line; remove the line break and other control characters, and give each key its own entry"
 	SSHAuthorizedKeys []string `json:"sshAuthorizedKeys,omitempty"`
 
-	// passwordHashFrom is a hash as `openssl passwd -6` prints it. It unlocks login on the console, and never changes sshd.
+	// passwordHashFrom names a Secret with a hash from `openssl passwd -6`. It allows login on the console, and never
+	// changes sshd.
 	PasswordHashFrom *value.SecretKey `json:"passwordHashFrom,omitempty"`
 }
 
 // AccountName is the name of a user or a group.
 // +kubebuilder:validation:MaxLength=32
-// +kubebuilder:validation:Pattern=`^[A-Za-z_][-A-Za-z0-9_.]*$`
+// +kubebuilder:validation:XValidation:rule=`self.matches('^[A-Za-z_][-A-Za-z0-9_.]*$')`,message="must be the name of a user or group; use letters, digits, hyphens, underscores and dots, and start with a letter or underscore"
 // +kubebuilder:validation:XValidation:rule=`!(self.lowerAscii() in ['y', 'n', 'yes', 'no', 'on', 'off', 'true', 'false', 'null'])`,message="must not be a word that YAML reads as true, false or null"
 type AccountName string
 
@@ -74,10 +75,10 @@ func (u Users) Declare(node *kubeadm.Node) {
 	}
 }
 
-// AboutUsers completes the reference.
+// AboutUsers holds the documentation that does not come from the schema.
 var AboutUsers = value.About{
 	Rollout:  value.RollsNodes,
-	Verified: "cloud-init's renderer and Ignition's parser read back exactly what was typed. No account was created.",
+	Verified: "cloud-init's renderer and Ignition's parser read back exactly what was typed. No account is created.",
 	Example: `
 - name: ops
   sudo: "ALL=(ALL) NOPASSWD: ALL"

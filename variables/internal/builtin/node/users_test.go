@@ -34,7 +34,7 @@ func TestUsersArriveAsTyped(t *testing.T) {
 	})
 }
 
-func TestImagesUserStaysOnlyWhenAskedFor(t *testing.T) {
+func TestDefaultUserStaysOnlyWhenAskedFor(t *testing.T) {
 	for value, want := range map[string][]string{"[{name: ops}]": {"ops"}, "[{name: ops}, {name: default}]": {"image-user", "ops"}} {
 		users := worker(t, hook.Cluster{Values: hook.Values{"users": value}}).Read(t).Users
 		if got := slices.Sorted(maps.Keys(users)); !slices.Equal(got, want) {
@@ -48,10 +48,10 @@ func TestUsersRefusals(t *testing.T) {
 		"[{name: a}, {name: a}]":                                   "[1]: has the same name as an earlier entry",
 		"[{name: a, groups: [a]}]":                                 "must not hold the user's own group",
 		"[{name: 'no'}]":                                           "[0].name: must not be a word that YAML reads",
-		"[{name: 'a b'}]":                                          "[0].name: should match",
+		"[{name: 'a b'}]":                                          "[0].name: must be the name of a user",
 		"[{shell: /bin/sh}]":                                       "[0].name: required",
 		"[{name: default, sudo: ALL}]":                             "takes no other field",
-		`[{name: a, sshAuthorizedKeys: ["one\ntwo"]}]`:             "[0].sshAuthorizedKeys[0]: should match",
+		`[{name: a, sshAuthorizedKeys: ["one\ntwo"]}]`:             "[0].sshAuthorizedKeys[0]: must be one key on one line",
 		`[{name: a, sudo: "a: ` + strings.Repeat("é", 100) + `"}]`: "[0].sudo: is 605 characters long as written",
 	})
 }
