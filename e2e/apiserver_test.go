@@ -61,7 +61,7 @@ resources: [{resources: [secrets], providers: [{aescbc: {keys: [{name: one, secr
 				t.Errorf("the keys are in a file with the mode %o", mode)
 			}
 			root := testnode.NewRoot(t).Install(node).MustBoot()
-			server := fixture.NewAPIServer(t, argumentsThroughMounts(t, root, machine)...)
+			server := fixture.NewAPIServer(t, flagsWithHostPaths(t, root, machine)...)
 
 			checkTokens(t, server, people, robots)
 			checkPodSecurity(t, server, tc.exempt)
@@ -70,9 +70,9 @@ resources: [{resources: [secrets], providers: [{aescbc: {keys: [{name: one, secr
 	}
 }
 
-// argumentsThroughMounts returns the template's arguments as kubeadm wrote them, with each path taken through the
+// flagsWithHostPaths returns the template's flags as kubeadm wrote them, with each path taken through the
 // pod's volumes into the root. A path that no volume provides fails the test.
-func argumentsThroughMounts(t *testing.T, root *testnode.Root, machine testnode.Machine) []string {
+func flagsWithHostPaths(t *testing.T, root *testnode.Root, machine testnode.Machine) []string {
 	pod := root.StaticPods()["kube-apiserver"].Spec
 	var args []string
 	for _, argument := range machine.Spec.ClusterConfiguration.APIServer.ExtraArgs {
@@ -100,7 +100,7 @@ func checkTokens(t *testing.T, server *stack.APIServer, people, robots *issuer.I
 		robots.Token("ci", "kubernetes"):   "ci [system:authenticated]",
 		people.Token("ana", "another-app"): " []",
 	} {
-		fixture.Eventually(t, "a token is taken for "+want, func() error {
+		fixture.Eventually(t, "a token authenticates as "+want, func() error {
 			review := &authenticationv1.TokenReview{Spec: authenticationv1.TokenReviewSpec{Token: token}}
 			fixture.Must(t, server.Client.Create(t.Context(), review))
 			if got := fmt.Sprint(review.Status.User.Username, " ", review.Status.User.Groups); got != want {

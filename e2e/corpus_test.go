@@ -21,19 +21,19 @@ import (
 	"capivara.dev/capivara/variables"
 )
 
-// publicClass is what sets a class of the corpus apart.
+// publicClass holds what is special about one class of the corpus.
 type publicClass struct {
 	// variables switch on the class's own patches.
 	variables fixture.Variables
 	// skipWorkerClasses is Capivara's setting.
 	skipWorkerClasses string
-	// conflicts holds the message for each variable that truly cannot work there.
+	// conflicts holds the message for each variable that cannot work there.
 	conflicts map[string]string
 	// hosted has no kubeadm control plane, and noNodes no kubeadm template that a node reads.
 	hosted, noNodes bool
 	// users are the class's own, which must stay.
 	users []string
-	// stuck is Cluster API's refusal to take a section out of the control plane again. The docs have its remedy.
+	// stuck is Cluster API's refusal to remove a section from the control plane. The docs have its remedy.
 	stuck string
 }
 
@@ -67,7 +67,7 @@ func TestPublicClassesAdoptCapivaraAndTakeEachVariable(t *testing.T) {
 			before := readOwned(t, ns, cluster)
 
 			ns.ApplyClass(example.AddCapivara(map[string]string{"variables": "default,nodeSetup,extraArgs", "skipWorkerClasses": class.skipWorkerClasses}))
-			trial := &variableTrial{t: t, ns: ns, cluster: cluster}
+			trial := &variableSteps{t: t, ns: ns, cluster: cluster}
 			trial.want("", fixture.Variables{"kubeconfig": testhook.Examples(variables.ScopeCluster)["kubeconfig"]})
 			if changed := before.changedIn(readOwned(t, ns, cluster)); len(changed) > 0 {
 				t.Fatalf("adopting Capivara changed %v", changed)
@@ -89,8 +89,8 @@ func TestPublicClassesAdoptCapivaraAndTakeEachVariable(t *testing.T) {
 	}
 }
 
-// variableTrial sets one group of variables after another on a Cluster.
-type variableTrial struct {
+// variableSteps sets one group of variables after another on a Cluster.
+type variableSteps struct {
 	t       *testing.T
 	ns      *fixture.Namespace
 	cluster *clusterv1.Cluster
@@ -99,7 +99,7 @@ type variableTrial struct {
 
 var referenceExamples = testhook.Examples(variables.ScopeNode, variables.ScopeControlPlane)
 
-func (v *variableTrial) ntpAndUsers(class publicClass, before ownedObjects) {
+func (v *variableSteps) ntpAndUsers(class publicClass, before ownedObjects) {
 	set := fixture.Variables{"ntp": referenceExamples["ntp"], "users": referenceExamples["users"]}
 	if class.noNodes {
 		v.want("ntp: needs a KubeadmControlPlaneTemplate, or a KubeadmConfigTemplate outside skipWorkerClasses, and this Cluster has none; remove it from the Cluster\nusers: needs", set)
@@ -117,27 +117,27 @@ func (v *variableTrial) ntpAndUsers(class publicClass, before ownedObjects) {
 			}
 		}
 	}
-	// Elsewhere the last trial shows this, for all variables.
+	// For other classes, the last step checks this with all variables.
 	if class.stuck != "" {
 		v.wantRestored(before)
 	}
 }
 
-func (v *variableTrial) wantRestored(before ownedObjects) {
+func (v *variableSteps) wantRestored(before ownedObjects) {
 	v.want("", nil)
 	if diff := cmp.Diff(before.specs(), readOwned(v.t, v.ns, v.cluster).specs()); diff != "" {
 		v.t.Errorf("turning the variables off did not restore the specs:\n%s", diff)
 	}
 }
 
-func (v *variableTrial) allTogether(class publicClass, accepted fixture.Variables) {
+func (v *variableSteps) allTogether(class publicClass, accepted fixture.Variables) {
 	for name, message := range class.conflicts {
 		v.want(message, fixture.Variables{name: referenceExamples[name]})
 	}
 	v.want("", accepted)
 }
 
-// eachAlone patches what the class made with one variable at a time, and has the real webhooks judge each result in a
+// eachAlone patches what the class made with one variable at a time, and has the real webhooks validate each result in a
 // dry run, which costs a small part of a reconcile. It returns the variables that the class can take.
 func eachAlone(t *testing.T, ns *fixture.Namespace, class publicClass, cluster *clusterv1.Cluster) fixture.Variables {
 	workers := ns.BootstrapTemplate(cluster, cluster.Spec.Topology.Workers.MachineDeployments[0].Name).Spec.Template.Spec
@@ -186,9 +186,9 @@ func eachAlone(t *testing.T, ns *fixture.Namespace, class publicClass, cluster *
 	return accepted
 }
 
-// want replaces the last trial's variables, and fails unless the Cluster reconciles, or stops with the refusal. To
+// want replaces the last step's variables, and fails unless the Cluster reconciles, or stops with the refusal. To
 // reconcile, each patched template has to pass the providers' real webhooks.
-func (v *variableTrial) want(refusal string, set fixture.Variables) {
+func (v *variableSteps) want(refusal string, set fixture.Variables) {
 	v.t.Helper()
 	change := fixture.Variables{}
 	for name := range v.last {

@@ -39,7 +39,7 @@ func shipped[T any](t *testing.T, manifests []*unstructured.Unstructured, kind s
 	return object
 }
 
-// No kubelet, kube-proxy or cert-manager runs here, so this follows the references that they would.
+// No kubelet, kube-proxy or cert-manager runs here, so this test checks the references that they would follow.
 func TestManifestsLeadFromTheExtensionConfigToTheProcess(t *testing.T) {
 	t.Parallel()
 	manifests := kustomize(t, "config/default")

@@ -82,8 +82,8 @@ func TestContainerdPullsThroughTheMirror(t *testing.T) {
 	}
 }
 
-// startMirror serves one small image under every name below prefix, and returns its URL and authority.
-func startMirror(t *testing.T, prefix string) (url, authority string) {
+// startMirror serves one small image under every name below prefix, and returns its URL and CA certificate.
+func startMirror(t *testing.T, prefix string) (url, caPEM string) {
 	var layer bytes.Buffer
 	archive := tar.NewWriter(&layer)
 	fixture.Must(t, archive.WriteHeader(&tar.Header{Name: "empty", Mode: 0o644}))

@@ -31,7 +31,7 @@ type tour struct {
 	cluster    *clusterv1.Cluster
 }
 
-// Take applies the quickstart in namespace and tells out what Capivara did.
+// Take applies the quickstart in namespace and writes what Capivara did to out.
 func Take(ctx context.Context, out io.Writer, management *stack.Management, workload *stack.APIServer, namespace string) error {
 	root, err := programs.Root()
 	if err != nil {
@@ -147,7 +147,7 @@ func (t *tour) show(ctx context.Context, args ...string) error {
 
 var needsQuotes = regexp.MustCompile(`[^\w./-]`)
 
-// print shows JSON as YAML, which is easier on the eye.
+// print shows JSON as YAML, which is easier to read.
 func (t *tour) print(args []string, output string) {
 	fmt.Fprint(t.out, "\n$ kubectl")
 	for _, arg := range args {

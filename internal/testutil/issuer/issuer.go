@@ -19,7 +19,7 @@ import (
 // Issuer serves its keys until the test ends.
 type Issuer struct {
 	URL string
-	// CA is the authority of its certificate, in PEM.
+	// CA is the CA that signed its certificate, in PEM.
 	CA string
 
 	t   testing.TB

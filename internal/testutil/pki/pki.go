@@ -27,10 +27,10 @@ type Pair struct {
 	key    *ecdsa.PrivateKey
 }
 
-// CA is a self-signed authority.
+// CA is a self-signed certificate authority.
 type CA struct{ Pair }
 
-// NewCA returns a new authority.
+// NewCA returns a new CA.
 func NewCA() *CA {
 	return &CA{issue(&x509.Certificate{
 		Subject:               pkix.Name{CommonName: "local CA " + rand.Text()},
@@ -50,7 +50,7 @@ func (ca *CA) Serving() Pair {
 	}, ca)
 }
 
-// Client returns a certificate that Kubernetes takes for user, in groups.
+// Client returns a certificate that authenticates to Kubernetes as user, in groups.
 func (ca *CA) Client(user string, groups ...string) Pair {
 	return issue(&x509.Certificate{
 		Subject:     pkix.Name{CommonName: user, Organization: groups},
@@ -58,7 +58,7 @@ func (ca *CA) Client(user string, groups ...string) Pair {
 	}, ca)
 }
 
-// TLSConfig trusts this authority alone, and presents the given certificates.
+// TLSConfig trusts only this CA, and presents the given certificates.
 func (ca *CA) TLSConfig(identities ...Pair) *tls.Config {
 	config := &tls.Config{RootCAs: x509.NewCertPool(), MinVersion: tls.VersionTLS12}
 	config.RootCAs.AddCert(ca.parsed)

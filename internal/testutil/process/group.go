@@ -10,9 +10,9 @@ import (
 	"syscall"
 )
 
-// janitorScript waits until its standard input closes, then ends process group $1 and removes folder $2.
+// cleanerScript waits until its standard input closes, then ends process group $1 and removes folder $2.
 // The kernel closes that pipe however we die, so this covers Ctrl-C, a panic and SIGKILL alike.
-const janitorScript = `cat; kill -s KILL -- "-$1" 2>/dev/null; rm -rf "$2" 2>/dev/null || { sleep 1; rm -rf "$2"; }`
+const cleanerScript = `cat; kill -s KILL -- "-$1" 2>/dev/null; rm -rf "$2" 2>/dev/null || { sleep 1; rm -rf "$2"; }`
 
 // Group is a set of processes and a scratch folder that end together: on Close, or when this program dies.
 type Group struct {
@@ -21,7 +21,7 @@ type Group struct {
 
 	lifeline *os.File
 	leader   *exec.Cmd
-	janitor  *exec.Cmd
+	cleaner  *exec.Cmd
 }
 
 // NewGroup returns an empty group.
@@ -46,10 +46,10 @@ func NewGroup() (*Group, error) {
 	if err := start(g.leader); err != nil {
 		return nil, fmt.Errorf("starting a process group: %w", err)
 	}
-	g.janitor = exec.Command("sh", "-c", janitorScript, "janitor", fmt.Sprint(g.leader.Process.Pid), dir)
-	if err := start(g.janitor); err != nil {
+	g.cleaner = exec.Command("sh", "-c", cleanerScript, "cleaner", fmt.Sprint(g.leader.Process.Pid), dir)
+	if err := start(g.cleaner); err != nil {
 		lifeline.Close()
-		return nil, fmt.Errorf("starting the janitor of a process group: %w", err)
+		return nil, fmt.Errorf("starting the cleaner of a process group: %w", err)
 	}
 	return g, nil
 }
@@ -57,7 +57,7 @@ func NewGroup() (*Group, error) {
 // Close kills the members and removes the folder.
 func (g *Group) Close() {
 	g.lifeline.Close()
-	_ = g.janitor.Wait()
+	_ = g.cleaner.Wait()
 	_ = g.leader.Wait()
 }
 

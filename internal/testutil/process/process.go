@@ -12,7 +12,7 @@ import (
 	"time"
 )
 
-// Generous, because a busy CI machine may be starting several API servers at once.
+// The timeouts are long, because a busy CI machine may be starting several API servers at once.
 const (
 	startTimeout = 3 * time.Minute
 	stopTimeout  = time.Minute

@@ -57,7 +57,7 @@ func findKubernetes(bin string) (string, error) {
 
 func fromCondaForge(bin string) (string, error) {
 	prefix := filepath.Join(bin, "kubernetes")
-	// Written last, so that an interrupted installation or another version is not taken for this one.
+	// Written last, so that an interrupted installation or another version is not mistaken for this one.
 	stamp := filepath.Join(prefix, "installed-"+KubernetesVersion)
 	if _, err := os.Stat(stamp); err == nil {
 		return filepath.Join(prefix, "bin"), nil

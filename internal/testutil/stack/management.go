@@ -57,7 +57,7 @@ func (m *Management) StartClusterAPI(ctx context.Context) (err error) {
 	if m.ControlPlane, err = m.install(ctx, controlPlaneProvider); err != nil {
 		return err
 	}
-	// The garbage collector looks for new kinds only twice a minute, so the usual ones come before it.
+	// The garbage collector looks for new kinds only twice a minute, so the usual CRDs are installed before it starts.
 	if err := m.InstallStandIns(ctx, DemoClusterTemplate, DemoMachineTemplate, DemoMachinePoolTemplate); err != nil {
 		return err
 	}
@@ -74,7 +74,7 @@ func (m *Management) StartClusterAPI(ctx context.Context) (err error) {
 	return m.startGarbageCollector()
 }
 
-// Managers returns Cluster API's three.
+// Managers returns Cluster API's three managers.
 func (m *Management) Managers() []*process.Process {
 	return []*process.Process{m.Core, m.Bootstrap, m.ControlPlane}
 }

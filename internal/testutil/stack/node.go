@@ -11,8 +11,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// Boot does the part of a provider and of kubeadm for a control plane Machine: its infrastructure is ready, and the
-// workload cluster has its Node and counts as initialised. That shows in every Cluster that shares workload.
+// Boot simulates a provider and kubeadm for a control plane Machine: its infrastructure is ready, and the
+// workload cluster has its Node and counts as initialised. This affects every Cluster that shares workload.
 func (m *Management) Boot(ctx context.Context, machine *clusterv1.Machine, workload *APIServer) error {
 	providerID := "demo://" + machine.Name
 	infrastructure, err := m.Referent(ctx, machine.Namespace, machine.Spec.InfrastructureRef)

@@ -48,7 +48,7 @@ func ReadFiles(paths ...string) ([]*unstructured.Unstructured, error) {
 	return all, nil
 }
 
-// Apply applies objects on the server's side, in order, and leaves the arguments as they were.
+// Apply applies objects in order with server-side apply, and does not change them.
 func (s *APIServer) Apply(ctx context.Context, objects ...*unstructured.Unstructured) error {
 	for _, object := range objects {
 		err := s.Client.Apply(ctx, client.ApplyConfigurationFromUnstructured(object.DeepCopy()), client.FieldOwner("e2e"), client.ForceOwnership)
@@ -59,7 +59,7 @@ func (s *APIServer) Apply(ctx context.Context, objects ...*unstructured.Unstruct
 	return nil
 }
 
-// Poll calls check until it returns nil. It gives up with the last error, after long enough for a busy machine.
+// Poll calls check until it returns nil. After a timeout that suits a busy machine, it returns the last error.
 func Poll(ctx context.Context, check func() error) error {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
 	defer cancel()

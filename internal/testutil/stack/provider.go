@@ -28,7 +28,7 @@ var (
 )
 
 // InstallStandIns installs a schemaless CRD for each provider's template kind, and for the kind that is made from it.
-// It passes over other kinds, kubeadm's among them, so it can be given those of a whole file.
+// It skips other kinds, kubeadm's among them, so it can be given those of a whole file.
 func (s *APIServer) InstallStandIns(ctx context.Context, kinds ...schema.GroupVersionKind) error {
 	var needed []schema.GroupVersionKind
 	for _, kind := range kinds {
@@ -81,7 +81,7 @@ func standIn(kind schema.GroupVersionKind) *apiextensionsv1.CustomResourceDefini
 	return crd
 }
 
-// Provision does an infrastructure provider's part: it gives the Cluster an endpoint on loopback and reports the
+// Provision simulates an infrastructure provider: it gives the Cluster an endpoint on loopback and reports the
 // infrastructure ready. Cluster API then makes the kubeconfig Secret and the first machine's user data.
 // Nothing answers at the endpoint if workload is nil.
 func (m *Management) Provision(ctx context.Context, key client.ObjectKey, workload *APIServer) error {
@@ -103,7 +103,7 @@ func (m *Management) Provision(ctx context.Context, key client.ObjectKey, worklo
 			return err
 		}
 	}
-	// On the Cluster, since a class's patches may hold the infrastructure's endpoint at an address that is not ours.
+	// The endpoint is set on the Cluster, because a class's patches may keep the infrastructure's at another address.
 	before := cluster.DeepCopy()
 	cluster.Spec.ControlPlaneEndpoint = clusterv1.APIEndpoint{Host: "127.0.0.1", Port: int32(port)}
 	if err := m.Client.Patch(ctx, cluster, client.MergeFrom(before)); err != nil {
@@ -118,8 +118,8 @@ func (m *Management) Provision(ctx context.Context, key client.ObjectKey, worklo
 
 var provisioned = client.RawPatch(types.MergePatchType, []byte(`{"status": {"initialization": {"provisioned": true}}}`))
 
-// shareCredentials brings the workload API server's own CA, so that any kubeconfig that Cluster API makes works there.
-// It brings the first kubeconfig too: without one, Cluster API's first connection fails and the next is 30 s away.
+// shareCredentials stores the workload API server's own CA, so that any kubeconfig that Cluster API makes works there.
+// It stores the first kubeconfig too: without one, Cluster API's first connection fails and the next is 30 s away.
 func (m *Management) shareCredentials(ctx context.Context, cluster client.ObjectKey, workload *APIServer) error {
 	kubeconfig, err := os.ReadFile(workload.Kubeconfig)
 	if err != nil {

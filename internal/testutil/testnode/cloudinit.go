@@ -63,7 +63,7 @@ func (c *cloudInit) read(t T, userData []byte) Node {
 	check(t, c.requests.Encode(string(userData)))
 	check(t, c.responses.Decode(&response))
 	if response.Error != "" {
-		t.Fatalf("cloud-init objects to the user data: %s\n%s", response.Error, userData)
+		t.Fatalf("cloud-init rejects the user data: %s\n%s", response.Error, userData)
 	}
 	return response.Node
 }

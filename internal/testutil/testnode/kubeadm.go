@@ -42,7 +42,7 @@ func (r *Root) Kubeadm(args ...string) string {
 	return string(output)
 }
 
-// RecordKubeadmEnvironment has the boot note the environment that it runs kubeadm in.
+// RecordKubeadmEnvironment makes the boot record the environment that it runs kubeadm in.
 func (r *Root) RecordKubeadmEnvironment() *Root {
 	r.Program("kubeadm", `env >"$CAPIVARA_ROOT/kubeadm.env"`)
 	return r

@@ -44,7 +44,7 @@ func (m Machine) Read(t testing.TB) Node {
 	return Read(t, m.UserData(t))
 }
 
-// Read parses user data with its real consumer, and fails the test on anything that the consumer objects to.
+// Read parses user data with its real consumer, and fails the test on any error or warning.
 func Read(t testing.TB, userData []byte) Node {
 	t.Helper()
 	if isIgnition(userData) {
@@ -73,9 +73,9 @@ func readIgnition(t T, userData []byte) Node {
 	config, report, err := ignition.Parse(userData)
 	check(t, err)
 	for _, entry := range report.Entries {
-		// The bootstrap provider's own empty security section always earns this one.
+		// The bootstrap provider's own empty security section always causes this warning.
 		if entry.Message != "Config has unrecognized key: tls" {
-			t.Fatalf("Ignition objects to the user data: %s", entry)
+			t.Fatalf("Ignition rejects the user data: %s", entry)
 		}
 	}
 	node := Node{Files: map[string]File{}, Users: map[string]User{}}
@@ -106,7 +106,7 @@ func readIgnition(t T, userData []byte) Node {
 	return node
 }
 
-// sudoRule reads /etc/sudoers.d as sudo does, which passes over names with a dot.
+// sudoRule reads /etc/sudoers.d as sudo does, which skips names with a dot.
 func (n Node) sudoRule(user string) string {
 	for path, file := range n.Files {
 		name, isSudoers := strings.CutPrefix(path, "/etc/sudoers.d/")

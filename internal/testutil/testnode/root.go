@@ -17,7 +17,7 @@ type Root struct {
 	script string
 }
 
-// NewRoot returns a root in which every program that would change this machine only notes that it was called.
+// NewRoot returns a root in which every program that would change this machine only records that it was called.
 func NewRoot(t testing.TB) *Root {
 	t.Helper()
 	r := &Root{Dir: t.TempDir(), t: t}
@@ -33,7 +33,7 @@ func NewRoot(t testing.TB) *Root {
 // Path returns where a path of the node lies on this machine.
 func (r *Root) Path(path string) string { return filepath.Join(r.Dir, path) }
 
-// Program puts a shell script on the node's PATH. Each call is noted in Calls.
+// Program puts a shell script on the node's PATH. Each call is recorded in Calls.
 func (r *Root) Program(name, script string) {
 	r.t.Helper()
 	r.write("/programs/"+name, "#!/bin/sh\necho "+name+` "$@" >>"$CAPIVARA_ROOT/calls"`+"\n"+script+"\n", 0o700)

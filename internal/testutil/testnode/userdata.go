@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/cluster-api/bootstrap/kubeadm/pkg/types/upstream"
 )
 
-// T is what the parts of this package that need no scratch folder ask of a test, so that property tests can use them.
+// T is the part of testing.T that rapid also has, so that property tests can call the functions that take it.
 type T interface {
 	Helper()
 	Fatalf(format string, args ...any)
@@ -81,7 +81,7 @@ func (m Machine) renderInit(t T, spec *bootstrapv1.KubeadmConfigSpec, base cloud
 
 func (m Machine) renderJoin(t T, spec *bootstrapv1.KubeadmConfigSpec, base cloudinit.BaseUserData) (userData []byte, err error) {
 	spec.JoinConfiguration.Discovery.BootstrapToken = bootstrapv1.BootstrapTokenDiscovery{
-		// kubeadm's dry run of a join signs its make-believe cluster with this token.
+		// kubeadm's dry run of a join signs its fake cluster with this token.
 		APIServerEndpoint: m.Endpoint, Token: "abcdef.abcdef0123456789", UnsafeSkipCAVerification: new(true),
 	}
 	input := &cloudinit.NodeInput{BaseUserData: base}
