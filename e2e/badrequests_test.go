@@ -76,7 +76,7 @@ func TestBadRequestsAreRefusedWhileOtherCallsGoOn(t *testing.T) {
 		flood.Go(func() {
 			status, answer, err := fixture.Caller(server).Post(t.Context(), traffic.GeneratePatchesPath, endless{})
 			if err != nil || !slices.Contains([]int{408, 413, 503}, status) {
-				t.Errorf("an endless body: want it refused as too slow, too large or one too many, got %d %s, %v", status, answer, err)
+				t.Errorf("an endless body: want it refused as too slow, too large or because the server is busy, got %d %s, %v", status, answer, err)
 			}
 		})
 	}

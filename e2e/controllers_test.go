@@ -18,35 +18,35 @@ import (
 	"capivara.dev/capivara/internal/testutil/fixture"
 )
 
-// watched is a Cluster and one of Capivara's conditions on it, with the waits that the controllers' tests share.
-type watched struct {
+// clusterCondition is a Cluster and one of Capivara's conditions on it, with the waits that the controllers' tests share.
+type clusterCondition struct {
 	t         *testing.T
 	ns        *fixture.Namespace
 	cluster   *clusterv1.Cluster
 	condition string
 }
 
-func watchKubeconfig(t *testing.T, ns *fixture.Namespace, cluster *clusterv1.Cluster) watched {
-	return watched{t, ns, cluster, "KubeconfigMetadataApplied"}
+func watchKubeconfig(t *testing.T, ns *fixture.Namespace, cluster *clusterv1.Cluster) clusterCondition {
+	return clusterCondition{t, ns, cluster, "KubeconfigMetadataApplied"}
 }
 
-func watchDelivery(t *testing.T, ns *fixture.Namespace, cluster *clusterv1.Cluster) watched {
-	return watched{t, ns, cluster, "WorkloadSecretsDelivered"}
+func watchDelivery(t *testing.T, ns *fixture.Namespace, cluster *clusterv1.Cluster) clusterCondition {
+	return clusterCondition{t, ns, cluster, "WorkloadSecretsDelivered"}
 }
 
-func (w watched) set(name, value string) {
+func (w clusterCondition) set(name, value string) {
 	w.t.Helper()
 	w.ns.SetVariables(w.cluster, fixture.Variables{name: value})
 }
 
-func (w watched) pause(paused bool) {
+func (w clusterCondition) pause(paused bool) {
 	w.t.Helper()
 	w.ns.Update(w.cluster, func() { w.cluster.Spec.Paused = &paused })
 	w.ns.WaitCondition(w.cluster, clusterv1.PausedCondition, conditions.BoolToStatus(paused))
 }
 
 // waitReason waits for a reason, "" for no condition, and a message that has all the parts.
-func (w watched) waitReason(reason string, parts ...string) {
+func (w clusterCondition) waitReason(reason string, parts ...string) {
 	w.t.Helper()
 	fixture.Eventually(w.t, fmt.Sprintf("%s has the reason %q and says %q", w.condition, reason, parts), func() error {
 		cluster := &clusterv1.Cluster{}
@@ -64,7 +64,7 @@ func (w watched) waitReason(reason string, parts ...string) {
 	})
 }
 
-func (w watched) events() []corev1.Event {
+func (w clusterCondition) events() []corev1.Event {
 	w.t.Helper()
 	var events corev1.EventList
 	fixture.Must(w.t, w.ns.Client.List(w.t.Context(), &events, client.InNamespace(w.ns.Name),
@@ -72,7 +72,7 @@ func (w watched) events() []corev1.Event {
 	return events.Items
 }
 
-func (w watched) waitEvent(eventType, reason, part string) {
+func (w clusterCondition) waitEvent(eventType, reason, part string) {
 	w.t.Helper()
 	fixture.Eventually(w.t, "there is an Event "+reason, func() error {
 		var seen []string
@@ -86,8 +86,8 @@ func (w watched) waitEvent(eventType, reason, part string) {
 	})
 }
 
-// parcels returns the payload Secrets and ClusterResourceSets that Capivara keeps for the Cluster.
-func (w watched) parcels() ([]corev1.Secret, []addonsv1.ClusterResourceSet) {
+// payloads returns the payload Secrets and ClusterResourceSets that Capivara keeps for the Cluster.
+func (w clusterCondition) payloads() ([]corev1.Secret, []addonsv1.ClusterResourceSet) {
 	w.t.Helper()
 	var payloads corev1.SecretList
 	var sets addonsv1.ClusterResourceSetList
@@ -97,10 +97,10 @@ func (w watched) parcels() ([]corev1.Secret, []addonsv1.ClusterResourceSet) {
 	return payloads.Items, sets.Items
 }
 
-func (w watched) waitParcels(count int) {
+func (w clusterCondition) waitPayloads(count int) {
 	w.t.Helper()
-	fixture.Eventually(w.t, fmt.Sprintf("there are %d parcels", count), func() error {
-		if payloads, sets := w.parcels(); len(payloads) != count || len(sets) != count {
+	fixture.Eventually(w.t, fmt.Sprintf("there are %d payloads", count), func() error {
+		if payloads, sets := w.payloads(); len(payloads) != count || len(sets) != count {
 			return fmt.Errorf("there are %d payloads and %d sets", len(payloads), len(sets))
 		}
 		return nil

@@ -50,7 +50,7 @@ func TestEachDeliveryFailureIsReportedAndClears(t *testing.T) {
 	ns.Update(healthy, func() { healthy.Data["a"] = []byte("2") })
 	waitCopy(t, ns.Name, "healthy", map[string]string{"a": "2"})
 	waitCopy(t, ns.Name, "source", good)
-	w.waitParcels(4)
+	w.waitPayloads(4)
 	ns.Update(source, func() { source.Data = secretData(good) })
 	w.waitReason("Unparsable", "Secret manifests: key m")
 	ns.Update(manifests, func() { manifests.Data["m"] = []byte(manifest) })
@@ -63,15 +63,15 @@ func TestEachDeliveryFailureIsReportedAndClears(t *testing.T) {
 	ns.Update(class, func() { class.Spec.Patches[0].External.Settings = nil })
 	w.waitReason("Delivered")
 
-	// A Secret's type cannot change, so one of another type is in the way.
-	obstacle := waitCopy(t, ns.Name, "source", good)
-	fixture.Must(t, workload.Client.Delete(t.Context(), obstacle))
-	obstacle = &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: ns.Name, Name: "source"}, Type: "example.com/other"}
-	fixture.Must(t, workload.Client.Create(t.Context(), obstacle))
+	// A Secret's type cannot change, so one of another type blocks the delivery.
+	blocking := waitCopy(t, ns.Name, "source", good)
+	fixture.Must(t, workload.Client.Delete(t.Context(), blocking))
+	blocking = &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: ns.Name, Name: "source"}, Type: "example.com/other"}
+	fixture.Must(t, workload.Client.Create(t.Context(), blocking))
 	good["token"] += "-rotated"
 	ns.Update(source, func() { source.Data = secretData(good) })
 	w.waitReason("ApplyFailed", "Secret "+ns.Name+"/source", "another type")
-	fixture.Must(t, workload.Client.Delete(t.Context(), obstacle))
+	fixture.Must(t, workload.Client.Delete(t.Context(), blocking))
 	w.waitReason("Delivered")
 	waitCopy(t, ns.Name, "source", good)
 
@@ -99,7 +99,7 @@ func TestObjectWithOurNameIsReportedNotTaken(t *testing.T) {
 	w := watchDelivery(t, ns, ns.CreateCluster(fixture.Cluster{Variables: fixture.Variables{"workloadSecrets": `[{secretName: source}]`}}))
 
 	w.waitReason("NameConflict", "ClusterResourceSet "+name)
-	w.waitParcels(0)
+	w.waitPayloads(0)
 	ns.Create(secret)
 	fixture.Must(t, ns.Client.Delete(t.Context(), set))
 	w.waitReason("NameConflict", "Secret "+name)
@@ -109,7 +109,7 @@ func TestObjectWithOurNameIsReportedNotTaken(t *testing.T) {
 
 	fixture.Must(t, ns.Client.Delete(t.Context(), secret))
 	w.waitReason("WaitingForControlPlane")
-	w.waitParcels(1)
+	w.waitPayloads(1)
 }
 
 func TestTwoEntriesWithOneTargetAreRefused(t *testing.T) {
@@ -120,7 +120,7 @@ func TestTwoEntriesWithOneTargetAreRefused(t *testing.T) {
 	w := watchDelivery(t, ns, ns.CreateCluster(fixture.Cluster{Variables: fixture.Variables{"openstack": `{cloudConfig: {credentials: {secretName: a}}}`}}))
 
 	w.set("workloadSecrets", `[{secretName: a, target: {name: cloud-config}}]`)
-	w.waitReason("DuplicateTarget", "workloadSecrets[0]: openstack.cloudConfig already delivers kube-system/cloud-config")
+	w.waitReason("DuplicateTarget", "workloadSecrets[0]: cannot deliver kube-system/cloud-config", "cloudConfig has the same target")
 	refusal := ns.WaitCondition(w.cluster, clusterv1.ClusterTopologyReconciledCondition, metav1.ConditionFalse)
 	if !strings.Contains(refusal.Message, "has the same target") {
 		t.Errorf("the hook said %q", refusal.Message)
@@ -136,12 +136,12 @@ func TestDeletedClusterLeavesNoDeliveryBehind(t *testing.T) {
 	ns.CreateClass(fixture.Class{})
 	source := deliverable("source", map[string]string{"a": "b"})
 	ns.Create(source)
-	w := delivering(t, ns, "test", `[{secretName: source, target: {namespace: NS}}]`)
+	w := createDeliveringCluster(t, ns, "test", `[{secretName: source, target: {namespace: NS}}]`)
 	w.waitReason("Delivered")
-	w.waitParcels(2)
+	w.waitPayloads(2)
 
 	fixture.Must(t, ns.Client.Delete(t.Context(), w.cluster))
-	w.waitParcels(0)
+	w.waitPayloads(0)
 	fixture.Eventually(t, "the binding is gone too", func() error {
 		var bindings addonsv1.ClusterResourceSetBindingList
 		fixture.Must(t, ns.Client.List(t.Context(), &bindings, client.InNamespace(ns.Name)))

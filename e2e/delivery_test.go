@@ -17,9 +17,9 @@ import (
 	"capivara.dev/capivara/internal/testutil/stack"
 )
 
-// delivering creates a Cluster with these workloadSecrets, in which NS stands for the test's
+// createDeliveringCluster creates a Cluster with these workloadSecrets, in which NS stands for the test's
 // namespace, and connects it to the workload cluster.
-func delivering(t *testing.T, ns *fixture.Namespace, name, entries string) watched {
+func createDeliveringCluster(t *testing.T, ns *fixture.Namespace, name, entries string) clusterCondition {
 	t.Helper()
 	cluster := fixture.Cluster{Name: name, Variables: fixture.Variables{"workloadSecrets": strings.ReplaceAll(entries, "NS", ns.Name)}}.Object()
 	ns.Create(cluster)
@@ -45,7 +45,7 @@ func TestSourceWithAnotherOwnerIsDeliveredAndRotated(t *testing.T) {
 	}
 
 	// The longest name that a Cluster can have.
-	w := delivering(t, ns, strings.Repeat("long.", 12)+"est", `[{secretName: source, target: {namespace: NS}}]`)
+	w := createDeliveringCluster(t, ns, strings.Repeat("long.", 12)+"est", `[{secretName: source, target: {namespace: NS}}]`)
 	w.waitReason("Delivered")
 	waitCopy(t, ns.Name, "source", data)
 	unwritten()
@@ -57,9 +57,9 @@ func TestSourceWithAnotherOwnerIsDeliveredAndRotated(t *testing.T) {
 
 	w.pause(true)
 	ns.Update(source, func() { source.Data["token"] = []byte("third") })
-	before, _ := w.parcels()
+	before, _ := w.payloads()
 	fixture.Consistently(t, 2*time.Second, "a paused Cluster's payloads stay", func() error {
-		now, _ := w.parcels()
+		now, _ := w.payloads()
 		return sameAs(before, now)
 	})
 	w.pause(false)
@@ -67,7 +67,7 @@ func TestSourceWithAnotherOwnerIsDeliveredAndRotated(t *testing.T) {
 	waitCopy(t, ns.Name, "source", data)
 
 	w.set("workloadSecrets", "")
-	w.waitParcels(0)
+	w.waitPayloads(0)
 	w.waitReason("")
 	w.waitEvent(corev1.EventTypeNormal, "DeliveryStopped", "Secret "+ns.Name+"/source. The copy in the workload cluster stays")
 	copied := waitCopy(t, ns.Name, "source", data)
@@ -99,7 +99,7 @@ func TestDeliveryKeepsTypesNamespacesAndManifests(t *testing.T) {
 	manifests.Type = addonsv1.ClusterResourceSetSecretType
 	ns.Create(pair, manifests)
 
-	w := delivering(t, ns, "test", `
+	w := createDeliveringCluster(t, ns, "test", `
 - {secretName: pair, target: {namespace: NS, name: whole}}
 - {secretName: pair, target: {namespace: NS, name: public}, keys: [tls.crt]}
 - {secretName: manifests, format: Manifests}`)
@@ -116,7 +116,7 @@ func TestDeliveryKeepsTypesNamespacesAndManifests(t *testing.T) {
 
 	// The documented way to have a deleted copy applied again.
 	fixture.Must(t, workload.Delete(t.Context(), waitCopy(t, ns.Name, "whole", nil)))
-	_, sets := w.parcels()
+	_, sets := w.payloads()
 	for _, set := range sets {
 		if strings.HasSuffix(set.Annotations["capivara.dev/delivers"], "/whole") {
 			fixture.Must(t, ns.Client.Delete(t.Context(), &set))
@@ -132,17 +132,17 @@ func TestDeliveryPicksUpItsObjectsAfterARestore(t *testing.T) {
 	ns.CreateClass(fixture.Class{})
 	source := deliverable("source", map[string]string{"token": "first"})
 	ns.Create(source)
-	w := delivering(t, ns, "test", `[{secretName: source, target: {name: NS}}]`)
+	w := createDeliveringCluster(t, ns, "test", `[{secretName: source, target: {name: NS}}]`)
 	w.waitReason("Delivered")
 
 	// A backup brings the objects back with new UIDs, and without owners or field managers.
 	w.pause(true)
-	payloads, sets := w.parcels()
+	payloads, sets := w.payloads()
 	saved := []client.Object{&sets[0], &payloads[0]}
 	for _, object := range saved {
 		fixture.Must(t, ns.Client.Delete(t.Context(), object))
 	}
-	w.waitParcels(0)
+	w.waitPayloads(0)
 	for _, object := range saved {
 		object.SetResourceVersion("")
 		object.SetUID("")
@@ -155,7 +155,7 @@ func TestDeliveryPicksUpItsObjectsAfterARestore(t *testing.T) {
 
 	w.waitReason("SourceMissing")
 	fixture.Eventually(t, "the restored objects belong to the Cluster", func() error {
-		payloads, sets := w.parcels()
+		payloads, sets := w.payloads()
 		if len(payloads) != 1 || len(sets) != 1 {
 			return fmt.Errorf("there are %d payloads and %d sets", len(payloads), len(sets))
 		}

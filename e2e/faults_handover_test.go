@@ -27,10 +27,10 @@ func (in *installation) killLeaderBetweenWrites(t *testing.T) {
 		kill()
 		http.Error(w, "this write is lost", http.StatusInternalServerError)
 	})
-	trap := &admissionv1.ValidatingWebhookConfiguration{
-		ObjectMeta: metav1.ObjectMeta{Name: "trap"},
+	webhook := &admissionv1.ValidatingWebhookConfiguration{
+		ObjectMeta: metav1.ObjectMeta{Name: "kill-leader"},
 		Webhooks: []admissionv1.ValidatingWebhook{{
-			Name:                    "trap.example.com",
+			Name:                    "kill-leader.example.com",
 			ClientConfig:            admissionv1.WebhookClientConfig{URL: &url, CABundle: in.CA.Cert},
 			AdmissionReviewVersions: []string{"v1"},
 			SideEffects:             new(admissionv1.SideEffectClassNone),
@@ -40,7 +40,7 @@ func (in *installation) killLeaderBetweenWrites(t *testing.T) {
 			}},
 		}},
 	}
-	fixture.Must(t, in.Client.Create(t.Context(), trap))
+	fixture.Must(t, in.Client.Create(t.Context(), webhook))
 	time.Sleep(time.Second) // The API server gives no sign of when a webhook takes effect.
 
 	ns.Create(deliverable("second", map[string]string{"token": "late"}))
@@ -51,19 +51,19 @@ func (in *installation) killLeaderBetweenWrites(t *testing.T) {
 	case <-time.After(2 * time.Minute):
 		t.Fatal("the leader never asked for the set")
 	}
-	if payloads, sets := watchDelivery(t, ns, in.probe.cluster).parcels(); len(payloads) != 2 || len(sets) != 1 {
+	if payloads, sets := watchDelivery(t, ns, in.probe.cluster).payloads(); len(payloads) != 2 || len(sets) != 1 {
 		t.Fatalf("the leader did not die between the two writes: %d payloads, %d sets", len(payloads), len(sets))
 	}
-	fixture.Must(t, in.Client.Delete(t.Context(), trap))
+	fixture.Must(t, in.Client.Delete(t.Context(), webhook))
 
 	in.probe.wantDelivered(t, "second", "late")
-	in.probe.wantParcels(t, 2)
+	in.probe.wantPayloads(t, 2)
 
-	// The new leader also mends what it did not make.
+	// The new leader also repairs the objects that the old leader made.
 	_, err := ns.Kubectl("", "annotate", "clusterresourcesets", "--all", "capivara.dev/delivers-")
 	fixture.Must(t, err)
 	fixture.Eventually(t, "each set says again what it delivers", func() error {
-		_, sets := watchDelivery(t, ns, in.probe.cluster).parcels()
+		_, sets := watchDelivery(t, ns, in.probe.cluster).payloads()
 		for _, set := range sets {
 			if set.Annotations["capivara.dev/delivers"] == "" {
 				return fmt.Errorf("%s does not", set.Name)
@@ -72,7 +72,7 @@ func (in *installation) killLeaderBetweenWrites(t *testing.T) {
 		return nil
 	})
 	ns.SetVariables(in.probe.cluster, fixture.Variables{"workloadSecrets": "[" + entries + "]"})
-	in.probe.wantParcels(t, 1)
+	in.probe.wantPayloads(t, 1)
 	fixture.Must(t, leader.Start(t.Context()))
 }
 
@@ -100,7 +100,7 @@ func (in *installation) move(t *testing.T) {
 	fixture.Must(t, target.Boot(t.Context(), machine, p.workload))
 	p.cluster = p.ns.WaitReconciled(p.cluster.Name)
 	p.wantControllersWork(t)
-	p.wantParcels(t, 1)
+	p.wantPayloads(t, 1)
 
 	fixture.Must(t, p.ns.Unchanged(before)())
 	moved := &clusterv1.Machine{ObjectMeta: metav1.ObjectMeta{Namespace: machine.Namespace, Name: machine.Name}}

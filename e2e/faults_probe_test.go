@@ -32,7 +32,7 @@ func newProbe(t *testing.T, m *stack.Management, workload *stack.APIServer) *pro
 	cluster := fixture.Cluster{
 		Variables: fixture.Variables{
 			"ntp":             "{servers: [time.example.com]}",
-			"kubeconfig":      "{fromCluster: {labels: [round]}}",
+			"kubeconfig":      "{fromCluster: {labels: [revision]}}",
 			"workloadSecrets": fmt.Sprintf("[{secretName: source, target: {namespace: default, name: %s}}]", ns.Name),
 		},
 		MachineDeployments: map[string]fixture.Variables{"md-0": nil},
@@ -47,19 +47,19 @@ func newProbe(t *testing.T, m *stack.Management, workload *stack.APIServer) *pro
 // wantControllersWork changes a label and rotates the source, and waits until both have arrived.
 func (p *probe) wantControllersWork(t *testing.T) {
 	t.Helper()
-	ns, round := p.ns.For(t), rand.Text()
+	ns, revision := p.ns.For(t), rand.Text()
 	source := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: ns.Name, Name: "source"}}
-	ns.Update(source, func() { source.Data["token"] = []byte(round) })
-	ns.Update(p.cluster, func() { metav1.SetMetaDataLabel(&p.cluster.ObjectMeta, "round", round) })
+	ns.Update(source, func() { source.Data["token"] = []byte(revision) })
+	ns.Update(p.cluster, func() { metav1.SetMetaDataLabel(&p.cluster.ObjectMeta, "revision", revision) })
 
 	fixture.Eventually(t, "the label is on the kubeconfig Secret", func() error {
 		kubeconfig := &corev1.Secret{}
-		if err := ns.Client.Get(t.Context(), ns.Key(p.cluster.Name+"-kubeconfig"), kubeconfig); err != nil || kubeconfig.Labels["round"] == round {
+		if err := ns.Client.Get(t.Context(), ns.Key(p.cluster.Name+"-kubeconfig"), kubeconfig); err != nil || kubeconfig.Labels["revision"] == revision {
 			return err
 		}
 		return fmt.Errorf("it has %v", kubeconfig.Labels)
 	})
-	p.wantDelivered(t, ns.Name, round)
+	p.wantDelivered(t, ns.Name, revision)
 }
 
 func (p *probe) wantDelivered(t *testing.T, name, token string) {
@@ -74,12 +74,12 @@ func (p *probe) wantDelivered(t *testing.T, name, token string) {
 	p.ns.For(t).WaitCondition(p.cluster, "WorkloadSecretsDelivered", metav1.ConditionTrue)
 }
 
-// wantParcels waits until Capivara has that many payloads and as many sets, all owned by the Cluster as it is now.
-func (p *probe) wantParcels(t *testing.T, want int) {
+// wantPayloads waits until Capivara has that many payloads and as many sets, all owned by the Cluster as it is now.
+func (p *probe) wantPayloads(t *testing.T, want int) {
 	t.Helper()
 	delivery := watchDelivery(t, p.ns.For(t), p.cluster)
-	delivery.waitParcels(want)
-	payloads, sets := delivery.parcels()
+	delivery.waitPayloads(want)
+	payloads, sets := delivery.payloads()
 	for i := range want {
 		for _, owners := range [][]metav1.OwnerReference{payloads[i].OwnerReferences, sets[i].OwnerReferences} {
 			if !slices.ContainsFunc(owners, func(owner metav1.OwnerReference) bool { return owner.UID == p.cluster.UID }) {

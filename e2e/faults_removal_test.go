@@ -29,9 +29,10 @@ func (in *installation) remove(t *testing.T) {
 	ns.SetVariables(cluster, fixture.Variables{"ntp": "", "kubeconfig": "", "workloadSecrets": ""})
 	watchKubeconfig(t, ns, cluster).waitReason("")
 	watchDelivery(t, ns, cluster).waitReason("")
-	in.probe.wantParcels(t, 0)
+	in.probe.wantPayloads(t, 0)
 	kubeconfig := &corev1.Secret{}
-	if ns.Get(cluster.Name+"-kubeconfig", kubeconfig); kubeconfig.Labels["round"] != "" {
+	ns.Get(cluster.Name+"-kubeconfig", kubeconfig)
+	if kubeconfig.Labels["revision"] != "" {
 		t.Errorf("the conditions are gone, but the kubeconfig Secret has %v", kubeconfig.Labels)
 	}
 

@@ -220,7 +220,7 @@ func (in *installation) startLoad(t *testing.T) *traffic.Load {
 	return traffic.StartLoad(t.Context(), 4, 20*time.Millisecond, func(ctx context.Context) error { return caller.Patch(ctx, request) })
 }
 
-func TestBrokenClustersHoldUpNoOther(t *testing.T) {
+func TestBrokenClustersDoNotBlockOthers(t *testing.T) {
 	t.Parallel()
 	p := newProbe(t, fixture.Management(t), fixture.Workload(t))
 	ns := p.ns

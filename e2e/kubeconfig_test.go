@@ -19,7 +19,7 @@ import (
 type metadataKeys = map[string]string
 
 // kubeconfigHas checks all the Secret's labels, apart from Cluster API's one, and all its annotations.
-func (w watched) kubeconfigHas(labels, annotations metadataKeys) func() error {
+func (w clusterCondition) kubeconfigHas(labels, annotations metadataKeys) func() error {
 	return func() error {
 		secret := w.kubeconfig()
 		want := metadataKeys{clusterv1.ClusterNameLabel: w.cluster.Name}
@@ -28,7 +28,7 @@ func (w watched) kubeconfigHas(labels, annotations metadataKeys) func() error {
 	}
 }
 
-func (w watched) kubeconfig() *corev1.Secret {
+func (w clusterCondition) kubeconfig() *corev1.Secret {
 	w.t.Helper()
 	secret := &corev1.Secret{}
 	w.ns.Get(w.cluster.Name+"-kubeconfig", secret)
@@ -83,7 +83,7 @@ fromCluster: {labels: ["*"], annotations: [example.com/*, kubectl.*]}`}})
 	fixture.Eventually(t, "the new Secret has the keys", w.kubeconfigHas(labels, annotations))
 	secret := w.kubeconfig()
 	if secret.UID == first.UID || len(secret.Data["value"]) == 0 {
-		t.Fatalf("the Secret was not made anew by the control plane: %+v", secret.ObjectMeta)
+		t.Fatalf("the Secret was not created again by the control plane: %+v", secret.ObjectMeta)
 	}
 
 	ns.Update(secret, func() {
@@ -103,7 +103,7 @@ fromCluster: {labels: ["*"], annotations: [example.com/*, kubectl.*]}`}})
 	w.waitReason("Applied")
 	version := w.kubeconfig().ResourceVersion
 	ns.Update(cluster, func() { cluster.Labels["unselected"] = "x" })
-	fixture.Consistently(t, 2*time.Second, "nothing is written at rest", func() error { return sameAs(version, w.kubeconfig().ResourceVersion) })
+	fixture.Consistently(t, 2*time.Second, "nothing is written while nothing changes", func() error { return sameAs(version, w.kubeconfig().ResourceVersion) })
 
 	w.set("kubeconfig", "")
 	fixture.Eventually(t, "exactly our keys go", w.kubeconfigHas(metadataKeys{"theirs": "1"}, metadataKeys{"theirs": "2"}))
@@ -208,7 +208,7 @@ func TestValueAdmittedBeforeItsClassIsCheckedByTheControllers(t *testing.T) {
 	w.waitReason("InvalidVariable", "kubeconfig", "capivara.dev/deliver")
 	fixture.Must(t, w.kubeconfigHas(nil, nil)())
 	watchDelivery(t, ns, cluster).waitReason("InvalidVariable", "workloadSecrets", "target.name")
-	w.waitParcels(0)
+	w.waitPayloads(0)
 }
 
 func TestRefusedWritesAreReportedAndClear(t *testing.T) {
@@ -228,8 +228,8 @@ func TestRefusedWritesAreReportedAndClear(t *testing.T) {
 	w.waitReason("Applied")
 
 	w = watchDelivery(t, ns, cluster)
-	w.waitParcels(1)
-	payloads, _ := w.parcels()
+	w.waitPayloads(1)
+	payloads, _ := w.payloads()
 	ns.Update(&payloads[0], func() { payloads[0].Immutable = new(true) })
 	ns.Update(source, func() { source.Data["a"] = []byte("2") })
 	w.waitReason("WriteFailed", payloads[0].Name, "immutable")

@@ -48,7 +48,8 @@ func waitCloudFiles(t *testing.T, namespace, name, format, provider string) {
 	} else {
 		want.Global.Secret = "chosen #1"
 	}
-	if want.LoadBalancer.Provider = provider; provider == "ovn" {
+	want.LoadBalancer.Provider = provider
+	if provider == "ovn" {
 		want.LoadBalancer.Method = "SOURCE_IP_PORT"
 	}
 	fixture.Eventually(t, name+" is in the format "+format, func() error {
@@ -63,7 +64,7 @@ func waitCloudFiles(t *testing.T, namespace, name, format, provider string) {
 }
 
 // rolloutState returns all that must change for a machine of the Cluster to be replaced.
-func (w watched) rolloutState() map[string]any {
+func (w clusterCondition) rolloutState() map[string]any {
 	w.t.Helper()
 	cluster := w.ns.WaitReconciled(w.cluster.Name)
 	machine := w.ns.FirstMachine(cluster)
@@ -77,14 +78,14 @@ func (w watched) rolloutState() map[string]any {
 	return state
 }
 
-func (w watched) infrastructure() *unstructured.Unstructured {
+func (w clusterCondition) infrastructure() *unstructured.Unstructured {
 	w.t.Helper()
 	infrastructure, err := w.ns.Referent(w.t.Context(), w.ns.Name, w.cluster.Spec.InfrastructureRef)
 	fixture.Must(w.t, err)
 	return infrastructure
 }
 
-func (w watched) nothingRolledSince(before map[string]any) {
+func (w clusterCondition) nothingRolledSince(before map[string]any) {
 	w.t.Helper()
 	fixture.Consistently(w.t, 2*time.Second, "nothing rolls", func() error { return sameAs(before, w.rolloutState()) })
 	w.ns.WaitCondition(w.ns.FirstMachine(w.cluster), clusterv1.MachineUpToDateCondition, metav1.ConditionTrue)
@@ -100,7 +101,7 @@ func TestClustersShareOneCloudsYAMLAndGetTheirOwnFiles(t *testing.T) {
 		return fmt.Sprintf(`{credentials: {secretName: openstack}, cloudConfig: {target: {namespace: %s, name: %s}, format: %s, loadBalancer: {provider: %s}}}`,
 			ns.Name, name, format, provider)
 	}
-	create := func(name, format, provider string) watched {
+	create := func(name, format, provider string) clusterCondition {
 		cluster := ns.CreateCluster(fixture.Cluster{
 			Name: name, Variables: fixture.Variables{"openstack": value(name, format, provider)},
 			MachineDeployments: map[string]fixture.Variables{"md-0": nil},
@@ -170,5 +171,5 @@ func TestOpenStackExampleDelivers(t *testing.T) {
 	// Alone, credentials need no Secret and give no condition.
 	w.set("openstack", `{credentials: {secretName: absent}}`)
 	w.waitReason("")
-	w.waitParcels(0)
+	w.waitPayloads(0)
 }

@@ -73,7 +73,7 @@ func TestMetricsOnLocalhostAnswerOnEachLoopbackAddress(t *testing.T) {
 		_, err = process.Get(t.Context(), http.DefaultClient, "http://"+net.JoinHostPort(ip, server.DiagnosticsPort.String())+"/metrics")
 		fixture.Must(t, err)
 	}
-	// On Linux all of 127/8 is this machine, so it shows whether the listener took more than it should.
+	// On Linux all of 127/8 is this machine, so it shows whether the server listens on more than localhost.
 	if conn, err := net.DialTimeout("tcp", "127.0.0.2:"+server.DiagnosticsPort.String(), time.Second); err == nil {
 		conn.Close()
 		t.Error("the metrics listen on more than localhost")
@@ -149,7 +149,7 @@ func TestReplacedCertificateIsPickedUpWithNoFailedCall(t *testing.T) {
 	}
 	fixture.Must(t, server.Start(t.Context()))
 
-	// A new connection for each call, since only a handshake meets the certificate.
+	// A new connection for each call, because the certificate is used only in a handshake.
 	caller := fixture.Caller(server)
 	caller.Client.Transport.(*http.Transport).DisableKeepAlives = true
 	load := traffic.StartLoad(t.Context(), 2, 10*time.Millisecond, func(ctx context.Context) error { return caller.Patch(ctx, traffic.SmallRequest()) })
@@ -180,18 +180,19 @@ func TestServeRefusesToStartWithAClearMessage(t *testing.T) {
 	fixture.Must(t, err)
 	t.Cleanup(func() { busy.Close() })
 	for args, want := range map[string]string{
-		"--webhook-cert-name=none":              "--webhook-cert-dir must hold the serving certificate as none and tls.key",
-		"--webhook-client-ca-name=none":         "--webhook-client-ca-name: open ",
-		"--webhook-port=70000":                  `invalid argument "70000" for "--webhook-port"`,
-		"--webhook-port=0":                      "--webhook-port must be from 1 to 65535",
-		"--health-addr=" + busy.Addr().String(): "--health-addr: listen tcp",
-		"--diagnostics-address=8080":            "--diagnostics-address must be host:port",
-		"--diagnostics-address=:8443":           "is not loopback, so the API server must check its callers: no API server is configured",
-		"--controllers=true":                    "(--controllers=false serves the hooks alone): no API server is configured",
-		"--controllers=true --kubeconfig=none":  "reading the kubeconfig: stat none",
-		"--tls-min-version=1.3":                 "TLS flags: unknown tls version",
-		"-v=8":                                  "would log the contents of Secrets",
-		"--vmodule=request=9":                   "would log the contents of Secrets",
+		"--webhook-cert-name=none":                      "--webhook-cert-dir must hold the serving certificate as none and tls.key",
+		"--webhook-client-ca-name=none":                 "--webhook-client-ca-name: open ",
+		"--webhook-port=70000":                          `invalid argument "70000" for "--webhook-port"`,
+		"--webhook-port=0":                              "--webhook-port must be from 1 to 65535",
+		"--health-addr=" + busy.Addr().String():         "--health-addr: listen tcp",
+		"--diagnostics-address=" + busy.Addr().String(): "--diagnostics-address: failed to start",
+		"--diagnostics-address=8080":                    "--diagnostics-address must be host:port",
+		"--diagnostics-address=:8443":                   "is not loopback, so the API server must check its callers: no API server is configured",
+		"--controllers=true":                            "(--controllers=false serves the hooks alone): no API server is configured",
+		"--controllers=true --kubeconfig=none":          "reading the kubeconfig: stat none",
+		"--tls-min-version=1.3":                         "TLS flags: unknown tls version",
+		"-v=8":                                          "would log the contents of Secrets",
+		"--vmodule=request=9":                           "would log the contents of Secrets",
 
 		"--controllers=true --leader-elect-lease-duration=5s": "--leader-elect-lease-duration must exceed",
 	} {

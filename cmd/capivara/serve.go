@@ -27,7 +27,7 @@ func newServeCommand() *cobra.Command {
 		Short: "Answer Cluster API's hooks and run the controllers",
 		Long: `Answer Cluster API's hooks over TLS, and run the controllers for kubeconfig metadata and Secret delivery.
 
-The hooks, health and metrics need nothing but a certificate. The controllers start when the API server and
+The hooks, health and metrics need only a certificate. The controllers start when the API server and
 Cluster API's CRDs are there, and start again by themselves after an outage.`,
 		Example: `  # In a pod, as one of several replicas
   capivara serve --leader-elect --shutdown-delay=5s
@@ -56,25 +56,25 @@ func addServeFlags(fs *pflag.FlagSet, o *server.Options) {
 	fs.StringVar(&o.CertName, "webhook-cert-name", "tls.crt", "The certificate's file in --webhook-cert-dir.")
 	fs.StringVar(&o.KeyName, "webhook-key-name", "tls.key", "The key's file in --webhook-cert-dir.")
 	fs.StringVar(&o.ClientCAName, "webhook-client-ca-name", "",
-		"A CA's file in --webhook-cert-dir. If set, callers of the hooks need a client certificate that it signed.")
+		"The file of a CA certificate in --webhook-cert-dir. If set, callers of the hooks need a client certificate that it signed.")
 	fs.StringVar(&o.HealthAddress, "health-addr", ":9440", "The address of /healthz and /readyz.")
 	fs.DurationVar(&o.ShutdownDelay, "shutdown-delay", 0,
-		"How long the hooks go on after SIGTERM, so that the Service stops sending calls here first.")
+		"How long to keep answering hooks after SIGTERM, so that the Service stops sending calls here first.")
 
 	flags.AddManagerOptions(fs, &o.Manager)
 	diagnostics := fs.Lookup("diagnostics-address")
 	o.Manager.DiagnosticsAddress = "localhost:8080"
 	diagnostics.DefValue = o.Manager.DiagnosticsAddress
-	diagnostics.Usage = "The address of /metrics, or 0 for none. Loopback gets plain HTTP. " +
-		"Any other address gets HTTPS, with callers checked by the API server, and also /debug/pprof."
+	diagnostics.Usage = "The address of /metrics, or 0 for none. A loopback address is served over plain HTTP. " +
+		"Any other address is served over HTTPS, has its callers checked by the API server, and also offers /debug/pprof."
 	fs.Lookup("insecure-diagnostics").Usage = "Serve /metrics over plain HTTP, to anyone, on any --diagnostics-address."
 
 	fs.BoolVar(&o.Controllers, "controllers", true, "Run the controllers, which apply kubeconfig metadata and deliver Secrets.")
 	fs.StringVar(&o.Kubeconfig, "kubeconfig", "", "The management cluster's kubeconfig. Defaults to KUBECONFIG, then ~/.kube/config, then the pod's ServiceAccount.")
-	fs.StringVar(&o.Namespace, "namespace", "", "The only namespace that the controllers watch, for Clusters and their classes alike. Empty means all.")
+	fs.StringVar(&o.Namespace, "namespace", "", "The only namespace that the controllers watch. It must hold both the Clusters and their classes. Empty means all.")
 	fs.BoolVar(&o.LeaderElect, "leader-elect", false,
-		"Run the controllers only while holding a lease in the pod's, or the kubeconfig's, namespace. Every replica serves the hooks.")
-	fs.DurationVar(&o.LeaseDuration, "leader-elect-lease-duration", 15*time.Second, "How long others wait for a silent leader.")
+		"Run the controllers only while holding a lease in the namespace of the pod or of the kubeconfig. Every replica serves the hooks.")
+	fs.DurationVar(&o.LeaseDuration, "leader-elect-lease-duration", 15*time.Second, "How long other replicas wait before they replace a leader that does not renew its lease.")
 	fs.DurationVar(&o.RenewDeadline, "leader-elect-renew-deadline", 10*time.Second, "How long the leader tries to renew before it stops its controllers.")
 	fs.DurationVar(&o.RetryPeriod, "leader-elect-retry-period", 2*time.Second, "The pause between attempts to take or renew the lease.")
 }
@@ -87,7 +87,7 @@ func addLoggingFlags(fs *pflag.FlagSet, logging *logs.Options) {
 		fs.AddFlag(all.Lookup(name))
 	}
 	fs.Lookup("logging-format").Usage = "text or json."
-	fs.Lookup("v").Usage = fmt.Sprintf("How much to log, up to %d. From 2 on, every hook call.", maxVerbosity)
+	fs.Lookup("v").Usage = fmt.Sprintf("How much to log, up to %d. From 2 on, every hook call is logged.", maxVerbosity)
 }
 
 func setUpLogging(logging *logs.Options) error {

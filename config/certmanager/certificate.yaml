@@ -1,5 +1,5 @@
 # Cluster API trusts a new ca.crt at once, while the kubelet takes a minute to hand a new certificate to the pods.
-# A self-signed serving certificate would fail every call in between, so a CA that outlives it signs it.
+# A self-signed serving certificate would fail every call in between, so it is signed by a CA that lasts longer.
 apiVersion: cert-manager.io/v1
 kind: Issuer
 metadata:
@@ -23,7 +23,7 @@ spec:
   duration: 87600h
   privateKey:
     algorithm: ECDSA
-    # With the key kept, the renewed CA vouches for what the old one signed.
+    # The key is kept, so certificates that the old CA signed are still valid under the renewed one.
     rotationPolicy: Never
 ---
 apiVersion: cert-manager.io/v1

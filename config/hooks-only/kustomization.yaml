@@ -1,4 +1,4 @@
-# The hooks without the controllers, and so with no right to Secrets or to anything else.
+# Runs the hooks without the controllers, so it needs no permissions.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 patches:
@@ -7,7 +7,7 @@ patches:
     name: capivara
   patch: |-
     - {op: add, path: /spec/template/spec/containers/0/args/-, value: --controllers=false}
-# These variables need the controllers. Offered without them, they would be accepted and do nothing.
+# These variables need the controllers. If they were offered without the controllers, they would be accepted and do nothing.
 - target:
     kind: ExtensionConfig
     name: capivara

@@ -27,7 +27,7 @@ spec:
         labelSelector:
           matchLabels:
             app.kubernetes.io/name: capivara
-      # Wherever Cluster API's managers can run, this must too.
+      # Capivara must be able to run on every node where Cluster API's managers can.
       tolerations:
       - key: node-role.kubernetes.io/control-plane
         effect: NoSchedule
@@ -65,7 +65,7 @@ spec:
             port: health
           timeoutSeconds: 5
           failureThreshold: 6
-        # Enough for 1,000 Clusters, by docs/performance.md. The limit leaves room for a flood of large requests.
+        # The request is enough for 1,000 Clusters (see docs/performance.md). The limit leaves room for many large requests at once.
         resources:
           requests:
             cpu: 100m

@@ -125,7 +125,7 @@ func (f *fleet) setStatus(i int, phase string) error {
 func (f *fleet) bind(r replica) {
 	ctx := f.t.Context()
 	var payloads corev1.SecretList
-	patiently(f.t, "every Cluster has its payload", func() bool {
+	pollSlowly(f.t, "every Cluster has its payload", func() bool {
 		r.settle()
 		fixture.Must(f.t, f.Client.List(ctx, &payloads, client.HasLabels{"capivara.dev/cluster"}))
 		return len(payloads.Items) == f.size
@@ -140,5 +140,5 @@ func (f *fleet) bind(r replica) {
 		}}}}
 		return client.IgnoreAlreadyExists(f.Client.Create(ctx, binding))
 	})
-	patiently(f.t, "both conditions are true on every Cluster", func() bool { return r.sum("capivara_clusters", "True") == float64(2*f.size) })
+	pollSlowly(f.t, "both conditions are true on every Cluster", func() bool { return r.sum("capivara_clusters", "True") == float64(2*f.size) })
 }

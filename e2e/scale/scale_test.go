@@ -51,7 +51,7 @@ func TestControllersAtScale(t *testing.T) {
 		f.bind(r)
 		r.settle()
 		peak := r.memory("VmHWM")
-		t.Logf("%d Clusters: a restart is through in %s", size, r.restart(size).Round(100*time.Millisecond))
+		t.Logf("%d Clusters: a restart reconciles all of them in %s", size, r.restart(size).Round(100*time.Millisecond))
 		t.Logf("%d Clusters: %.0f MiB resident at rest", size, r.memory("VmRSS"))
 
 		reconciles := r.reconciles()
@@ -76,7 +76,7 @@ func TestControllersAtScale(t *testing.T) {
 		if peak >= 150 {
 			t.Error("the peak is not under 150 MiB")
 		}
-		// They tell of the payloads before the rotation, and the next round writes them anew.
+		// The bindings describe the payloads before the rotation, and the next iteration writes them again.
 		fixture.Must(t, f.Client.DeleteAllOf(t.Context(), &addonsv1.ClusterResourceSetBinding{}, client.InNamespace(namespace)))
 	}
 }
@@ -148,7 +148,7 @@ func (r replica) restart(clusters int) time.Duration {
 	r.Kill()
 	start := time.Now()
 	fixture.Must(r.t, r.Start(r.t.Context()))
-	patiently(r.t, "every Cluster is reconciled", func() bool { return r.reconciles() >= float64(2*clusters) && r.busy() == 0 })
+	pollSlowly(r.t, "every Cluster is reconciled", func() bool { return r.reconciles() >= float64(2*clusters) && r.busy() == 0 })
 	took := time.Since(start)
 	r.settle()
 	if writes := r.writes(); writes != 0 {
@@ -203,8 +203,8 @@ func (r replica) memory(field string) float64 {
 	return kibibytes / 1024
 }
 
-// patiently polls seldom and for long, since the checks are costly and the work is large.
-func patiently(t *testing.T, what string, done func() bool) {
+// pollSlowly checks seldom and waits long, because the checks are costly and the work is large.
+func pollSlowly(t *testing.T, what string, done func() bool) {
 	t.Helper()
 	for deadline := time.Now().Add(5 * time.Minute); !done(); time.Sleep(500 * time.Millisecond) {
 		if time.Now().After(deadline) {

@@ -17,12 +17,12 @@ var clustersMetric = prometheus.NewDesc("capivara_clusters",
 	"Number of Clusters by the status of Capivara's conditions. Only the leader reports it.",
 	[]string{"condition", "status"}, nil)
 
-// conditionMetric counts the cached Clusters at each scrape, so it cannot drift from them.
+// conditionMetric counts the cached Clusters at each scrape, so the count is never out of date.
 type conditionMetric struct {
 	clusters client.Reader
 }
 
-// Start offers the metric while this replica leads, so that a sum over replicas counts each Cluster once.
+// Start registers the metric while this replica leads, so that a sum over replicas counts each Cluster once.
 func (m conditionMetric) Start(ctx context.Context) error {
 	if err := metrics.Registry.Register(m); err != nil {
 		return fmt.Errorf("registering the metric of Clusters: %w", err)
@@ -41,7 +41,7 @@ func (m conditionMetric) Collect(samples chan<- prometheus.Metric) {
 	if err := m.clusters.List(ctx, &clusters, client.UnsafeDisableDeepCopy); err != nil {
 		return // An error would fail the whole scrape, the hooks' metrics included.
 	}
-	for _, conditionType := range []string{kubeconfigCondition, deliveryCondition} {
+	for _, conditionType := range conditionTypes {
 		counts := map[metav1.ConditionStatus]float64{metav1.ConditionTrue: 0, metav1.ConditionFalse: 0, metav1.ConditionUnknown: 0}
 		for i := range clusters.Items {
 			if condition := conditions.Get(&clusters.Items[i], conditionType); condition != nil {

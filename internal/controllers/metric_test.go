@@ -7,12 +7,19 @@ import (
 	"testing/synctest"
 
 	"github.com/prometheus/client_golang/prometheus/testutil"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 )
 
 func TestClustersAreCountedOnlyWhileLeading(t *testing.T) {
-	w := newWorld(t, `[{secretName: missing}]`)
-	w.run(noLimit)
+	scheme := runtime.NewScheme()
+	must(t, AddToScheme(scheme))
+	cluster := &clusterv1.Cluster{ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: "prod"}}
+	cluster.Status.Conditions = []metav1.Condition{{Type: "WorkloadSecretsDelivered", Status: metav1.ConditionFalse}}
+	clusters := fake.NewClientBuilder().WithScheme(scheme).WithObjects(cluster).Build()
 	const leading = `# HELP capivara_clusters Number of Clusters by the status of Capivara's conditions. Only the leader reports it.
 # TYPE capivara_clusters gauge
 capivara_clusters{condition="KubeconfigMetadataApplied",status="False"} 0
@@ -27,7 +34,7 @@ capivara_clusters{condition="WorkloadSecretsDelivered",status="Unknown"} 0
 		for range 2 {
 			lease, lose := context.WithCancel(t.Context())
 			stopped := make(chan error, 1)
-			go func() { stopped <- conditionMetric{clusters: w}.Start(lease) }()
+			go func() { stopped <- conditionMetric{clusters: clusters}.Start(lease) }()
 			synctest.Wait()
 			must(t, testutil.GatherAndCompare(metrics.Registry, strings.NewReader(leading), "capivara_clusters"))
 			lose()

@@ -18,7 +18,7 @@ const globalSection = "Global"
 
 type section map[string]text
 
-// gcfg knows these four escapes and fails on any other, so strconv.Quote will not do.
+// gcfg, which parses cloud.conf, accepts only these four escapes, so strconv.Quote cannot be used.
 var escaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\t", `\t`)
 
 func writeConf(config cluster.CloudConfig, chosen login) ([]byte, error) {
@@ -44,7 +44,7 @@ func writeConf(config cluster.CloudConfig, chosen login) ([]byte, error) {
 		fmt.Fprintf(&conf, "[%s]\n", name)
 		for _, option := range slices.Sorted(maps.Keys(sections[name])) {
 			value := string(sections[name][option])
-			// gcfg drops a carriage return without a word, and stops at the other two.
+			// gcfg silently drops a carriage return, and fails on a NUL or on invalid UTF-8.
 			if strings.ContainsAny(value, "\r\x00") || !utf8.ValidString(value) {
 				return nil, errorf(Unusable, "%s holds a carriage return, a NUL or bytes that are not UTF-8, which %s cannot carry: "+
 					"change it, or for a credential use format CloudsYAML", option, confKey)
@@ -72,7 +72,7 @@ func addSections(sections map[string]section, extra map[string]cluster.Section) 
 }
 
 func globalOptions(config cluster.CloudConfig, l login) section {
-	// Even with a clouds.yaml, its readers take verification and a trust only from here.
+	// Even with a clouds.yaml, TLS verification and the Keystone trust are read only from cloud.conf.
 	options := section{
 		"region":           l.RegionName,
 		"os-endpoint-type": l.Interface,
@@ -110,7 +110,7 @@ func globalOptions(config cluster.CloudConfig, l login) section {
 
 func loadBalancerOptions(lb cluster.LoadBalancer) section {
 	if lb.Provider == "ovn" {
-		// ovn has no other method, and the cloud controller manager's default is one that it lacks.
+		// ovn has no other method, and the cloud controller manager defaults to a different one.
 		lb.Method = cmp.Or(lb.Method, "SOURCE_IP_PORT")
 	}
 	return section{
@@ -119,13 +119,13 @@ func loadBalancerOptions(lb cluster.LoadBalancer) section {
 		"floating-network-id":    text(lb.FloatingNetworkID),
 		"floating-subnet-id":     text(lb.FloatingSubnetID),
 		"subnet-id":              text(lb.SubnetID),
-		"internal-lb":            flag(lb.Internal),
-		"create-monitor":         flag(lb.CreateMonitor),
-		"manage-security-groups": flag(lb.ManageSecurityGroups),
+		"internal-lb":            boolText(lb.Internal),
+		"create-monitor":         boolText(lb.CreateMonitor),
+		"manage-security-groups": boolText(lb.ManageSecurityGroups),
 	}
 }
 
-func flag(value *bool) text {
+func boolText(value *bool) text {
 	if value == nil {
 		return ""
 	}

@@ -13,10 +13,10 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// text is a scalar as it was typed: an unquoted 0123 or yes stays just that.
+// text is a YAML scalar as it was typed. An unquoted 0123 or yes does not become a number or a boolean.
 type text string
 
-// MarshalYAML quotes every value, so that no reader's idea of numbers and booleans matters.
+// MarshalYAML quotes every value, so that no YAML parser reads it as a number or a boolean.
 func (t text) MarshalYAML() (any, error) {
 	return &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: string(t)}, nil
 }
@@ -72,7 +72,7 @@ func (r *region) UnmarshalYAML(node *yaml.Node) error {
 	return node.Decode((*fields)(r))
 }
 
-// readCloud returns the named cloud as it is in one region. Other clouds are not decoded, so
+// readCloud returns the named cloud with the values of one region applied. Other clouds are not decoded, so
 // a mistake in one of them does no harm.
 func readCloud(file []byte, name, regionName string) (cloud, error) {
 	entries, err := readEntries(file)
@@ -108,7 +108,7 @@ func readEntries(file []byte) (map[string]yaml.Node, error) {
 		}
 		for _, name := range slices.Sorted(maps.Keys(document.Clouds)) {
 			entry := document.Clouds[name]
-			// A stray line at this depth is no cloud, and its text must not be listed as a name.
+			// A wrongly indented line may end up here. It may hold a password, so it must not be listed as a cloud's name.
 			if cmp.Or(entry.Alias, &entry).Kind != yaml.MappingNode {
 				continue
 			}
@@ -161,19 +161,19 @@ func unparsable(err error) error {
 	case errors.As(err, new(*yaml.TypeError)):
 		return errorf(Unparsable, "%s has a value of the wrong kind%s: check the indentation, and put quotes around passwords", cloudsKey, place)
 	default:
-		return errorf(Unparsable, "%s is not valid YAML%s: use plain spaces, not tabs or no-break ones, and put quotes around passwords", cloudsKey, place)
+		return errorf(Unparsable, "%s is not valid YAML%s: indent with ordinary spaces, not tabs or no-break spaces, and put quotes around passwords", cloudsKey, place)
 	}
 }
 
 func listNames(names []string) string {
-	const most = 20
-	if len(names) > most {
-		names = append(names[:most:most], "and more")
+	const limit = 20
+	if len(names) > limit {
+		names = append(names[:limit:limit], "and more")
 	}
 	return strings.Join(names, ", ")
 }
 
-// writeCloud returns a clouds.yaml with one cloud, which also serves readers that name none.
+// writeCloud returns a clouds.yaml with one cloud, so it also works for programs that do not name a cloud.
 func writeCloud(name string, chosen login) ([]byte, error) {
 	var file bytes.Buffer
 	encoder := yaml.NewEncoder(&file)

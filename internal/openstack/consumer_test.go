@@ -130,7 +130,7 @@ func logIn(t *testing.T, dir string, files map[string][]byte) (string, error) {
 	})
 }
 
-// keystone stands in for the identity service, over TLS. It knows one user and one application credential.
+// keystone is a fake identity service, served over TLS. It knows one user and one application credential.
 type keystone struct {
 	*httptest.Server
 	ca []byte
@@ -148,7 +148,7 @@ func newKeystone(t *testing.T) keystone {
 	return keystone{server, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})}
 }
 
-// at points a clouds.yaml at the stand-in.
+// at replaces the URL in a clouds.yaml with that of the fake service.
 func (k keystone) at(file string) []byte {
 	return []byte(strings.ReplaceAll(file, "https://keystone.example.com:5000", k.URL))
 }

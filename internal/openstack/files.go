@@ -1,9 +1,9 @@
 // Package openstack turns the clouds.yaml that the infrastructure provider reads into the
 // files that the cloud controller manager and Cinder CSI read in the workload cluster.
 //
-// Those programs understand less of clouds.yaml than the tools that people write it for, and
-// ignore or die on the rest. So nothing is copied through: one cloud is reduced to what a login
-// needs and written anew. No error quotes a value of the file, apart from names of clouds and regions.
+// Those programs understand less of clouds.yaml than OpenStack's command-line tools, and they
+// ignore the rest or exit on it. So the file is not copied: one cloud is reduced to what a login
+// needs, and written again. No error quotes a value of the file, apart from names of clouds and regions.
 package openstack
 
 import (
@@ -17,21 +17,21 @@ import (
 	"capivara.dev/capivara/variables/cluster"
 )
 
-// The keys of the source and of the result. The first two are the infrastructure provider's.
+// The keys of the source and of the result. The infrastructure provider defines the first two.
 const (
 	cloudsKey = "clouds.yaml"
 	caKey     = "cacert"
 	confKey   = "cloud.conf"
 )
 
-// Cause sorts errors by what the user has to mend.
+// Cause says what the user has to fix.
 type Cause int
 
 // The causes of an Error.
 const (
 	// MissingKey means that the source lacks a file.
 	MissingKey Cause = iota
-	// Unparsable means that a file of the source is not what its name says.
+	// Unparsable means that a file of the source is not valid YAML or PEM.
 	Unparsable
 	// Unusable means that clouds.yaml was read, but gives no login that works in a pod.
 	Unusable
@@ -59,17 +59,17 @@ func Files(config cluster.CloudConfig, source map[string][]byte) (map[string][]b
 		return nil, errorf(MissingKey, "it has no key %s", cloudsKey)
 	}
 	name := config.Credentials.CloudName()
-	written, err := readCloud(file, name, config.Region)
+	parsed, err := readCloud(file, name, config.Region)
 	if err != nil {
 		return nil, err
 	}
-	chosen, err := written.reduce()
+	chosen, err := parsed.reduce()
 	if err != nil {
 		return nil, errorf(Unusable, "cloud %q %v", name, err)
 	}
 
 	files := map[string][]byte{}
-	ca, err := findCA(source[caKey], written.CACert, chosen.insecure())
+	ca, err := findCA(source[caKey], parsed.CACert, chosen.insecure())
 	if err != nil {
 		return nil, err
 	}
@@ -78,18 +78,20 @@ func Files(config cluster.CloudConfig, source map[string][]byte) (map[string][]b
 		chosen.CACert = text(path.Join(config.MountPath, caKey))
 	}
 	if config.Format == cluster.FormatCloudsYAML {
-		if files[cloudsKey], err = writeCloud(name, chosen); err != nil {
+		files[cloudsKey], err = writeCloud(name, chosen)
+		if err != nil {
 			return nil, err
 		}
 	}
-	if files[confKey], err = writeConf(config, chosen); err != nil {
+	files[confKey], err = writeConf(config, chosen)
+	if err != nil {
 		return nil, err
 	}
 	return files, nil
 }
 
-// findCA returns the certificates to trust, or nil for the pod's own. What the cloud's cacert
-// field names is a path on another machine, so it only tells that a CA is needed.
+// findCA returns the certificates to trust, or nil to trust the pod's own CAs. The cloud's cacert
+// field usually holds a path on another machine, which tells us only that a CA is needed.
 func findCA(fromKey []byte, field text, insecure bool) ([]byte, error) {
 	ca := bytes.TrimPrefix(fromKey, []byte("\ufeff"))
 	if len(bytes.TrimSpace(ca)) == 0 {

@@ -9,7 +9,8 @@ import (
 	"strings"
 )
 
-// login is a cloud reduced to what its readers understand. gophercloud refuses a login that names
+// login is a cloud reduced to what the cloud controller manager and Cinder CSI understand.
+// gophercloud refuses a login that names
 // one thing twice, such as a user by both name and ID, so each is named once.
 type login struct {
 	Auth               auth  `yaml:"auth"`
@@ -27,11 +28,11 @@ func (l login) insecure() bool { return l.Verify != nil && !*l.Verify }
 
 // reduce returns the login that c describes. Its errors complete the sentence "cloud X ...".
 func (c cloud) reduce() (login, error) {
-	l := login{RegionName: c.RegionName, IdentityAPIVersion: c.IdentityAPIVersion}
-	var err error
-	if l.Auth, err = c.credential(); err != nil {
+	credential, err := c.credential()
+	if err != nil {
 		return login{}, err
 	}
+	l := login{Auth: credential, RegionName: c.RegionName, IdentityAPIVersion: c.IdentityAPIVersion}
 	if l.Auth.ApplicationCredentialSecret != "" {
 		l.AuthType = applicationCredential
 	}
@@ -58,7 +59,7 @@ func (c cloud) credential() (auth, error) {
 	}
 	given := c.Auth
 	if given.URL == "" {
-		return auth{}, c.lacks("auth.auth_url")
+		return auth{}, c.missingField("auth.auth_url")
 	}
 	a := auth{URL: text(strings.TrimSpace(string(given.URL)))}
 	if u, err := url.Parse(string(a.URL)); err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") {
@@ -69,10 +70,12 @@ func (c cloud) credential() (auth, error) {
 	case given.ApplicationCredentialSecret != "" && (given.Password == "" || authType == applicationCredential):
 		// An application credential has its project built in, and Keystone refuses a scope with it.
 		a.ApplicationCredentialSecret = given.ApplicationCredentialSecret
-		if a.ApplicationCredentialID = given.ApplicationCredentialID; a.ApplicationCredentialID != "" {
+		if given.ApplicationCredentialID != "" {
+			a.ApplicationCredentialID = given.ApplicationCredentialID
 			return a, nil
 		}
-		if a.ApplicationCredentialName = given.ApplicationCredentialName; a.ApplicationCredentialName == "" {
+		a.ApplicationCredentialName = given.ApplicationCredentialName
+		if a.ApplicationCredentialName == "" {
 			return auth{}, errors.New("has no auth.application_credential_id")
 		}
 		return c.withUser(a)
@@ -98,7 +101,7 @@ func (c cloud) withUser(a auth) (auth, error) {
 	case c.Auth.UserID != "":
 		a.UserID = c.Auth.UserID
 	case c.Auth.Username != "":
-		return auth{}, c.lacks("auth.user_domain_name")
+		return auth{}, c.missingField("auth.user_domain_name")
 	default:
 		return auth{}, errors.New("has no auth.username or auth.user_id")
 	}
@@ -107,7 +110,8 @@ func (c cloud) withUser(a auth) (auth, error) {
 
 func (c cloud) withScope(a auth) (auth, error) {
 	given := c.Auth
-	if a.TrustID = given.TrustID; a.TrustID != "" {
+	if given.TrustID != "" {
+		a.TrustID = given.TrustID
 		return a, nil
 	}
 	a.ProjectID = cmp.Or(given.ProjectID, given.TenantID)
@@ -117,7 +121,7 @@ func (c cloud) withScope(a auth) (auth, error) {
 	case a.ProjectName != "":
 		projectDomain := cmp.Or(given.projectDomain(), given.sharedDomain(), given.userDomain())
 		if projectDomain == (domain{}) {
-			return auth{}, c.lacks("auth.project_domain_name")
+			return auth{}, c.missingField("auth.project_domain_name")
 		}
 		a.ProjectDomainID, a.ProjectDomainName = projectDomain.id, projectDomain.name
 	default:
@@ -128,8 +132,8 @@ func (c cloud) withScope(a auth) (auth, error) {
 	return a, nil
 }
 
-// lacks reports a field that a profile may hold. Profiles are files of the client's machine.
-func (c cloud) lacks(field string) error {
+// missingField returns the error for a missing field that a profile could hold. A profile is a file on the user's machine.
+func (c cloud) missingField(field string) error {
 	if c.Profile != "" || c.OldProfile != "" {
 		return fmt.Errorf("leaves %s to its profile, which no pod has: write it into %s", field, cloudsKey)
 	}

@@ -46,7 +46,7 @@ func TestAnyPasswordSurvivesBothFormats(t *testing.T) {
 		source := map[string][]byte{"clouds.yaml": []byte(oneCloud(field + strconv.QuoteToASCII(secret)))}
 		for _, format := range formats {
 			files, err := openstack.Files(config(cluster.CloudConfig{Format: format}), source)
-			// No spelling gets these two through gcfg.
+			// gcfg has no way to write these two characters.
 			if format == cluster.FormatCloudConf && strings.ContainsAny(secret, "\r\x00") {
 				if err == nil {
 					t.Fatalf("%q was accepted", secret)

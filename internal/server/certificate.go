@@ -11,10 +11,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/certwatcher"
 )
 
-// certificate is the serving certificate, which follows its files once started, with the TLS flags.
+// certificate is the serving certificate. Once started, it is reloaded when its files change.
 type certificate struct {
 	*certwatcher.CertWatcher
 
+	// options apply this certificate and the TLS flags to a configuration.
 	options      []func(*tls.Config)
 	clientCAPath string
 }
@@ -28,7 +29,10 @@ func loadCertificate(o Options) (*certificate, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--webhook-cert-dir must hold the serving certificate as %s and %s: %w", o.CertName, o.KeyName, err)
 	}
-	c := &certificate{CertWatcher: watcher, options: options}
+	base := func(config *tls.Config) {
+		config.NextProtos, config.GetCertificate = []string{"h2", "http/1.1"}, watcher.GetCertificate
+	}
+	c := &certificate{CertWatcher: watcher, options: append(options, base)}
 	if o.ClientCAName != "" {
 		c.clientCAPath = filepath.Join(o.CertDir, o.ClientCAName)
 	}
@@ -36,19 +40,19 @@ func loadCertificate(o Options) (*certificate, error) {
 }
 
 func (c *certificate) config() *tls.Config {
-	config := &tls.Config{MinVersion: tls.VersionTLS12, NextProtos: []string{"h2", "http/1.1"}, GetCertificate: c.GetCertificate}
+	config := &tls.Config{}
 	for _, apply := range c.options {
 		apply(config)
 	}
 	return config
 }
 
-// hookConfig is config, with client certificates required if there is a CA for them.
+// hookConfig is like config, but requires a client certificate if a client CA is set.
 func (c *certificate) hookConfig() (*tls.Config, error) {
 	if c.clientCAPath == "" {
 		return c.config(), nil
 	}
-	// Handshakes are rare, and reading the CA for each lets it be replaced without a restart.
+	// The CA is read for each handshake, so it can be replaced without a restart. Handshakes are rare.
 	forClient := func(*tls.ClientHelloInfo) (*tls.Config, error) {
 		pool, err := cert.NewPool(c.clientCAPath)
 		if err != nil {

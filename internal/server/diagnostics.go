@@ -8,17 +8,19 @@ import (
 	"net/netip"
 	"strings"
 
-	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"k8s.io/client-go/rest"
-	ctrl "sigs.k8s.io/controller-runtime"
-	ctrlmetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
 	"sigs.k8s.io/controller-runtime/pkg/metrics/filters"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 )
 
 const diagnosticsFlag = "--diagnostics-address"
 
-// diagnosticsEndpoints serves metrics: openly where only this host can ask, and otherwise to whom the API server allows.
-func diagnosticsEndpoints(o Options, certificate *certificate) ([]*endpoint, error) {
+// newDiagnostics returns controller-runtime's metrics server, once for each address to listen on. On loopback anyone
+// may call it. On any other address the API server checks the callers.
+//
+// The options that Cluster API makes from the same flags are not used: they let a caller raise the log level
+// to where Secrets are logged.
+func newDiagnostics(o Options, certificate *certificate) ([]metricsserver.Server, error) {
 	address := o.Manager.DiagnosticsAddress
 	if address == "0" {
 		return nil, nil
@@ -27,62 +29,60 @@ func diagnosticsEndpoints(o Options, certificate *certificate) ([]*endpoint, err
 	if err != nil {
 		return nil, fmt.Errorf("%s must be host:port, or 0 for no metrics: %w", diagnosticsFlag, err)
 	}
-	mux := http.NewServeMux()
-	mux.Handle("GET /metrics", promhttp.HandlerFor(ctrlmetrics.Registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError}))
-
-	if strings.EqualFold(host, "localhost") {
-		var endpoints []*endpoint
-		for _, ip := range loopbackAddresses() {
-			endpoints = append(endpoints, &endpoint{flag: diagnosticsFlag, address: net.JoinHostPort(ip, port), handler: mux})
+	hosts := []string{host}
+	var options metricsserver.Options
+	if ip, _ := netip.ParseAddr(host); strings.EqualFold(host, "localhost") {
+		hosts = loopbackAddresses()
+	} else if !ip.IsLoopback() && !o.Manager.InsecureDiagnostics {
+		filter, err := newAuthFilter(o)
+		if err != nil {
+			return nil, fmt.Errorf("%s=%s is not loopback, so the API server must check its callers: %w", diagnosticsFlag, address, err)
 		}
-		return endpoints, nil
-	}
-	if ip, err := netip.ParseAddr(host); o.Manager.InsecureDiagnostics || (err == nil && ip.IsLoopback()) {
-		return []*endpoint{{flag: diagnosticsFlag, address: address, handler: mux}}, nil
+		options = metricsserver.Options{
+			SecureServing:  true,
+			TLSOpts:        certificate.options,
+			FilterProvider: func(*rest.Config, *http.Client) (metricsserver.Filter, error) { return filter, nil },
+			ExtraHandlers: map[string]http.Handler{
+				"/debug/pprof/":        http.HandlerFunc(pprof.Index),
+				"/debug/pprof/profile": http.HandlerFunc(pprof.Profile),
+				"/debug/pprof/trace":   http.HandlerFunc(pprof.Trace),
+			},
+		}
 	}
 
-	mux.HandleFunc("GET /debug/pprof/", pprof.Index)
-	mux.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
-	mux.HandleFunc("GET /debug/pprof/trace", pprof.Trace)
-	protected, err := requireAuthorization(o, mux)
-	if err != nil {
-		return nil, fmt.Errorf("%s=%s is not loopback, so the API server must check its callers: %w", diagnosticsFlag, address, err)
+	servers := make([]metricsserver.Server, len(hosts))
+	for i, host := range hosts {
+		options.BindAddress = net.JoinHostPort(host, port)
+		servers[i], err = metricsserver.NewServer(options, nil, nil)
+		if err != nil {
+			return nil, err
+		}
 	}
-	return []*endpoint{{flag: diagnosticsFlag, address: address, tls: certificate.config(), handler: protected}}, nil
+	return servers, nil
 }
 
-// loopbackAddresses returns IPv4's and IPv6's, where each exists. Listening on the name would take only one of them,
-// and whichever a resolver says.
+// loopbackAddresses returns the IPv4 loopback address, and the IPv6 one if this machine has it. Listening on the name
+// localhost would use only one of them.
 func loopbackAddresses() []string {
-	var usable []string
-	all := []string{"127.0.0.1", "::1"}
-	for _, ip := range all {
-		if probe, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.ParseIP(ip)}); err == nil {
-			probe.Close()
-			usable = append(usable, ip)
-		}
+	probe, err := net.Listen("tcp", "[::1]:0")
+	if err != nil {
+		return []string{"127.0.0.1"}
 	}
-	if len(usable) == 0 {
-		return all // so that listening reports why
-	}
-	return usable
+	probe.Close()
+	return []string{"127.0.0.1", "::1"}
 }
 
-// requireAuthorization puts a TokenReview and a SubjectAccessReview before next.
-func requireAuthorization(o Options, next http.Handler) (http.Handler, error) {
+// newAuthFilter returns a filter that checks each caller with a TokenReview and a SubjectAccessReview.
+func newAuthFilter(o Options) (metricsserver.Filter, error) {
 	config, _, err := o.apiServer()
 	if err != nil {
 		return nil, err
 	}
-	// Anyone can cause a review, so these must not become a way to flood the API server.
+	// Anyone can cause a review, so reviews are rate-limited to protect the API server.
 	config.QPS, config.Burst = 5, 20
 	client, err := rest.HTTPClientFor(config)
 	if err != nil {
 		return nil, err
 	}
-	filter, err := filters.WithAuthenticationAndAuthorization(config, client)
-	if err != nil {
-		return nil, err
-	}
-	return filter(ctrl.Log.WithName("diagnostics"), next)
+	return filters.WithAuthenticationAndAuthorization(config, client)
 }

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"context"
 	"crypto/tls"
 	"fmt"
 	"log/slog"
@@ -11,66 +10,35 @@ import (
 
 	"github.com/go-logr/logr"
 	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
 )
 
 const (
 	// headerTimeout also covers the TLS handshake.
 	headerTimeout = 5 * time.Second
-	// requestTimeout is how long Cluster API waits for a hook, so nobody wants the answer to a slower request.
+	// requestTimeout is how long Cluster API waits for a hook, so a slower request would be answered too late.
 	requestTimeout = 10 * time.Second
-	// idleTimeout is longer than that of Go's clients, so that they close first and never write into a closing connection.
+	// idleTimeout is longer than the one of Go's HTTP client, so that the client closes first and never writes to a closing connection.
 	idleTimeout = 2 * time.Minute
 )
 
-// endpoint is one listening address.
-type endpoint struct {
-	// flag is the one that sets the address.
-	flag    string
-	address string
-	// tls is nil for plain HTTP.
-	tls     *tls.Config
-	handler http.Handler
-
-	listener net.Listener
-}
-
-func (e *endpoint) listen(ctx context.Context) error {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", e.address)
+// listen opens the address that flag has set, and returns a server for it. Without tlsConfig, it serves plain HTTP.
+// When the server is stopped, it finishes the requests in progress.
+func listen(flag, address string, tlsConfig *tls.Config, handler http.Handler) (*manager.Server, error) {
+	listener, err := net.Listen("tcp", address)
 	if err != nil {
-		return fmt.Errorf("%s: %w", e.flag, err)
+		return nil, fmt.Errorf("%s: %w", flag, err)
 	}
-	if e.listener = listener; e.tls != nil {
-		e.listener = tls.NewListener(listener, e.tls)
+	if tlsConfig != nil {
+		listener = tls.NewListener(listener, tlsConfig)
 	}
-	return nil
-}
-
-// serve answers until ctx ends, then finishes the requests that it has.
-func (e *endpoint) serve(ctx context.Context) error {
-	log := ctrl.Log.WithValues("flag", e.flag, "address", e.listener.Addr().String())
-	server := &http.Server{
-		Handler:           e.handler,
+	return &manager.Server{Name: flag, Listener: listener, ShutdownTimeout: new(requestTimeout), Server: &http.Server{
+		Handler:           handler,
 		ReadHeaderTimeout: headerTimeout,
 		ReadTimeout:       requestTimeout,
 		WriteTimeout:      2 * requestTimeout,
 		IdleTimeout:       idleTimeout,
 		MaxHeaderBytes:    32 << 10,
-		ErrorLog:          slog.NewLogLogger(logr.ToSlogHandler(log), slog.LevelInfo),
-	}
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(e.listener) }()
-	log.Info("Listening", "tls", e.tls != nil)
-
-	select {
-	case err := <-failed:
-		return fmt.Errorf("%s: %w", e.flag, err)
-	case <-ctx.Done():
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout)
-	defer cancel()
-	if err := server.Shutdown(ctx); err != nil {
-		log.Info("Dropping connections that did not finish in time")
-		return server.Close()
-	}
-	return nil
+		ErrorLog:          slog.NewLogLogger(logr.ToSlogHandler(ctrl.Log.WithValues("flag", flag)), slog.LevelInfo),
+	}}, nil
 }

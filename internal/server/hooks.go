@@ -4,99 +4,77 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
-	"path"
-	"slices"
 
 	runtimecatalog "sigs.k8s.io/cluster-api/api/runtime/catalog"
 	runtimehooksv1 "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
-	runtimeserver "sigs.k8s.io/cluster-api/exp/runtime/server"
-	"sigs.k8s.io/controller-runtime/pkg/webhook"
 
 	"capivara.dev/capivara/handlers"
 )
 
-// discoveryName is the last part of the path where the SDK answers Discovery.
+// discoveryName stands for the Discovery hook in metrics and logs. Its handler has no name in Cluster API.
 const discoveryName = "discovery"
 
-// newHookHandler has Cluster API's SDK route, decode and encode the calls. Once ctx ends, callers are asked to reconnect.
-func newHookHandler(ctx context.Context, metrics *metrics) (http.Handler, error) {
-	catalog := runtimecatalog.New()
-	if err := runtimehooksv1.AddToCatalog(catalog); err != nil {
-		return nil, err
-	}
-	sdk, err := runtimeserver.New(runtimeserver.Options{Catalog: catalog})
-	if err != nil {
-		return nil, err
-	}
-	routes := &routes{Server: sdk.Server, mux: http.NewServeMux(), calls: &calls{draining: ctx.Done(), limits: newLimits(), metrics: metrics}}
-	sdk.Server = routes
+// hookFunc decodes a request and answers it. If the body cannot be decoded, it returns a Failure response and the error.
+type hookFunc func(ctx context.Context, hooks handlers.Hooks, body []byte) (runtimehooksv1.ResponseObject, error)
 
-	hooks := handlers.Hooks{Observe: noteOutcome}
-	err = errors.Join(
-		sdk.AddExtensionHandler(runtimeserver.ExtensionHandler{
-			Hook: runtimehooksv1.DiscoverVariables, Name: handlers.DiscoverVariablesName, HandlerFunc: hooks.DiscoverVariables,
-		}),
-		sdk.AddExtensionHandler(runtimeserver.ExtensionHandler{
-			Hook: runtimehooksv1.GeneratePatches, Name: handlers.GeneratePatchesName, HandlerFunc: limitPatches(hooks),
-		}),
-	)
-	if err != nil {
-		return nil, err
+// newHookHandler routes the hook calls. Once ctx ends, callers are asked to reconnect.
+//
+// It does not use the server of Cluster API's SDK, which waits for a slow client without limit, cannot drain, and lists
+// the handlers in random order. Each change of that order rewrites the ExtensionConfig's status and reconciles every class.
+func newHookHandler(ctx context.Context, metrics *metrics) http.Handler {
+	mux := http.NewServeMux()
+	calls := &calls{draining: ctx.Done(), limits: newLimits(), metrics: metrics}
+	route := func(hook runtimecatalog.Hook, name string, answer hookFunc) runtimehooksv1.ExtensionHandler {
+		version := runtimehooksv1.GroupVersion
+		gvh := runtimecatalog.GroupVersionHook{Group: version.Group, Version: version.Version, Hook: runtimecatalog.HookName(hook)}
+		mux.Handle("POST "+runtimecatalog.GVHToPath(gvh, name), calls.handler(cmp.Or(name, discoveryName), answer))
+		return runtimehooksv1.ExtensionHandler{Name: name, RequestHook: runtimehooksv1.GroupVersionHook{APIVersion: version.String(), Hook: gvh.Hook}}
 	}
-	return routes.mux, sdk.Start(ctx)
+	registered := []runtimehooksv1.ExtensionHandler{
+		route(runtimehooksv1.DiscoverVariables, handlers.DiscoverVariablesName, decodeFor(handlers.Hooks.DiscoverVariables)),
+		route(runtimehooksv1.GeneratePatches, handlers.GeneratePatchesName, decodeFor(generateLimitedPatches)),
+	}
+	discover := func(_ handlers.Hooks, _ context.Context, _ *runtimehooksv1.DiscoveryRequest, response *runtimehooksv1.DiscoveryResponse) {
+		response.Status, response.Handlers = runtimehooksv1.ResponseStatusSuccess, registered
+	}
+	route(runtimehooksv1.Discovery, "", decodeFor(discover))
+	return mux
 }
 
-// limitPatches fails an answer that is too large to encode. A value is repeated in the patch of every pool, so a small
-// request can ask for gigabytes.
-func limitPatches(hooks handlers.Hooks) func(context.Context, *runtimehooksv1.GeneratePatchesRequest, *runtimehooksv1.GeneratePatchesResponse) {
-	return func(ctx context.Context, request *runtimehooksv1.GeneratePatchesRequest, response *runtimehooksv1.GeneratePatchesResponse) {
-		hooks.GeneratePatches(ctx, request, response)
-		var size int
-		for _, item := range response.Items {
-			size += len(item.Patch)
-		}
-		if size > maxPatchBytes {
-			response.Items = nil
+// responsePointer is a pointer to a hook's response type.
+type responsePointer[Response any] interface {
+	*Response
+	runtimehooksv1.ResponseObject
+}
+
+// decodeFor makes a hookFunc from a method of handlers.Hooks.
+func decodeFor[Request, Response any, P responsePointer[Response]](method func(handlers.Hooks, context.Context, *Request, P)) hookFunc {
+	return func(ctx context.Context, hooks handlers.Hooks, body []byte) (runtimehooksv1.ResponseObject, error) {
+		request, response := new(Request), P(new(Response))
+		if err := json.Unmarshal(body, request); err != nil {
 			response.SetStatus(runtimehooksv1.ResponseStatusFailure)
-			response.SetMessage(fmt.Sprintf("the patches of all pools come to %d MiB, and %d is the most: "+
-				"move large values into Secrets, with the ...From fields", size>>20, maxPatchBytes>>20))
-			outcomeIn(ctx).Failed = true
+			response.SetMessage(fmt.Sprintf("error unmarshalling request: %v", err))
+			return response, err
 		}
+		method(hooks, ctx, request, response)
+		return response, nil
 	}
 }
 
-// routes takes the place of the SDK's HTTP server, which would wait for a slow client for ever and cannot drain.
-// It collects the SDK's handlers for an endpoint of ours.
-type routes struct {
-	webhook.Server
-
-	mux   *http.ServeMux
-	calls *calls
-}
-
-func (r *routes) Register(route string, handler http.Handler) {
-	name := path.Base(route)
-	if name == discoveryName {
-		handler = sortDiscovery(handler)
+// generateLimitedPatches fails a call whose answer is too large to encode. A value is repeated in the patch of every
+// pool, so a small request can ask for gigabytes.
+func generateLimitedPatches(hooks handlers.Hooks, ctx context.Context, request *runtimehooksv1.GeneratePatchesRequest, response *runtimehooksv1.GeneratePatchesResponse) {
+	hooks.GeneratePatches(ctx, request, response)
+	var size int
+	for _, item := range response.Items {
+		size += len(item.Patch)
 	}
-	r.mux.Handle("POST "+route, r.calls.wrap(name, handler))
-}
-
-func (*routes) Start(context.Context) error { return nil }
-
-// sortDiscovery makes all replicas list the handlers alike. The SDK's order is random, and each change of it would
-// rewrite the ExtensionConfig's status and reconcile every class.
-func sortDiscovery(sdk http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var response runtimehooksv1.DiscoveryResponse
-		if err := json.Unmarshal(capture(sdk, r).body, &response); err != nil {
-			http.Error(w, err.Error(), http.StatusInternalServerError)
-			return
-		}
-		slices.SortFunc(response.Handlers, func(a, b runtimehooksv1.ExtensionHandler) int { return cmp.Compare(a.Name, b.Name) })
-		_ = json.NewEncoder(w).Encode(response) // w is a captured answer, which cannot fail
-	})
+	if size > maxPatchBytes {
+		response.Items = nil
+		response.SetStatus(runtimehooksv1.ResponseStatusFailure)
+		response.SetMessage(fmt.Sprintf("the patches of all pools come to %d MiB, and the limit is %d MiB: "+
+			"move large values into Secrets, with the ...From fields", size>>20, maxPatchBytes>>20))
+	}
 }

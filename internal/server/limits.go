@@ -13,10 +13,10 @@ import (
 
 // A request for a Cluster with 300 pools has about 1.3 MB and 60,000 JSON values.
 const (
-	// maxBodyBytes is the SDK's own limit.
+	// maxBodyBytes is the same limit as in Cluster API's SDK.
 	maxBodyBytes = 20 << 20
-	// ordinaryBodyBytes parts ordinary requests from large ones. Each kind has a budget, so a flood of large ones
-	// leaves room for the rest.
+	// ordinaryBodyBytes is the size up to which a request is not large. Large requests have their own budget, so
+	// many of them at once leave room for the others.
 	ordinaryBodyBytes = 2 << 20
 	budgetBytes       = 32 << 20
 	// maxValues bounds what is decoded at one time, over all requests: `{},` is 3 bytes, but decodes into hundreds.
@@ -54,7 +54,7 @@ func newLimits() *limits {
 	}
 }
 
-// admit reads the request's body and calls handle with it, or says why not.
+// admit reads the request's body and calls handle with it, or returns the reason for refusing it.
 func (l *limits) admit(r *http.Request, handle func(body []byte)) *refusal {
 	if r.ContentLength > maxBodyBytes {
 		return errTooLarge
@@ -80,7 +80,7 @@ func (l *limits) admit(r *http.Request, handle func(body []byte)) *refusal {
 	if values > maxValues {
 		return errTooManyValues
 	}
-	// Decoding waits for nothing but the processor, so here it pays to queue.
+	// The calls ahead of this one need only the processor, so waiting for them is short.
 	if l.values.Acquire(r.Context(), values) != nil {
 		return errBusy
 	}
@@ -89,12 +89,12 @@ func (l *limits) admit(r *http.Request, handle func(body []byte)) *refusal {
 	return nil
 }
 
-// countValues is an upper bound that needs no parsing: each value but the first follows one of these bytes.
+// countValues returns an upper bound for the number of JSON values. Every value except the first follows one of these bytes.
 func countValues(body []byte) int64 {
 	return int64(1 + bytes.Count(body, []byte(",")) + bytes.Count(body, []byte("[")) + bytes.Count(body, []byte("{")))
 }
 
-// chargedReader takes from a budget as bytes arrive, so that announcing a body and not sending it holds nothing.
+// chargedReader takes from a budget as bytes arrive, so a caller that announces a body and does not send it uses none of it.
 type chargedReader struct {
 	source  io.Reader
 	budget  *semaphore.Weighted

@@ -19,7 +19,7 @@ const (
 	// resultFailure is a Failure response, as for a bad value.
 	resultFailure result = "failure"
 	resultPanic   result = "panic"
-	// resultRefused is a request that reached no handler: malformed, too large, too slow or one too many.
+	// resultRefused is a request that reached no handler: malformed, too large, too slow, or sent while the server was busy.
 	resultRefused result = "refused"
 )
 
@@ -59,7 +59,7 @@ func newMetrics(registry prometheus.Registerer, build version.Info, certificateE
 			Help: "Hook calls that failed because of a variable, by its name without any prefix.",
 		}, []string{"variable"}),
 	}
-	// A series that first appears at 1 shows no increase, so each starts at 0.
+	// A series that first appears at 1 shows no increase, so each series starts at 0.
 	for _, handler := range []string{discoveryName, handlers.DiscoverVariablesName, handlers.GeneratePatchesName} {
 		m.duration.WithLabelValues(handler)
 		for _, r := range []result{resultSuccess, resultFailure, resultPanic, resultRefused} {

@@ -1,8 +1,8 @@
 // Package server is the process behind `capivara serve`.
 //
 // Cluster API cannot reconcile a Cluster, or even start, while a registered extension is down. So the hooks, health and
-// metrics depend on nothing but a certificate, and the controllers run beside them under a supervisor: whatever stops
-// the controllers leaves the rest serving.
+// metrics need only a certificate. The controllers run beside them under a supervisor, and when the controllers stop,
+// the rest keeps serving.
 package server
 
 import (
@@ -42,7 +42,7 @@ type Options struct {
 	LeaseDuration, RenewDeadline, RetryPeriod time.Duration
 }
 
-// Run serves until ctx ends, then drains. It fails only for what a person must mend, such as a flag or a busy port.
+// Run serves until ctx ends, then drains. It fails only for a problem that a person must fix, such as a flag or a busy port.
 func Run(ctx context.Context, o Options) error {
 	if o.WebhookPort == 0 {
 		return errors.New("--webhook-port must be from 1 to 65535")
@@ -54,25 +54,49 @@ func Run(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
+	hookTLS, err := certificate.hookConfig()
+	if err != nil {
+		return err
+	}
 	metrics := newMetrics(ctrlmetrics.Registry, build, certificate.expiry)
+	diagnostics, err := newDiagnostics(o, certificate)
+	if err != nil {
+		return err
+	}
 	var controllers *supervisor
 	if o.Controllers {
-		if controllers, err = newSupervisor(o, ctrlmetrics.Registry); err != nil {
+		controllers, err = newSupervisor(o, ctrlmetrics.Registry)
+		if err != nil {
 			return err
 		}
 	}
 
 	group, ctx := errgroup.WithContext(ctx)
-	// serving outlasts ctx by the shutdown delay.
+	// serving ends later than ctx, by the shutdown delay.
 	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopServing()
-	endpoints, err := openEndpoints(ctx, o, certificate, metrics)
+	// The metrics server is not added to the controllers' manager, so that it keeps running when a manager stops.
+	for _, server := range diagnostics {
+		group.Go(func() error {
+			if err := server.Start(serving); err != nil {
+				return fmt.Errorf("%s: %w", diagnosticsFlag, err)
+			}
+			return nil
+		})
+	}
+	// Both ports are opened before either is served, so a replica that is ready accepts hook calls.
+	hookAddress := net.JoinHostPort(o.WebhookHost, strconv.Itoa(int(o.WebhookPort)))
+	hooks, err := listen("--webhook-port", hookAddress, hookTLS, newHookHandler(ctx, metrics))
 	if err != nil {
 		return err
 	}
-	for _, e := range endpoints {
-		group.Go(func() error { return e.serve(serving) })
+	defer hooks.Listener.Close()
+	health, err := listen("--health-addr", o.HealthAddress, nil, healthHandler(ctx))
+	if err != nil {
+		return err
 	}
+	group.Go(func() error { return hooks.Start(serving) })
+	group.Go(func() error { return health.Start(serving) })
 	group.Go(func() error { return certificate.Start(serving) })
 	if controllers != nil {
 		group.Go(func() error { controllers.run(ctx); return nil })
@@ -85,36 +109,7 @@ func Run(ctx context.Context, o Options) error {
 	return group.Wait()
 }
 
-// openEndpoints listens on every address before any is served, so that ready means all are. They drain once ctx ends.
-func openEndpoints(ctx context.Context, o Options, certificate *certificate, metrics *metrics) ([]*endpoint, error) {
-	hooks, err := newHookHandler(ctx, metrics)
-	if err != nil {
-		return nil, err
-	}
-	hookTLS, err := certificate.hookConfig()
-	if err != nil {
-		return nil, err
-	}
-	endpoints, err := diagnosticsEndpoints(o, certificate)
-	if err != nil {
-		return nil, err
-	}
-	endpoints = append(endpoints,
-		&endpoint{flag: "--webhook-port", address: net.JoinHostPort(o.WebhookHost, strconv.Itoa(int(o.WebhookPort))), tls: hookTLS, handler: hooks},
-		&endpoint{flag: "--health-addr", address: o.HealthAddress, handler: healthHandler(ctx)},
-	)
-	for i, e := range endpoints {
-		if err := e.listen(ctx); err != nil {
-			for _, open := range endpoints[:i] {
-				open.listener.Close()
-			}
-			return nil, err
-		}
-	}
-	return endpoints, nil
-}
-
-// healthHandler reports alive for as long as it answers, and ready until ctx ends.
+// healthHandler answers the probes. /healthz always succeeds, and /readyz succeeds until ctx ends.
 func healthHandler(ctx context.Context) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })

@@ -37,7 +37,7 @@ const (
 type supervisor struct {
 	options   Options
 	apiServer *rest.Config
-	// lease is where the leader's name is kept, and identity is ours.
+	// lease names the Lease for leader election, and identity is this replica's name in it.
 	lease    metav1.ObjectMeta
 	identity string
 	running  prometheus.Gauge
@@ -89,7 +89,7 @@ func (s *supervisor) run(ctx context.Context) {
 	select {
 	case <-stopped:
 	case <-time.After(stopTimeout):
-		// A manager that waits for a silent API server does not notice ctx.
+		// A manager that waits for an unresponsive API server does not notice that ctx has ended.
 		ctrl.Log.Info("Not waiting any longer for the controllers to stop")
 	}
 }
@@ -110,7 +110,7 @@ func (s *supervisor) runManager(ctx context.Context) error {
 		Scheme:  scheme,
 		Cache:   controllers.CacheOptions(s.options.Namespace),
 		Metrics: metricsserver.Options{BindAddress: "0"},
-		// The names are still taken by the last manager's controllers.
+		// The previous manager's controllers have already registered the same names.
 		Controller: config.Controller{SkipNameValidation: new(true)},
 
 		LeaderElection:                      s.options.LeaderElect,
@@ -140,8 +140,8 @@ func (s *supervisor) runManager(ctx context.Context) error {
 	return mgr.Start(ctx)
 }
 
-// newLock differs from controller-runtime's in keeping one identity over all managers, so that a leader whose
-// API server comes back resumes at once, and in recording no Events, which would take another right.
+// newLock replaces controller-runtime's lock, for two reasons. It keeps the same identity for all managers, so a leader
+// resumes at once when the API server comes back. It also records no Events, which would need another permission.
 func (s *supervisor) newLock() (resourcelock.Interface, error) {
 	if !s.options.LeaderElect {
 		return nil, nil

@@ -1,10 +1,11 @@
-// Package desired works out what a Cluster's variables ask of the controllers. It reads no
-// Secret and calls no API server, so that a plan and the controllers cannot disagree.
+// Package desired computes the state that a Cluster's variables ask of the controllers. It reads no Secret and calls
+// no API server, so `capivara plan` uses it too and cannot disagree with the controllers.
 package desired
 
 import (
 	"fmt"
 	"maps"
+	"strings"
 
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
@@ -46,7 +47,7 @@ func (m Metadata) Equal(other Metadata) bool {
 type Delivery struct {
 	// Field is the entry's place in the Cluster, such as workloadSecrets[2].
 	Field string
-	// Name identifies the entry wherever it stands and whatever it holds: the target as
+	// Name identifies the entry, and does not change with its position or content. It is the target as
 	// namespace/name or, for manifests, the name of the source.
 	Name string
 	// Source is the name of the Secret to read.
@@ -64,34 +65,33 @@ type Delivery struct {
 // Deliveries returns the entries of the valid variables, the OpenStack configuration first.
 func Deliveries(values variables.ClusterValues) []Delivery {
 	var all []Delivery
-	fields := map[string]string{}
-	add := func(d Delivery) {
-		d.Name = d.Source
-		if d.Target != (cluster.Target{}) {
-			d.Name = d.Target.Namespace + "/" + d.Target.Name
-		}
-		if earlier, taken := fields[d.Name]; taken {
-			d.Err = fmt.Errorf("%s already delivers %s: remove one of the two, or give it another target", earlier, d.Name)
-		} else {
-			fields[d.Name] = d.Field
-		}
+	if config := values.OpenStack.Value.CloudConfigWithDefaults(); config != nil {
+		d := newDelivery(values.OpenStack.Name+".cloudConfig", config.Credentials.SecretName, config.Target)
+		d.CloudConfig = config
 		all = append(all, d)
 	}
-
-	if config := values.OpenStack.Value.CloudConfigWithDefaults(); config != nil {
-		add(Delivery{
-			Field:  values.OpenStack.Name + ".cloudConfig",
-			Source: config.Credentials.SecretName, Target: config.Target, CloudConfig: config,
-		})
-	}
 	if secrets := values.WorkloadSecrets.Value; secrets != nil {
+		duplicates := cluster.ValidateTargets(values.OpenStack.Value, *secrets)
 		for i, secret := range *secrets {
 			secret = secret.WithDefaults()
-			add(Delivery{
-				Field:  fmt.Sprintf("%s[%d]", values.WorkloadSecrets.Name, i),
-				Source: secret.SecretName, Target: secret.Target, Secret: &secret,
-			})
+			index := fmt.Sprintf("[%d]", i)
+			d := newDelivery(values.WorkloadSecrets.Name+index, secret.SecretName, secret.Target)
+			d.Secret = &secret
+			for _, duplicate := range duplicates {
+				if strings.HasPrefix(duplicate.Field, index) {
+					d.Err = fmt.Errorf("cannot deliver %s, because %s", d.Name, duplicate.Detail)
+				}
+			}
+			all = append(all, d)
 		}
 	}
 	return all
+}
+
+func newDelivery(field, source string, target cluster.Target) Delivery {
+	d := Delivery{Field: field, Name: source, Source: source, Target: target}
+	if target != (cluster.Target{}) {
+		d.Name = target.Namespace + "/" + target.Name
+	}
+	return d
 }

@@ -1,4 +1,4 @@
-// Package traffic calls the hooks as Cluster API does, once or without pause, and stands in for the Service between them.
+// Package traffic calls the hooks as Cluster API does, once or repeatedly. It also imitates the Service in front of the replicas.
 package traffic
 
 import (
@@ -16,7 +16,7 @@ import (
 	runtimehooksv1 "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
 )
 
-// The hooks' paths, spelt out because Cluster API has stored them.
+// The hooks' paths, written out so that a test fails if they change.
 const (
 	DiscoverVariablesPath = "/hooks.runtime.cluster.x-k8s.io/v1alpha1/discovervariables/discover-variables"
 	GeneratePatchesPath   = "/hooks.runtime.cluster.x-k8s.io/v1alpha1/generatepatches/generate-patches"

@@ -1,4 +1,4 @@
-package controllers
+package delivery
 
 import (
 	"context"
@@ -20,11 +20,12 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"capivara.dev/capivara/handlers"
+	"capivara.dev/capivara/internal/controllers/percluster"
 )
 
-// world runs the delivery controller on a fake client, for the moments that a test under the real
-// controllers cannot pick: between two writes, or before a class has its status.
-type world struct {
+// environment runs the delivery controller on a fake client, to test moments that a test under the real
+// controllers cannot choose, such as between two writes, or before a class has its status.
+type environment struct {
 	t *testing.T
 	client.WithWatch
 	class   *clusterv1.ClusterClass
@@ -38,9 +39,9 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func newWorld(t *testing.T, entries string) *world {
+func newEnvironment(t *testing.T, entries string) *environment {
 	scheme := runtime.NewScheme()
-	must(t, AddToScheme(scheme))
+	must(t, errors.Join(corev1.AddToScheme(scheme), clusterv1.AddToScheme(scheme), addonsv1.AddToScheme(scheme)))
 	class := &clusterv1.ClusterClass{ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: "class"}}
 	var discovered runtimehooksv1.DiscoverVariablesResponse
 	handlers.Hooks{}.DiscoverVariables(t.Context(), &runtimehooksv1.DiscoverVariablesRequest{}, &discovered)
@@ -56,26 +57,26 @@ func newWorld(t *testing.T, entries string) *world {
 		Type:       corev1.SecretTypeOpaque,
 		Data:       map[string][]byte{"b": {0xff}, "a": nil},
 	}
-	w := &world{t: t, class: class, cluster: cluster, WithWatch: fake.NewClientBuilder().WithScheme(scheme).
+	env := &environment{t: t, class: class, cluster: cluster, WithWatch: fake.NewClientBuilder().WithScheme(scheme).
 		WithObjects(class, cluster, source).WithStatusSubresource(cluster).
-		WithIndex(secretMetadata(), parcelIndex, parcelOf).WithIndex(&addonsv1.ClusterResourceSet{}, parcelIndex, parcelOf).Build()}
-	w.setEntries(entries)
-	return w
+		WithIndex(percluster.SecretMetadata(), clusterIndex, clusterOf).WithIndex(&addonsv1.ClusterResourceSet{}, clusterIndex, clusterOf).Build()}
+	env.setEntries(entries)
+	return env
 }
 
-func (w *world) setEntries(entries string) {
+func (env *environment) setEntries(entries string) {
 	raw, err := yaml.YAMLToJSON([]byte(entries))
-	must(w.t, err)
-	must(w.t, w.Get(w.t.Context(), client.ObjectKeyFromObject(w.cluster), w.cluster))
-	w.cluster.Spec.Topology.Variables = []clusterv1.ClusterVariable{{Name: "workloadSecrets", Value: apiextensionsv1.JSON{Raw: raw}}}
-	must(w.t, w.Update(w.t.Context(), w.cluster))
+	must(env.t, err)
+	must(env.t, env.Get(env.t.Context(), client.ObjectKeyFromObject(env.cluster), env.cluster))
+	env.cluster.Spec.Topology.Variables = []clusterv1.ClusterVariable{{Name: "workloadSecrets", Value: apiextensionsv1.JSON{Raw: raw}}}
+	must(env.t, env.Update(env.t.Context(), env.cluster))
 }
 
 var errKilled = errors.New("killed")
 
-// run starts a new controller and lets it work until it is at rest or has made limit writes. It
-// returns how many it made. In between it records every set as applied, as Cluster API would.
-func (w *world) run(limit int) (writes int) {
+// run starts a new controller and lets it work until it has nothing to do or has made limit writes. It
+// returns the number of writes. Before each reconcile it records every set as applied, as Cluster API would.
+func (env *environment) run(limit int) (writes int) {
 	write := func(do func() error) error {
 		if writes == limit {
 			return errKilled
@@ -83,7 +84,7 @@ func (w *world) run(limit int) (writes int) {
 		writes++
 		return do()
 	}
-	mortal := interceptor.NewClient(w.WithWatch, interceptor.Funcs{
+	limited := interceptor.NewClient(env.WithWatch, interceptor.Funcs{
 		Create: func(ctx context.Context, c client.WithWatch, o client.Object, opts ...client.CreateOption) error {
 			return write(func() error { return c.Create(ctx, o, opts...) })
 		},
@@ -97,12 +98,12 @@ func (w *world) run(limit int) (writes int) {
 			return write(func() error { return c.Status().Patch(ctx, o, p, opts...) })
 		},
 	})
-	r := deliveryReconciler{clients: clients{client: mortal, live: mortal, events: &events.FakeRecorder{}}, interests: newInterests()}
+	r := reconciler{Base: percluster.Base{Client: limited, APIReader: limited, Recorder: &events.FakeRecorder{}, ConditionType: Condition}, watched: newWatchedSecrets()}
 	for before := -1; before != writes; {
 		before = writes
-		w.bind()
-		if _, err := r.Reconcile(w.t.Context(), request("ns", "prod")); !errors.Is(err, errKilled) {
-			must(w.t, err)
+		env.recordAllApplied()
+		if _, err := r.Reconcile(env.t.Context(), percluster.Request("ns", "prod")); !errors.Is(err, errKilled) {
+			must(env.t, err)
 		}
 	}
 	return writes
@@ -110,17 +111,17 @@ func (w *world) run(limit int) (writes int) {
 
 const noLimit = 1000
 
-func (w *world) bind() {
+func (env *environment) recordAllApplied() {
 	binding := &addonsv1.ClusterResourceSetBinding{ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: "prod"}}
-	must(w.t, client.IgnoreNotFound(w.Delete(w.t.Context(), binding)))
-	state := w.state()
+	must(env.t, client.IgnoreNotFound(env.Delete(env.t.Context(), binding)))
+	state := env.state()
 	for name, set := range state.Sets {
 		binding.Spec.Bindings = append(binding.Spec.Bindings, addonsv1.ResourceSetBinding{
 			ClusterResourceSetName: name,
-			Resources:              []addonsv1.ResourceBinding{{ResourceRef: set.Spec.Resources[0], Hash: payload(state.Payloads[name].Data).hash(), Applied: new(true)}},
+			Resources:              []addonsv1.ResourceBinding{{ResourceRef: set.Spec.Resources[0], Hash: payloadData(state.Payloads[name].Data).hash(), Applied: new(true)}},
 		})
 	}
-	must(w.t, w.Create(w.t.Context(), binding))
+	must(env.t, env.Create(env.t.Context(), binding))
 }
 
 // state is all that the controller has written, without what an API server adds.
@@ -130,13 +131,13 @@ type state struct {
 	Reason   string
 }
 
-func (w *world) state() state {
+func (env *environment) state() state {
 	var payloads corev1.SecretList
 	var sets addonsv1.ClusterResourceSetList
 	cluster := &clusterv1.Cluster{}
-	ctx, ours := w.t.Context(), client.HasLabels{clusterLabel}
-	must(w.t, errors.Join(w.List(ctx, &payloads, ours), w.List(ctx, &sets, ours), w.Get(ctx, client.ObjectKeyFromObject(w.cluster), cluster)))
-	s := state{map[string]corev1.Secret{}, map[string]addonsv1.ClusterResourceSet{}, conditions.GetReason(cluster, deliveryCondition)}
+	ctx, ours := env.t.Context(), client.HasLabels{clusterLabel}
+	must(env.t, errors.Join(env.List(ctx, &payloads, ours), env.List(ctx, &sets, ours), env.Get(ctx, client.ObjectKeyFromObject(env.cluster), cluster)))
+	s := state{map[string]corev1.Secret{}, map[string]addonsv1.ClusterResourceSet{}, conditions.GetReason(cluster, Condition)}
 	for _, secret := range payloads.Items {
 		secret.ResourceVersion = ""
 		s.Payloads[secret.Name] = secret

@@ -1,4 +1,4 @@
-package controllers
+package delivery
 
 import (
 	"testing"
@@ -16,26 +16,26 @@ func TestDeliveryConvergesWhereverItIsKilled(t *testing.T) {
 	)
 	// The variable may change again while no controller runs.
 	for _, last := range []string{first, second, `[]`} {
-		undisturbed := newWorld(t, last)
+		undisturbed := newEnvironment(t, last)
 		undisturbed.run(noLimit)
 		want := undisturbed.state()
 
 		for limit := 0; ; limit++ {
-			w := newWorld(t, first)
-			w.run(noLimit)
-			w.setEntries(second)
-			finished := w.run(limit) < limit
-			w.setEntries(last)
-			w.run(noLimit)
-			if diff := cmp.Diff(want, w.state()); diff != "" {
+			env := newEnvironment(t, first)
+			env.run(noLimit)
+			env.setEntries(second)
+			finished := env.run(limit) < limit
+			env.setEntries(last)
+			env.run(noLimit)
+			if diff := cmp.Diff(want, env.state()); diff != "" {
 				t.Fatalf("killed after %d writes, then given %s (-want +got):\n%s", limit, last, diff)
 			}
-			if writes := w.run(noLimit); writes != 0 {
+			if writes := env.run(noLimit); writes != 0 {
 				t.Fatalf("a restart made %d writes", writes)
 			}
 			if finished {
 				if limit < 10 {
-					t.Fatalf("the change took only %d writes, too few to have replaced two parcels", limit-1)
+					t.Fatalf("the change took only %d writes, too few to have replaced two payloads", limit-1)
 				}
 				break
 			}
@@ -44,27 +44,27 @@ func TestDeliveryConvergesWhereverItIsKilled(t *testing.T) {
 }
 
 func TestNothingIsRemovedWhileTheEntriesAreUnknown(t *testing.T) {
-	for reason, disturb := range map[string]func(*world){
-		"InvalidVariable": func(w *world) { w.setEntries(`[{secretName: Not_A_Name}]`) },
-		"WaitingForClass": func(w *world) {
+	for reason, disturb := range map[string]func(*environment){
+		"InvalidVariable": func(env *environment) { env.setEntries(`[{secretName: Not_A_Name}]`) },
+		"WaitingForClass": func(env *environment) {
 			// As after a move, between Cluster API's write of the condition and of the variables.
-			w.class.Status = clusterv1.ClusterClassStatus{}
-			must(t, w.Update(t.Context(), w.class))
+			env.class.Status = clusterv1.ClusterClassStatus{}
+			must(t, env.Update(t.Context(), env.class))
 		},
 	} {
-		w := newWorld(t, `[{secretName: source}]`)
-		w.run(noLimit)
-		want := w.state()
+		env := newEnvironment(t, `[{secretName: source}]`)
+		env.run(noLimit)
+		want := env.state()
 		want.Reason = reason
-		disturb(w)
-		w.run(noLimit)
-		if diff := cmp.Diff(want, w.state()); diff != "" || len(want.Sets) != 1 {
+		disturb(env)
+		env.run(noLimit)
+		if diff := cmp.Diff(want, env.state()); diff != "" || len(want.Sets) != 1 {
 			t.Errorf("%s (-want +got):\n%s", reason, diff)
 		}
 	}
 }
 
-func TestSetThatCannotBeMendedIsReplaced(t *testing.T) {
+func TestSetThatCannotBePatchedIsReplaced(t *testing.T) {
 	for name, damage := range map[string]func(*addonsv1.ClusterResourceSet){
 		"another selector": func(set *addonsv1.ClusterResourceSet) {
 			set.Spec.ClusterSelector.MatchLabels = map[string]string{"a": "b"}
@@ -72,33 +72,33 @@ func TestSetThatCannotBeMendedIsReplaced(t *testing.T) {
 		"another strategy":           func(set *addonsv1.ClusterResourceSet) { set.Spec.Strategy = "ApplyOnce" },
 		"an earlier Cluster's owner": func(set *addonsv1.ClusterResourceSet) { set.OwnerReferences[0].UID = "earlier" },
 	} {
-		w := newWorld(t, `[{secretName: source}]`)
-		w.run(noLimit)
-		want := w.state()
+		env := newEnvironment(t, `[{secretName: source}]`)
+		env.run(noLimit)
+		want := env.state()
 		for _, stored := range want.Sets {
 			set := &addonsv1.ClusterResourceSet{}
-			must(t, w.Get(t.Context(), client.ObjectKeyFromObject(&stored), set))
+			must(t, env.Get(t.Context(), client.ObjectKeyFromObject(&stored), set))
 			damage(set)
 			set.Annotations["survives"] = "a patch"
-			must(t, w.Update(t.Context(), set))
+			must(t, env.Update(t.Context(), set))
 		}
-		w.run(noLimit)
-		if diff := cmp.Diff(want, w.state()); diff != "" {
+		env.run(noLimit)
+		if diff := cmp.Diff(want, env.state()); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
 	}
 }
 
 func TestUsersCopyOfAPayloadIsNotPruned(t *testing.T) {
-	w := newWorld(t, `[{secretName: source}]`)
-	w.run(noLimit)
-	for _, secret := range w.state().Payloads {
+	env := newEnvironment(t, `[{secretName: source}]`)
+	env.run(noLimit)
+	for _, secret := range env.state().Payloads {
 		secret.Name = "backup"
-		must(t, w.Create(t.Context(), &secret))
+		must(t, env.Create(t.Context(), &secret))
 	}
-	w.setEntries(`[]`)
-	w.run(noLimit)
-	if left := w.state().Payloads; len(left) != 1 || left["backup"].Name == "" {
+	env.setEntries(`[]`)
+	env.run(noLimit)
+	if left := env.state().Payloads; len(left) != 1 || left["backup"].Name == "" {
 		t.Errorf("these are left: %v", left)
 	}
 }

@@ -12,7 +12,18 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	toolscache "k8s.io/client-go/tools/cache"
+
+	"capivara.dev/capivara/internal/controllers/percluster"
 )
+
+const reflectorAllowed = "reflector.v1.k8s.emberstack.com/reflection-allowed"
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
 
 func TestCacheKeepsNoCopyOfASecretsData(t *testing.T) {
 	fields := func(manager, json string) metav1.ManagedFieldsEntry {
@@ -22,7 +33,7 @@ func TestCacheKeepsNoCopyOfASecretsData(t *testing.T) {
 		"unrelated":       nil,
 		"prod-kubeconfig": {"ours": "1", reflectorAllowed: "true"},
 	} {
-		secret := secretMetadata()
+		secret := percluster.SecretMetadata()
 		secret.Name = name
 		secret.Annotations = map[string]string{
 			corev1.LastAppliedConfigAnnotation: "s3cret", "kapp.k14s.io/original": "s3cret", "ours": "1", reflectorAllowed: "true",
@@ -52,7 +63,7 @@ func TestEachPageOfAListIsTrimmedBeforeTheNextIsRead(t *testing.T) {
 		}
 		for _, page := range pages {
 			if page.Items[0].Annotations != nil {
-				t.Error("an earlier page is still whole")
+				t.Error("an earlier page is not trimmed")
 			}
 		}
 		page := &metav1.PartialObjectMetadataList{ListMeta: metav1.ListMeta{ResourceVersion: "7"}, Items: make([]metav1.PartialObjectMetadata, 1)}

@@ -1,4 +1,4 @@
-package controllers
+package kubeconfig
 
 import (
 	"regexp"
@@ -15,8 +15,7 @@ const (
 
 var reflectorKeys = []string{reflectorAllowed, reflectorNamespaces, reflectorSelector}
 
-// reflectedEverywhere reports whether anyone who can create a Secret in some namespace can have
-// Reflector fill it with a copy of the one that has these annotations.
+// reflectedEverywhere reports whether these annotations let Reflector copy their Secret into every namespace.
 func reflectedEverywhere(annotations map[string]string) bool {
 	if !strings.EqualFold(strings.TrimSpace(annotations[reflectorAllowed]), "true") {
 		return false
@@ -27,7 +26,7 @@ func reflectedEverywhere(annotations map[string]string) bool {
 	}
 	return slices.ContainsFunc(strings.Split(patterns, ","), func(pattern string) bool {
 		whole, err := regexp.Compile("^(?:" + strings.TrimSpace(pattern) + ")$")
-		// A pattern that takes two names as unlike as these was not written to exclude any.
+		// If a pattern matches two names as different as these, we assume that it matches every name.
 		return err == nil && whole.MatchString("x") && whole.MatchString("7-unrelated-q0")
 	})
 }

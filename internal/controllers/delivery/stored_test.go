@@ -1,4 +1,4 @@
-package controllers
+package delivery
 
 import (
 	"fmt"
@@ -8,6 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	addonsv1 "sigs.k8s.io/cluster-api/api/addons/v1beta2"
+
+	"capivara.dev/capivara/internal/controllers/percluster"
 )
 
 // The tests of this file pin what earlier releases have left in users' clusters and alert rules.
@@ -15,12 +17,12 @@ import (
 
 func TestStoredObjectsKeepTheirFormat(t *testing.T) {
 	const manifest = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a} # as typed\n"
-	w := newWorld(t, `[{secretName: source, target: {namespace: apps, name: copy}}, {secretName: manifests, format: Manifests}]`)
-	must(t, w.Create(t.Context(), &corev1.Secret{
+	env := newEnvironment(t, `[{secretName: source, target: {namespace: apps, name: copy}}, {secretName: manifests, format: Manifests}]`)
+	must(t, env.Create(t.Context(), &corev1.Secret{
 		ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: "manifests", Labels: map[string]string{"capivara.dev/deliver": "true"}},
 		Data:       map[string][]byte{"m.yaml": []byte(manifest)},
 	}))
-	w.run(noLimit)
+	env.run(noLimit)
 
 	want := state{map[string]corev1.Secret{}, map[string]addonsv1.ClusterResourceSet{}, "Delivered"}
 	for _, p := range []struct{ name, delivers, strategy, key, content string }{
@@ -44,26 +46,25 @@ func TestStoredObjectsKeepTheirFormat(t *testing.T) {
 			Strategy:        p.strategy,
 		}}
 	}
-	if diff := cmp.Diff(want, w.state()); diff != "" {
+	if diff := cmp.Diff(want, env.state()); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
 
-func TestConditionsKeepTheirNames(t *testing.T) {
-	if got := fmt.Sprint(kubeconfigCondition, " ", deliveryCondition, " ", fieldManager); got != "KubeconfigMetadataApplied WorkloadSecretsDelivered capivara" {
-		t.Errorf("the conditions and the field manager are %s", got)
+func TestTheConditionKeepsItsNames(t *testing.T) {
+	if Condition != "WorkloadSecretsDelivered" {
+		t.Errorf("the condition is %s", Condition)
 	}
-	for want, r := range map[string]reason{
-		"Applied=True": reasonApplied, "OpenToAllNamespaces=True": reasonOpenToAllNamespaces, "Delivered=True": reasonDelivered,
-		"WaitingForClass=Unknown": reasonWaitingForClass, "WaitingForSecret=False": reasonWaitingForSecret,
+	for want, r := range map[string]percluster.Reason{
+		"Delivered=True": reasonDelivered, "WaitingForClass=Unknown": percluster.WaitingForClass,
 		"WaitingForControlPlane=False": reasonWaitingForControlPlane, "Applying=False": reasonApplying,
-		"InvalidVariable=False": reasonInvalidVariable, "WriteFailed=False": reasonWriteFailed,
+		"InvalidVariable=False": percluster.InvalidVariable, "WriteFailed=False": percluster.WriteFailed,
 		"SourceNotAllowed=False": reasonSourceNotAllowed, "SourceMissing=False": reasonSourceMissing,
 		"LabelMissing=False": reasonLabelMissing, "KeyMissing=False": reasonKeyMissing, "Unparsable=False": reasonUnparsable,
 		"CloudUnusable=False": reasonCloudUnusable, "TooLarge=False": reasonTooLarge, "DuplicateTarget=False": reasonDuplicateTarget,
 		"NameConflict=False": reasonNameConflict, "ApplyFailed=False": reasonApplyFailed,
 	} {
-		if got := fmt.Sprintf("%s=%s", r.name, r.status); got != want {
+		if got := fmt.Sprintf("%s=%s", r.Name, r.Status); got != want {
 			t.Errorf("%s became %s", want, got)
 		}
 	}

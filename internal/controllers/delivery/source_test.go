@@ -1,4 +1,4 @@
-package controllers
+package delivery
 
 import (
 	"strings"
@@ -43,7 +43,7 @@ func TestTypeIsKeptWhereTheKeysSatisfyIt(t *testing.T) {
 }
 
 func TestManifestsThatWouldFailOrBeIgnoredAreRefused(t *testing.T) {
-	entries := []desired.Delivery{{Field: "openstack.cloudConfig", Target: cluster.Target{Namespace: "kube-system", Name: "cloud-config"}}}
+	entries := []*entry{{Delivery: desired.Delivery{Field: "openstack.cloudConfig", Target: cluster.Target{Namespace: "kube-system", Name: "cloud-config"}}}}
 	for value, want := range map[string]string{
 		"":                                      "holds no manifests",
 		"# s3cret\n---\n":                       "holds no manifests",
@@ -54,15 +54,18 @@ func TestManifestsThatWouldFailOrBeIgnoredAreRefused(t *testing.T) {
 		"apiVersion: v1\nkind: List\nitems: []": "manifest 1 of key k lacks",
 		"apiVersion: v1\nkind: Secret\nmetadata: {namespace: kube-system, name: cloud-config}": "is the target of openstack.cloudConfig",
 	} {
-		_, problem := manifestsPayload(map[string][]byte{"k": []byte(value)}, entries)
-		if problem == nil || !strings.Contains(problem.message, want) || strings.Contains(problem.message, "s3cret") {
-			t.Errorf("%q gave %+v, want %q", value, problem, want)
+		e := &entry{}
+		_, err := e.manifestsData(map[string][]byte{"k": []byte(value)}, entries)
+		if err == nil || !strings.Contains(e.status.Message, want) || strings.Contains(e.status.Message, "s3cret") {
+			t.Errorf("%q gave %+v, want %q", value, e.status, want)
 		}
 	}
 }
 
 func TestEmptiedSourceIsNotDelivered(t *testing.T) {
-	if _, problem := chooseKeys(nil, nil); problem == nil || problem.reason != reasonKeyMissing {
-		t.Errorf("got %+v", problem)
+	e := &entry{}
+	_, err := e.chooseKeys(nil)
+	if err == nil || e.status.Reason != reasonKeyMissing {
+		t.Errorf("got %+v, %v", e.status, err)
 	}
 }

@@ -1,0 +1,169 @@
+// Package kubeconfig is the controller that keeps the labels and annotations of the kubeconfig variable on a Cluster's
+// kubeconfig Secret. Server-side apply records which keys are ours, so the controller stores nothing else.
+package kubeconfig
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	corev1apply "k8s.io/client-go/applyconfigurations/core/v1"
+	"k8s.io/utils/ptr"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+
+	"capivara.dev/capivara/internal/controllers/desired"
+	"capivara.dev/capivara/internal/controllers/percluster"
+	"capivara.dev/capivara/variables"
+)
+
+// +kubebuilder:rbac:groups="",resources=secrets,verbs=list;watch;patch
+
+// Condition is the type of this controller's condition on a Cluster.
+const Condition = "KubeconfigMetadataApplied"
+
+var (
+	reasonApplied             = percluster.Success("Applied", "")
+	reasonOpenToAllNamespaces = percluster.Success("OpenToAllNamespaces", corev1.EventTypeWarning)
+	reasonWaitingForSecret    = percluster.Waiting("WaitingForSecret")
+)
+
+// secretSuffix follows the Cluster's name in the Secret's name. Only the name is the same for all control plane
+// providers: the Secret's type differs, and some providers add similar Secrets with the same labels.
+const secretSuffix = "-kubeconfig"
+
+type reconciler struct {
+	percluster.Base
+}
+
+// Setup adds the controller to a manager.
+func Setup(_ context.Context, mgr ctrl.Manager) error {
+	r := reconciler{percluster.NewBase(mgr, Condition)}
+	return r.NewController(mgr, "kubeconfig").
+		Watches(percluster.SecretMetadata(), handler.EnqueueRequestsFromMapFunc(clusterOfSecret),
+			builder.WithPredicates(predicate.ResourceVersionChangedPredicate{})).
+		Complete(r)
+}
+
+func clusterOfSecret(_ context.Context, secret client.Object) []ctrl.Request {
+	if cluster, found := strings.CutSuffix(secret.GetName(), secretSuffix); found {
+		return []ctrl.Request{percluster.Request(secret.GetNamespace(), cluster)}
+	}
+	return nil
+}
+
+func (r reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
+	cluster, values, err := r.Load(ctx, req.NamespacedName)
+	if cluster == nil {
+		return ctrl.Result{}, err
+	}
+	var status percluster.Status
+	err = r.reconcileSecret(ctx, cluster, values, &status)
+	return r.Finish(ctx, cluster, status, err)
+}
+
+func (r reconciler) reconcileSecret(ctx context.Context, cluster *clusterv1.Cluster, values variables.ClusterValues, status *percluster.Status) error {
+	name := cluster.Name + secretSuffix
+	secret := percluster.SecretMetadata()
+	err := r.Client.Get(ctx, client.ObjectKey{Namespace: cluster.Namespace, Name: name}, secret)
+	if client.IgnoreNotFound(err) != nil {
+		status.Mark(percluster.WriteFailed, "reading Secret %s: %v", name, err)
+		return err
+	}
+	exists := err == nil
+
+	labelKeys, annotationKeys := ownedKeys(secret.ManagedFields)
+	have := desired.Metadata{Labels: percluster.Pick(secret.Labels, labelKeys), Annotations: percluster.Pick(secret.Annotations, annotationKeys)}
+	want := desired.KubeconfigMetadata(values, cluster)
+	if values.Kubeconfig.Err != nil {
+		// While the value is invalid the current keys stay, except those that the class no longer allows.
+		want = have.Allowed(values)
+	}
+	if exists && !want.Equal(have) {
+		if err := r.apply(ctx, cluster, secret, want); err != nil {
+			status.Mark(percluster.WriteFailed, "%v", err)
+			return err
+		}
+	}
+
+	switch {
+	case values.Kubeconfig.Err != nil:
+		status.Mark(percluster.InvalidVariable, "%v", values.Kubeconfig.Err)
+	case !usesKubeconfig(values):
+		// The Cluster gets no condition.
+	case !exists:
+		status.Mark(reasonWaitingForSecret, "The control plane provider has not created Secret %s yet", name)
+	case reflectedEverywhere(secret.Annotations):
+		status.Mark(reasonOpenToAllNamespaces, "The annotations let Reflector copy Secret %s, the cluster's admin credential, "+
+			"into every namespace: list the namespaces in %s", name, reflectorNamespaces)
+	default:
+		status.Mark(reasonApplied, "")
+	}
+	return nil
+}
+
+// usesKubeconfig is also false for an empty value, with which a Cluster opts out of its class's value.
+func usesKubeconfig(values variables.ClusterValues) bool {
+	k := values.Kubeconfig.Value
+	return k != nil && len(k.Metadata.Labels)+len(k.Metadata.Annotations)+len(k.FromCluster.Labels)+len(k.FromCluster.Annotations) > 0
+}
+
+// apply replaces our keys with want, and updates secret from the response, which holds only metadata.
+func (r reconciler) apply(ctx context.Context, cluster *clusterv1.Cluster, secret *metav1.PartialObjectMetadata, want desired.Metadata) error {
+	// Without the UID, applying to a Secret that was just deleted would create an empty one.
+	patch, err := json.Marshal(corev1apply.Secret(secret.Name, secret.Namespace).
+		WithUID(secret.UID).WithResourceVersion(secret.ResourceVersion).
+		WithLabels(want.Labels).WithAnnotations(want.Annotations))
+	if err != nil {
+		return err
+	}
+	if err := r.Client.Patch(ctx, secret, client.RawPatch(types.ApplyPatchType, patch), client.ForceOwnership); err != nil {
+		return fmt.Errorf("updating the metadata of Secret %s: %w", secret.Name, err)
+	}
+	ctrl.LoggerFrom(ctx).Info("Updated the kubeconfig Secret's metadata", "labels", len(want.Labels), "annotations", len(want.Annotations))
+	r.Recorder.Eventf(cluster, secret, corev1.EventTypeNormal, "KubeconfigMetadataUpdated", "Apply",
+		"Updated Secret %s (labels: %d, annotations: %d)", secret.Name, len(want.Labels), len(want.Annotations))
+	return nil
+}
+
+// CachedMetadata returns the keys and the managed fields that the cache must keep of a Secret for this controller.
+func CachedMetadata(secret *metav1.PartialObjectMetadata) (labels, annotations []string, managedFields []metav1.ManagedFieldsEntry) {
+	if !strings.HasSuffix(secret.Name, secretSuffix) {
+		return nil, nil, nil
+	}
+	if i := slices.IndexFunc(secret.ManagedFields, isOurApply); i >= 0 {
+		managedFields = []metav1.ManagedFieldsEntry{secret.ManagedFields[i]}
+	}
+	labels, annotations = ownedKeys(managedFields)
+	return labels, append(annotations, reflectorKeys...), managedFields
+}
+
+func isOurApply(entry metav1.ManagedFieldsEntry) bool {
+	return entry.Manager == percluster.FieldManager && entry.Operation == metav1.ManagedFieldsOperationApply && entry.FieldsV1 != nil
+}
+
+// ownedKeys returns the keys that we applied last and that nobody has changed since.
+func ownedKeys(managedFields []metav1.ManagedFieldsEntry) (labels, annotations []string) {
+	var owned fieldpath.Set
+	i := slices.IndexFunc(managedFields, isOurApply)
+	if i < 0 || owned.FromJSON(managedFields[i].FieldsV1.GetRawReader()) != nil {
+		return nil, nil
+	}
+	keysOf := func(field string) (keys []string) {
+		for key := range owned.WithPrefix(fieldpath.FieldNameElement("metadata")).WithPrefix(fieldpath.FieldNameElement(field)).Members.All() {
+			keys = append(keys, ptr.Deref(key.FieldName, ""))
+		}
+		return keys
+	}
+	return keysOf("labels"), keysOf("annotations")
+}

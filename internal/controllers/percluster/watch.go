@@ -1,0 +1,92 @@
+package percluster
+
+import (
+	"context"
+	"time"
+
+	"github.com/go-logr/logr"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/client-go/util/workqueue"
+	"k8s.io/klog/v2"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+)
+
+const classIndex = "class"
+
+// IndexByClass adds the index of Clusters that NewController needs. Call it once for each manager.
+func IndexByClass(ctx context.Context, mgr ctrl.Manager) error {
+	return mgr.GetFieldIndexer().IndexField(ctx, &clusterv1.Cluster{}, classIndex, func(object client.Object) []string {
+		if cluster, ok := object.(*clusterv1.Cluster); ok && cluster.Spec.Topology.IsDefined() {
+			return []string{cluster.GetClassKey().String()}
+		}
+		return nil
+	})
+}
+
+// NewController starts to build a controller that watches Clusters and their classes. It ignores a change to a
+// Cluster's status, unless the change is to its own condition or one of statusChanges accepts it.
+func (b Base) NewController(mgr ctrl.Manager, name string, statusChanges ...predicate.Predicate) *builder.Builder {
+	log := mgr.GetLogger().WithValues("controller", name)
+	return ctrl.NewControllerManagedBy(mgr).
+		Named(name).
+		For(&clusterv1.Cluster{}, builder.WithPredicates(predicate.Or(
+			predicate.GenerationChangedPredicate{},
+			predicate.LabelChangedPredicate{},
+			predicate.AnnotationChangedPredicate{},
+			OnUpdate(func(before, after *clusterv1.Cluster) bool { return before.UID != after.UID }),
+			OnUpdate(b.conditionChanged),
+			predicate.Or(statusChanges...),
+		))).
+		Watches(&clusterv1.ClusterClass{}, handler.EnqueueRequestsFromMapFunc(b.clustersOfClass),
+			builder.WithPredicates(OnUpdate(variablesChanged))).
+		WithOptions(controller.Options{
+			// With several workers and a timeout, a Cluster whose writes hang does not block the others.
+			MaxConcurrentReconciles: 8,
+			ReconciliationTimeout:   time.Minute,
+			// No watch tells us when someone fixes a quota or an admission policy, so retries must stay frequent.
+			RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[ctrl.Request](100*time.Millisecond, time.Minute),
+			LogConstructor: func(req *ctrl.Request) logr.Logger {
+				if req == nil {
+					return log
+				}
+				return log.WithValues("Cluster", klog.KRef(req.Namespace, req.Name))
+			},
+		})
+}
+
+func variablesChanged(before, after *clusterv1.ClusterClass) bool {
+	return discovered(before) != discovered(after) || !equality.Semantic.DeepEqual(before.Status.Variables, after.Status.Variables)
+}
+
+func (b Base) clustersOfClass(ctx context.Context, class client.Object) (requests []ctrl.Request) {
+	var clusters clusterv1.ClusterList
+	ofClass := client.MatchingFields{classIndex: client.ObjectKeyFromObject(class).String()}
+	if err := b.Client.List(ctx, &clusters, ofClass, client.UnsafeDisableDeepCopy); err != nil {
+		ctrl.LoggerFrom(ctx).Error(err, "Cannot list the Clusters of a class", "ClusterClass", client.ObjectKeyFromObject(class))
+	}
+	for i := range clusters.Items {
+		requests = append(requests, Request(clusters.Items[i].Namespace, clusters.Items[i].Name))
+	}
+	return requests
+}
+
+// Request returns the request to reconcile a Cluster.
+func Request(namespace, cluster string) ctrl.Request {
+	return ctrl.Request{NamespacedName: client.ObjectKey{Namespace: namespace, Name: cluster}}
+}
+
+// OnUpdate accepts every creation and deletion, and the updates for which changed is true.
+func OnUpdate[T client.Object](changed func(before, after T) bool) predicate.Predicate {
+	return predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
+		before, wasT := e.ObjectOld.(T)
+		after, isT := e.ObjectNew.(T)
+		return wasT && isT && changed(before, after)
+	}}
+}
