@@ -20,6 +20,8 @@ const (
 
 // Hooks answers the hooks. The zero value is ready to use.
 type Hooks struct {
+	// Packs gives the packs that settings name. If it is nil, a class that names one fails.
+	Packs *variables.Packs
 	// Observe, if set, is told of each call before it returns.
 	Observe func(context.Context, Outcome)
 	// Reserve, if set, is called with the size of each patch before it is added to an answer. Its error fails the call.
@@ -32,10 +34,12 @@ type Outcome struct {
 	// Cluster is empty for DiscoverVariables.
 	Cluster types.NamespacedName
 	Failed  bool
-	// FailedVariables are names from the catalogue, without a prefix, so they can be metric labels.
+	// FailedVariables are names of built-in variables, without a prefix, or "pack", so they can be metric labels.
 	FailedVariables []string
 	// Skipped has a sentence for each values.<name> that the class has no use for.
 	Skipped []string
+	// Warnings has a sentence for each value that reaches no template, and each kind whose CRD was not at hand.
+	Warnings []string
 	// Panic is the stack, if the call panicked.
 	Panic string
 }
@@ -70,12 +74,12 @@ func (h Hooks) answer(ctx context.Context, handler string, response runtimehooks
 
 // DiscoverVariables advertises the variables that the request's settings offer.
 func (h Hooks) DiscoverVariables(ctx context.Context, request *runtimehooksv1.DiscoverVariablesRequest, response *runtimehooksv1.DiscoverVariablesResponse) {
-	h.answer(ctx, DiscoverVariablesName, response, func(*Outcome) error {
-		settings, err := variables.ParseSettings(request.Settings)
+	h.answer(ctx, DiscoverVariablesName, response, func(outcome *Outcome) error {
+		settings, err := h.Packs.ForDiscovery(ctx, request.Settings)
 		if err != nil {
 			return err
 		}
-		response.Variables = settings.Definitions()
+		response.Variables, outcome.Warnings = settings.Definitions(), settings.Warnings()
 		return nil
 	})
 }
@@ -88,7 +92,7 @@ func (h Hooks) GeneratePatches(ctx context.Context, request *runtimehooksv1.Gene
 			return err
 		}
 		outcome.Cluster = read.cluster
-		settings, err := variables.ParseSettings(request.Settings)
+		settings, err := h.Packs.ForPatches(ctx, request.Settings)
 		if err != nil {
 			return err
 		}
@@ -100,7 +104,7 @@ func (h Hooks) GeneratePatches(ctx context.Context, request *runtimehooksv1.Gene
 		if err != nil {
 			return err
 		}
-		outcome.Skipped = result.Skipped
+		outcome.Skipped, outcome.Warnings = result.Skipped, result.Warnings
 		for i, patch := range result.Patches {
 			if patch != nil {
 				response.Items = append(response.Items, runtimehooksv1.GeneratePatchesResponseItem{

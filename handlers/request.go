@@ -37,8 +37,12 @@ func readRequest(request *runtimehooksv1.GeneratePatchesRequest) (patchRequest, 
 		t.Role, t.Machine = roleOf(item.HolderReference)
 		t.Pool, t.Overrides, t.Object = item.HolderReference.Name, item.Variables, item.Object.Raw
 		read.topology.HasMachines = read.topology.HasMachines || t.Machine || t.Role.IsPool()
+		if t.Role == variables.RoleInfrastructure {
+			t.KubernetesVersion = ptr.Deref(cluster.Topology, runtimehooksv1.ClusterTopologyBuiltins{}).Version
+			continue
+		}
 		// Decoding each pool's builtins whole would cost more than its patch.
-		for key, value := range gjson.GetBytes(builtins(item.Variables), builtinOfRole[t.Role]).ForEach {
+		for key, value := range gjson.GetBytes(builtins(item.Variables), t.Role.BuiltinField()).ForEach {
 			switch key.Str {
 			case "topologyName":
 				t.Pool = cmp.Or(value.Str, t.Pool)
@@ -50,12 +54,6 @@ func readRequest(request *runtimehooksv1.GeneratePatchesRequest) (patchRequest, 
 		}
 	}
 	return read, nil
-}
-
-var builtinOfRole = map[variables.Role]string{
-	variables.RoleControlPlane:      "controlPlane",
-	variables.RoleMachineDeployment: "machineDeployment",
-	variables.RoleMachinePool:       "machinePool",
 }
 
 // roleOf says which part of the Cluster holds a template, and whether it is the infrastructure template of machines.

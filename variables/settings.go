@@ -37,15 +37,44 @@ const (
 type Settings struct {
 	parsed   *settings.Settings
 	mutators []engine.Mutator
+	warnings []string
 }
 
 // ParseSettings reads the settings of a hook's request. Its error is an [*Error] with all that is wrong.
+// Settings that name packs need a [Packs].
 func ParseSettings(given map[string]string) (*Settings, error) {
-	parsed, err := settings.Parse(given, builtins)
-	if err != nil {
-		return nil, err
+	return withoutSource.ForDiscovery(context.Background(), given)
+}
+
+// Warnings has a sentence for each kind of template whose CRD was not at hand, so that its values are not checked.
+func (s *Settings) Warnings() []string { return s.warnings }
+
+// IsDiscovered reports whether a class's status holds the variables of these settings, from the patch with a name.
+func (s *Settings) IsDiscovered(class *clusterv1.ClusterClass, patch string) bool {
+	digest, _ := settings.Discovered(class, patch)
+	return digest == s.parsed.Digest() || digest == "" && len(s.parsed.Offers) == 0
+}
+
+// DiscoveredPacks returns the VariablePacks whose variables a class's status holds, from the patch with a name. Cluster
+// API goes on sending their values until it has discovered the class's variables again.
+func DiscoveredPacks(class *clusterv1.ClusterClass, patch string) []string {
+	_, packs := settings.Discovered(class, patch)
+	return packs
+}
+
+// Variables describes the variables that the class offers, under their names on a Cluster.
+func (s *Settings) Variables() []Variable {
+	described := make([]Variable, len(s.parsed.Offers))
+	for i, advertised := range s.Definitions() {
+		offer := s.parsed.Offers[i]
+		v := describe(offer.Definition)
+		v.Name, v.Required, v.Locked = advertised.Name, *advertised.Required, offer.Locked
+		if offer.Value != nil && !offer.IsDefault {
+			v.Schema.Default = nil
+		}
+		described[i] = v
 	}
-	return &Settings{parsed: parsed, mutators: builtinMutators}, nil
+	return described
 }
 
 // Definitions returns the variables that the class offers, for DiscoverVariables. Callers must not change the schemas,

@@ -1,12 +1,15 @@
 package variables
 
 import (
+	"cmp"
 	"strings"
 
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"capivara.dev/capivara/variables/internal/builtin"
 	"capivara.dev/capivara/variables/internal/definition"
+	"capivara.dev/capivara/variables/internal/schema"
+	"capivara.dev/capivara/variables/internal/settings"
 )
 
 // The built-in variables are made once, so that all calls share their compiled schemas.
@@ -26,6 +29,8 @@ const (
 	ScopeNode = definition.ScopeNode
 	// ScopeControlPlane applies to the control plane, and may not be overridden on a pool.
 	ScopeControlPlane = definition.ScopeControlPlane
+	// ScopePack is that of a pack's variable. It applies to the pack's targets, and may be overridden wherever they are.
+	ScopePack = definition.ScopePack
 )
 
 // Variable describes a variable to people.
@@ -42,6 +47,10 @@ type Variable struct {
 	// Verified says which real programs have checked the variable's output, and which have not.
 	Verified string
 	Schema   clusterv1.JSONSchemaProps
+	// Pack names the pack that defines the variable, and is empty for a built-in one. The setting pack has the name "pack".
+	Pack string
+	// Required and Locked are set by [Settings.Variables].
+	Required, Locked bool
 }
 
 // Catalogue describes every built-in variable.
@@ -62,17 +71,25 @@ func Lookup(name string) (Variable, error) {
 	return describe(d), nil
 }
 
+const packRollout = "Yes, if it changes a machine template, a bootstrap template or the control plane's machines. `capivara plan` says which."
+
 func describe(d *definition.Definition) Variable {
 	props := d.Schema()
 	summary, _, _ := strings.Cut(strings.ReplaceAll(props.Description, "\n", " "), ". ")
+	if summary != "" {
+		summary = strings.TrimSuffix(summary, ".") + "."
+	}
+	if d.FromPack {
+		return Variable{Name: d.Name, Scope: d.Scope, Summary: summary, Rollout: packRollout, Schema: *props.DeepCopy(), Pack: cmp.Or(d.Pack, settings.PackKey)}
+	}
 	return Variable{
 		Name:     d.Name,
 		Scope:    d.Scope,
 		OptIn:    d.OptIn,
-		Summary:  strings.TrimSuffix(summary, ".") + ".",
+		Summary:  summary,
 		Rollout:  d.About.Rollout,
 		Example:  strings.TrimSpace(d.About.Example) + "\n",
 		Verified: d.About.Verified,
-		Schema:   *props.DeepCopy(),
+		Schema:   schema.WithPatterns(props),
 	}
 }

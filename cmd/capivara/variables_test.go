@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
@@ -57,5 +58,15 @@ func TestRenderAndPlanExplainARefusedPattern(t *testing.T) {
 		if output := got.stdout + got.stderr; !strings.Contains(output, "must be the name of a user or group; use") || strings.Contains(output, "^") {
 			t.Errorf("%s prints:\n%s", command, output)
 		}
+	}
+}
+
+func TestJSONOutputKeepsThePatterns(t *testing.T) {
+	var document explain.Document
+	if err := json.Unmarshal([]byte(runLine(t, "variables users.shell -o json").stdout), &document); err != nil {
+		t.Fatal(err)
+	}
+	if got := document.Schema.OpenAPIV3Schema.Pattern; got != `^/[-A-Za-z0-9_./]+$` {
+		t.Errorf("the pattern is %q", got)
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"capivara.dev/capivara/handlers"
+	"capivara.dev/capivara/variables"
 )
 
 // T is what this package needs of a test, so that property tests can use it too.
@@ -34,9 +35,14 @@ type Patched struct {
 
 // Call calls GeneratePatches and applies its patches to a copy of the request. The error is a failure's message.
 func Call(request *runtimehooksv1.GeneratePatchesRequest) (Patched, error) {
+	return CallWith(nil, request)
+}
+
+// CallWith is like Call, for settings that name packs.
+func CallWith(packs *variables.Packs, request *runtimehooksv1.GeneratePatchesRequest) (Patched, error) {
 	patched := Patched{GeneratePatchesRequest: request.DeepCopy()}
 	var response runtimehooksv1.GeneratePatchesResponse
-	hooks := handlers.Hooks{Observe: func(_ context.Context, outcome handlers.Outcome) { patched.Outcome = outcome }}
+	hooks := handlers.Hooks{Packs: packs, Observe: func(_ context.Context, outcome handlers.Outcome) { patched.Outcome = outcome }}
 	hooks.GeneratePatches(context.Background(), request, &response)
 	if patched.Outcome.Panic != "" {
 		panic(patched.Outcome.Panic)
@@ -57,7 +63,7 @@ func Call(request *runtimehooksv1.GeneratePatchesRequest) (Patched, error) {
 // Patch is Call for a Cluster that must be accepted.
 func (c Cluster) Patch(t T) Patched {
 	t.Helper()
-	patched, err := Call(c.Request())
+	patched, err := CallWith(c.Packs, c.Request())
 	if err != nil {
 		t.Fatalf("the hook failed: %v", err)
 	}
@@ -67,7 +73,7 @@ func (c Cluster) Patch(t T) Patched {
 // Refused fails the test unless the hook fails with all of the fragments in its message, which it returns.
 func (c Cluster) Refused(t T, fragments ...string) string {
 	t.Helper()
-	_, err := Call(c.Request())
+	_, err := CallWith(c.Packs, c.Request())
 	if err == nil {
 		t.Fatalf("the hook accepted %v; want a failure with %q", c.Values, fragments)
 		return ""

@@ -13,9 +13,11 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	runtimehooksv1 "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
 	"sigs.k8s.io/yaml"
+
+	"capivara.dev/capivara/variables"
 )
 
-// The UIDs of a request's items. A pool's is its name.
+// The UIDs of a request's items. A pool's is its name. That of a machine template is its owner's, and "-machine".
 const (
 	Infrastructure = "infrastructure"
 	ControlPlane   = "control-plane"
@@ -30,7 +32,9 @@ type Values map[string]string
 type Cluster struct {
 	// Settings default to offering every variable.
 	Settings map[string]string `json:",omitzero"`
-	Values   Values            `json:",omitzero"`
+	// Packs has the packs that the settings name.
+	Packs  *variables.Packs `json:"-"`
+	Values Values           `json:",omitzero"`
 	// APIVersion defaults to v1beta2.
 	APIVersion string                                `json:",omitzero"`
 	Network    runtimehooksv1.ClusterNetworkBuiltins `json:",omitzero"`
@@ -40,6 +44,8 @@ type Cluster struct {
 
 	Infrastructure Template `json:",omitzero"`
 	ControlPlane   Template `json:",omitzero"`
+	// Machine is the infrastructure template of every pool's machines. If it is set, the control plane has one too.
+	Machine Template `json:",omitzero"`
 	// Pools default to one named Worker.
 	Pools []Template `json:",omitzero"`
 }
@@ -66,7 +72,9 @@ func (c Cluster) Request() *runtimehooksv1.GeneratePatchesRequest {
 	if request.Settings = c.Settings; c.Settings == nil {
 		request.Settings = map[string]string{"variables": "default,nodeSetup,extraArgs"}
 	}
-	request.Variables = c.Values.list(runtimehooksv1.Builtins{Cluster: &runtimehooksv1.ClusterBuiltins{Name: "test", Namespace: "default", Network: &c.Network}})
+	request.Variables = c.Values.list(runtimehooksv1.Builtins{Cluster: &runtimehooksv1.ClusterBuiltins{
+		Name: "test", Namespace: "default", Network: &c.Network, Topology: &runtimehooksv1.ClusterTopologyBuiltins{Version: c.Infrastructure.version()},
+	}})
 
 	kubeadm := map[string]json.RawMessage{}
 	must(yaml.Unmarshal([]byte(c.Class), &kubeadm))
@@ -85,8 +93,13 @@ func (c Cluster) Request() *runtimehooksv1.GeneratePatchesRequest {
 	}
 
 	add(Infrastructure, "Cluster", "spec.infrastructureRef", "infrastructure", c.Infrastructure, "DemoClusterTemplate", "{}", runtimehooksv1.Builtins{})
+	controlPlane := runtimehooksv1.Builtins{ControlPlane: &runtimehooksv1.ControlPlaneBuiltins{Version: c.ControlPlane.version()}}
 	add(ControlPlane, "Cluster", "spec.controlPlaneRef", "controlplane", c.ControlPlane, "KubeadmControlPlaneTemplate",
-		`{"kubeadmConfigSpec":`+JSON(kubeadm)+`}`, runtimehooksv1.Builtins{ControlPlane: &runtimehooksv1.ControlPlaneBuiltins{Version: c.ControlPlane.version()}})
+		`{"kubeadmConfigSpec":`+JSON(kubeadm)+`}`, controlPlane)
+	if c.Machine.Kind != "" || c.Machine.Spec != "" {
+		add(ControlPlane+"-machine", "KubeadmControlPlane", "spec.machineTemplate.spec.infrastructureRef", "infrastructure",
+			Template{Kind: c.Machine.Kind, Spec: c.Machine.Spec, Overrides: c.ControlPlane.Overrides}, "DemoMachineTemplate", "{}", controlPlane)
+	}
 	if c.Pools == nil {
 		c.Pools = []Template{{Name: Worker}}
 	}
@@ -98,7 +111,8 @@ func (c Cluster) Request() *runtimehooksv1.GeneratePatchesRequest {
 			builtins = runtimehooksv1.Builtins{MachinePool: &runtimehooksv1.MachinePoolBuiltins{Version: pool.version(), Class: class, TopologyName: pool.Name}}
 		}
 		add(pool.Name, holder, "spec.template.spec.bootstrap.configRef", "bootstrap", pool, "KubeadmConfigTemplate", JSON(kubeadm), builtins)
-		add(pool.Name+"-machine", holder, "spec.template.spec.infrastructureRef", "infrastructure", Template{Overrides: pool.Overrides}, "DemoMachineTemplate", "{}", builtins)
+		add(pool.Name+"-machine", holder, "spec.template.spec.infrastructureRef", "infrastructure",
+			Template{Kind: c.Machine.Kind, Spec: c.Machine.Spec, Overrides: pool.Overrides}, "DemoMachineTemplate", "{}", builtins)
 	}
 	return request
 }

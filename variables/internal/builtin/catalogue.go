@@ -67,7 +67,7 @@ func workloadSecrets() *definition.Definition {
 	d.ValidateWith = func(v *definition.Value, others definition.Values) field.ErrorList {
 		var openStack *cluster.OpenStack
 		if other := others[OpenStackName]; other != nil {
-			openStack = other.Typed.(*cluster.OpenStack)
+			openStack, _ = other.Typed.(*cluster.OpenStack)
 		}
 		return cluster.ValidateTargets(openStack, *v.Typed.(*cluster.WorkloadSecrets))
 	}

@@ -20,7 +20,7 @@ func Mutators(catalogue definition.Catalogue) []engine.Mutator {
 	return []engine.Mutator{
 		kubeadmMutator(kubeadm.ControlPlaneTemplate, catalogue.Names(func(d *definition.Definition) bool { return d.Scope != definition.ScopeCluster })),
 		kubeadmMutator(kubeadm.WorkerTemplate, catalogue.Names(func(d *definition.Definition) bool { return d.Scope == definition.ScopeNode })),
-		openStackMutator(),
+		openStackMutator(catalogue.Names(func(d *definition.Definition) bool { return d.Name == OpenStackName })),
 	}
 }
 

@@ -8,12 +8,12 @@ import (
 )
 
 // openStackMutator points the OpenStackCluster at a cloud in a Secret. Machines inherit that from their cluster.
-func openStackMutator() engine.Mutator {
+func openStackMutator(variables []string) engine.Mutator {
 	return engine.Mutator{
 		Matches: func(t engine.Target) bool {
 			return t.Group == "infrastructure.cluster.x-k8s.io" && t.Kind == "OpenStackClusterTemplate"
 		},
-		Reads:  engine.Reads{Variables: []string{OpenStackName}},
+		Reads:  engine.Reads{Variables: variables},
 		Mutate: setOpenStackIdentity,
 	}
 }

@@ -23,6 +23,7 @@ const (
 	ScopeCluster      Scope = "Cluster"
 	ScopeNode         Scope = "Node"
 	ScopeControlPlane Scope = "ControlPlane"
+	ScopePack         Scope = "Pack"
 )
 
 // Definition describes one variable. It does not change once it is in a catalogue.
@@ -33,6 +34,10 @@ type Definition struct {
 	// OptIn is true if a class must name the variable in order to offer it.
 	OptIn bool
 	About value.About
+	// FromPack is true for a pack's variable, and Pack is then the VariablePack's name, or empty for the setting pack.
+	FromPack bool
+	Pack     string
+	Required bool
 	// Schema is a function so that a command reads only the schemas that it needs.
 	Schema func() clusterv1.JSONSchemaProps
 
@@ -47,11 +52,18 @@ type Definition struct {
 	Unused func(*Value, Usage) []Problem
 
 	validator func() (*schema.Validator, error)
+	// DefaultValue is set by [New], and may be called if the schema has a default.
+	DefaultValue func() *Value
 }
 
 // New completes a definition. Its schema is compiled on first use.
 func New(d Definition) *Definition {
 	d.validator = sync.OnceValues(func() (*schema.Validator, error) { return schema.NewValidator(d.Schema()) })
+	d.DefaultValue = sync.OnceValue(func() *Value {
+		v := d.Parse(d.Name, d.Schema().Default.Raw)
+		v.FromSettings = true
+		return v
+	})
 	return &d
 }
 
@@ -61,6 +73,8 @@ type Usage struct {
 	Override, OnPool bool
 	// Read is true if a mutator reads the value for any template, and ReadForControlPlane if it does for the control plane.
 	Read, ReadForControlPlane bool
+	// Reads is like Read for one field of a pack's variable, such as network.tags.
+	Reads func(path string) bool
 	// Skipped is true on a pool whose class is in skipWorkerClasses.
 	Skipped bool
 	// HasMachines is false for a hosted control plane with no pools.

@@ -38,7 +38,7 @@ type Problem struct {
 // Error is all that is wrong with a request's settings or values. Its text is the same on every call, whatever the
 // order of the request, and quotes no value that could be secret.
 type Error struct {
-	// Variables are the names, without a prefix, of the variables at fault. They are sorted.
+	// Variables are the sorted names, without a prefix, of the built-in variables at fault, and "pack" for any other.
 	Variables []string
 	message   string
 }
@@ -74,8 +74,13 @@ func (r *Report) Err() error {
 		return nil
 	}
 	// The text ends up in a condition, whose length is limited.
-	const maxMessages, maxPlaces, maxLength = 10, 3, 1000
+	const maxMessages = 10
+	return &Error{Variables: sortedSet(r.variables), message: strings.Join(firstOf(r.Messages(), maxMessages), "\n")}
+}
 
+// Messages returns one sorted line for each distinct problem, with the places that have it.
+func (r *Report) Messages() []string {
+	const maxPlaces, maxLength = 3, 1000
 	var messages []string
 	for _, message := range slices.Sorted(maps.Keys(r.places)) {
 		places := slices.DeleteFunc(sortedSet(r.places[message]), func(place string) bool { return place == "" })
@@ -87,7 +92,7 @@ func (r *Report) Err() error {
 		}
 		messages = append(messages, message)
 	}
-	return &Error{Variables: sortedSet(r.variables), message: strings.Join(firstOf(messages, maxMessages), "\n")}
+	return messages
 }
 
 func sortedSet(list []string) []string { return slices.Compact(slices.Sorted(slices.Values(list))) }

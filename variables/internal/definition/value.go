@@ -6,6 +6,8 @@ import (
 
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 )
 
 // Value is one value of a variable, with the result of validating it.
@@ -24,9 +26,18 @@ type Value struct {
 // Values are the values in effect at one place, by the variables' names without a prefix.
 type Values map[string]*Value
 
+// OriginOf returns the origin of a value that the user wrote under the name label.
+func (d *Definition) OriginOf(label string) Origin {
+	if d.FromPack {
+		// The name reaches metric labels, and any caller can make up a pack in the settings.
+		return Origin{Variable: "pack", Label: label}
+	}
+	return Origin{Variable: d.Name, Label: label}
+}
+
 // Parse decodes and validates a value in JSON. label is the name to use in messages.
 func (d *Definition) Parse(label string, raw []byte) *Value {
-	v := &Value{Definition: d, JSON: raw, Origin: Origin{Variable: d.Name, Label: label}}
+	v := &Value{Definition: d, JSON: raw, Origin: d.OriginOf(label)}
 	v.Problems = v.validate()
 	return v
 }
@@ -34,6 +45,9 @@ func (d *Definition) Parse(label string, raw []byte) *Value {
 func (v *Value) validate() []Problem {
 	if err := utiljson.Unmarshal(v.JSON, &v.Plain); err != nil || v.Plain == nil {
 		return v.Problem("has no value in JSON; give it one, or remove it")
+	}
+	if v.FromPack {
+		applyDefaults(v.Plain, v.Schema())
 	}
 	validator, err := v.validator()
 	if err != nil {
@@ -55,7 +69,39 @@ func (v *Value) Problem(detail string) []Problem {
 func (v *Value) FieldProblems(errs field.ErrorList) []Problem {
 	var problems []Problem
 	for _, err := range errs {
-		problems = append(problems, Problem{Origin: v.Origin.At(err.Field), Detail: cmp.Or(err.Detail, strings.ToLower(err.Type.String()))})
+		problems = append(problems, Problem{Origin: v.Origin.At(err.Field), Detail: Detail(err)})
 	}
 	return problems
+}
+
+// Detail says what is wrong, without the field's path or its value.
+func Detail(err *field.Error) string { return cmp.Or(err.Detail, strings.ToLower(err.Type.String())) }
+
+// applyDefaults fills in missing fields, as Cluster API does for a Cluster's values, but not for those in the settings.
+func applyDefaults(value any, s clusterv1.JSONSchemaProps) {
+	switch value := value.(type) {
+	case []any:
+		for _, item := range value {
+			if s.Items != nil {
+				applyDefaults(item, *s.Items)
+			}
+		}
+	case map[string]any:
+		for name, field := range value {
+			applyDefaults(field, ptr.Deref(s.AdditionalProperties, s.Properties[name]))
+		}
+		for name, property := range s.Properties {
+			if property.Default != nil && value[name] == nil {
+				value[name] = DefaultOf(property)
+			}
+		}
+	}
+}
+
+// DefaultOf returns a schema's default, with the defaults of its own fields, or nil.
+func DefaultOf(s clusterv1.JSONSchemaProps) (value any) {
+	if s.Default != nil && utiljson.Unmarshal(s.Default.Raw, &value) == nil {
+		applyDefaults(value, s)
+	}
+	return value
 }

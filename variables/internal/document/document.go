@@ -4,6 +4,7 @@
 package document
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 )
 
@@ -26,8 +28,8 @@ func (p Path) Child(names ...string) Path { return slices.Concat(p, names) }
 
 func (p Path) String() string { return strings.Join(p, ".") }
 
-// Document is a template's spec.template.spec. Reads do not see a change until [Document.Commit], so the order of one
-// mutator's changes cannot matter. Nothing that a read returns may be modified, since the three states share memory.
+// Document is a template's spec. Reads do not see a change until [Document.Commit], so the order of one mutator's
+// changes cannot matter. Nothing that a read returns may be modified, since the three states share memory.
 type Document struct {
 	// source is decoded on first use, since many templates are never read.
 	source                       string
@@ -35,17 +37,38 @@ type Document struct {
 	err                          error
 }
 
-// New takes a spec.template.spec in JSON, or "" if the template has none.
-func New(source string) *Document { return &Document{source: source} }
+// Source cuts a template's spec out of its JSON. Unless whole is true, it takes only spec.template.spec, which is the
+// same for all pools of a class, while their labels are not.
+func Source(template []byte, whole bool) string {
+	if whole {
+		return gjson.GetBytes(template, "spec").Raw
+	}
+	return gjson.GetBytes(template, "spec.template.spec").Raw
+}
 
-func (d *Document) decode() {
-	if d.source == "" {
-		return
+// New takes what [Source] returned.
+func New(source string, whole bool) *Document {
+	if !whole && source != "" {
+		source = `{"template":{"spec":` + source + `}}`
 	}
-	if err := utiljson.Unmarshal([]byte(d.source), &d.original); err != nil {
-		d.Fail(errors.New("the template's spec.template.spec is not an object"))
+	return &Document{source: source}
+}
+
+// Spec returns the template's spec.
+func (d *Document) Spec() Object {
+	if d.source != "" {
+		if err := utiljson.Unmarshal([]byte(d.source), &d.original); err != nil {
+			d.Fail(errors.New("the template's spec is not an object"))
+		}
+		d.source, d.committed, d.changed = "", d.original, d.original
 	}
-	d.source, d.committed, d.changed = "", d.original, d.original
+	return d.committed
+}
+
+// SetSpec replaces the template's spec.
+func (d *Document) SetSpec(spec Object) {
+	d.Spec()
+	d.changed = spec
 }
 
 // Fail records a fault of the template, as opposed to one of a value. Only the first is kept.
@@ -55,10 +78,13 @@ func (d *Document) Fail(err error) {
 	}
 }
 
+// Failed reports whether a fault was recorded.
+func (d *Document) Failed() bool { return d.err != nil }
+
 // Read returns the value at a path, or the zero value where there is none.
 func Read[T any](d *Document, at Path) T {
-	d.decode()
-	var current any = d.committed
+	template, _ := d.Spec()["template"].(Object)
+	current := template["spec"]
 	for i, name := range at {
 		current = As[Object](d, current, at[:i])[name]
 	}
@@ -79,7 +105,7 @@ func ReadList[T any](d *Document, at Path) []T {
 func As[T any](d *Document, value any, at Path) T {
 	typed, ok := value.(T)
 	if !ok && value != nil {
-		d.Fail(fmt.Errorf("the template's %s has the wrong type for its API version; correct the class", at))
+		d.Fail(fmt.Errorf("the template's %s has the wrong type for its API version; correct the class", cmp.Or(at.String(), "spec.template.spec")))
 	}
 	return typed
 }
@@ -87,7 +113,7 @@ func As[T any](d *Document, value any, at Path) T {
 // Set replaces the value at a path, and creates missing parents.
 func (d *Document) Set(at Path, value any) {
 	if !reflect.DeepEqual(Read[any](d, at), value) {
-		d.changed, _ = with(d.changed, at, value).(Object)
+		d.changed, _ = with(d.changed, Path{"template", "spec"}.Child(at...), value).(Object)
 	}
 }
 
@@ -111,7 +137,7 @@ func (d *Document) Patch() ([]byte, error) {
 	if d.err != nil || len(changes) == 0 {
 		return nil, d.err
 	}
-	return json.Marshal(Object{"spec": Object{"template": Object{"spec": changes}}})
+	return json.Marshal(Object{"spec": changes})
 }
 
 // difference works on decoded objects. The libraries take bytes, which would mean encoding and decoding both sides again.

@@ -35,6 +35,7 @@ func Run(ctx context.Context, s *settings.Settings, mutators []Mutator, topology
 		}
 		if selections[target] == nil {
 			selections[target] = Select(mutators, target)
+			r.selections = append(r.selections, selections[target])
 		}
 		r.items = append(r.items, item{Template: t, selection: selections[target], overrides: r.resolver.Given(t.Overrides)})
 	}
@@ -54,7 +55,7 @@ func Run(ctx context.Context, s *settings.Settings, mutators []Mutator, topology
 		if err := ctx.Err(); err != nil {
 			return Result{}, err
 		}
-		patches[i] = r.patch(it)
+		patches[i] = r.patch(ctx, it)
 		if len(patches[i]) == 0 || reserve == nil {
 			continue
 		}
@@ -66,7 +67,7 @@ func Run(ctx context.Context, s *settings.Settings, mutators []Mutator, topology
 		return Result{}, err
 	}
 	slices.Sort(r.skipped)
-	return Result{Patches: patches, Skipped: r.skipped}, nil
+	return Result{Patches: patches, Skipped: r.skipped, Warnings: r.warnings.Messages()}, nil
 }
 
 // run holds the work of one request. Nothing in it outlives the call.
@@ -75,13 +76,17 @@ type run struct {
 	resolver *resolve.Resolver
 	// values are those for the whole Cluster.
 	values definition.Values
-	items  []item
+	// clusterBuiltins is builtin.cluster, decoded on first use.
+	clusterBuiltins any
+	items           []item
+	// selections are the distinct ones of the items.
+	selections []*Selection
 
 	patches map[patchKey]patch
 	// valueIDs number the distinct overrides, which keeps a patchKey short.
-	valueIDs map[*definition.Value]int
-	report   definition.Report
-	skipped  []string
+	valueIDs         map[*definition.Value]int
+	report, warnings definition.Report
+	skipped          []string
 }
 
 // item is a template with its mutators and its overrides.
@@ -93,8 +98,8 @@ type item struct {
 
 // patchKey is all that a patch depends on within one request.
 type patchKey struct {
-	selection                          *Selection
-	spec, kubernetesVersion, overrides string
+	selection                                    *Selection
+	spec, kubernetesVersion, builtins, overrides string
 }
 
 type patch struct {
@@ -103,14 +108,14 @@ type patch struct {
 	err      error
 }
 
-func (r *run) patch(it item) []byte {
+func (r *run) patch(ctx context.Context, it item) []byte {
 	if len(it.selection.mutators) == 0 {
 		return nil
 	}
 	key := r.keyOf(it)
 	p, done := r.patches[key]
 	if !done {
-		p = r.mutate(it, document.New(key.spec))
+		p = r.mutate(ctx, it, document.New(key.spec, it.selection.WholeSpec))
 		r.patches[key] = p
 	}
 	if p.err != nil {
@@ -123,7 +128,10 @@ func (r *run) patch(it item) []byte {
 
 // keyOf only finds the template's spec. Most templates of a large Cluster repeat another, and are never decoded.
 func (r *run) keyOf(it item) patchKey {
-	key := patchKey{selection: it.selection, spec: gjson.GetBytes(it.Object, "spec.template.spec").Raw}
+	key := patchKey{selection: it.selection, spec: document.Source(it.Object, it.selection.WholeSpec)}
+	if len(it.selection.Builtins) > 0 {
+		key.builtins = it.ownBuiltins(it.selection.Builtins)
+	}
 	if it.selection.KubernetesVersion {
 		key.kubernetesVersion = it.KubernetesVersion
 	}
@@ -138,11 +146,12 @@ func (r *run) keyOf(it item) patchKey {
 	return key
 }
 
-func (r *run) mutate(it item, doc *document.Document) patch {
+func (r *run) mutate(ctx context.Context, it item, doc *document.Document) patch {
 	var p patch
 	for _, m := range it.selection.mutators {
 		p.problems = m.Mutate(doc, r.inputOf(it, m.Reads))
-		if len(p.problems) > 0 {
+		doc.Fail(ctx.Err())
+		if len(p.problems) > 0 || doc.Failed() {
 			break
 		}
 		doc.Commit()
@@ -156,8 +165,11 @@ func (r *run) inputOf(it item, reads Reads) Input {
 	if reads.KubernetesVersion {
 		in.KubernetesVersion = it.KubernetesVersion
 	}
+	if len(reads.Builtins) > 0 {
+		in.Builtins = r.builtinsFor(it.Template, reads.Builtins)
+	}
 	for _, name := range reads.Variables {
-		if v := resolve.InEffect(name, r.values, it.overrides); v != nil {
+		if v := resolve.InEffect(variableOf(name), r.values, it.overrides); v != nil {
 			in.Values = append(in.Values, v)
 		}
 	}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	runtimehooksv1 "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
@@ -32,9 +33,14 @@ type Target struct {
 
 // Reads names the inputs that can differ between two templates of one Cluster.
 type Reads struct {
-	// Variables are names without a prefix.
-	Variables         []string
+	// Variables are names without a prefix. One with dots, such as network.tags, says which field of the variable has
+	// an effect here. The mutator still gets the whole value.
+	Variables []string
+	// Builtins are paths below Cluster API's variable builtin. The empty path stands for all of it.
+	Builtins          [][]string
 	KubernetesVersion bool
+	// WholeSpec gives the document all of the template's spec. Without it, there is only spec.template.spec.
+	WholeSpec bool
 }
 
 // Input is all that a mutator knows besides the template.
@@ -45,6 +51,8 @@ type Input struct {
 	// KubernetesVersion is as in [Template], and empty unless Reads asks for it.
 	KubernetesVersion string
 	Network           runtimehooksv1.ClusterNetworkBuiltins
+	// Builtins has the parts of builtin that Reads asks for, decoded.
+	Builtins map[string]any
 }
 
 // Selection is the mutators that match one target, and all that they read.
@@ -52,6 +60,8 @@ type Selection struct {
 	Target
 	Reads
 	mutators []Mutator
+	// fields are the mutators' Reads.Variables as they gave them. The Variables of a Selection have no dots.
+	fields []string
 }
 
 // Select returns the mutators that match a target, in their order.
@@ -60,9 +70,13 @@ func Select(mutators []Mutator, target Target) *Selection {
 	for _, m := range mutators {
 		if m.Matches(target) {
 			s.mutators = append(s.mutators, m)
-			s.Variables = append(s.Variables, m.Reads.Variables...)
+			s.fields, s.Builtins = append(s.fields, m.Reads.Variables...), append(s.Builtins, m.Reads.Builtins...)
+			s.WholeSpec = s.WholeSpec || m.Reads.WholeSpec
 			s.KubernetesVersion = s.KubernetesVersion || m.Reads.KubernetesVersion
 		}
+	}
+	for _, field := range s.fields {
+		s.Variables = append(s.Variables, variableOf(field))
 	}
 	slices.Sort(s.Variables)
 	s.Variables = slices.Compact(s.Variables)
@@ -73,4 +87,17 @@ func Select(mutators []Mutator, target Target) *Selection {
 func (s *Selection) ReadsVariable(name string) bool {
 	_, found := slices.BinarySearch(s.Variables, name)
 	return found
+}
+
+// readsField reports whether any of the mutators reads a field of a variable, or something that holds it.
+func (s *Selection) readsField(path string) bool {
+	return slices.ContainsFunc(s.fields, func(field string) bool {
+		rest, below := strings.CutPrefix(path, field)
+		return below && (rest == "" || rest[0] == '.')
+	})
+}
+
+func variableOf(field string) string {
+	name, _, _ := strings.Cut(field, ".")
+	return name
 }

@@ -6,7 +6,8 @@ import (
 
 // Topology is one Cluster's values, and the templates that they may patch.
 type Topology struct {
-	// Values are those for the whole Cluster. Names that are not Capivara's are ignored.
+	// Values are those for the whole Cluster. Names that are not Capivara's are ignored. Packs read the variable
+	// builtin from here, and from each template's Overrides.
 	Values    []runtimehooksv1.Variable
 	Network   runtimehooksv1.ClusterNetworkBuiltins
 	Templates []Template
@@ -22,7 +23,8 @@ type Template struct {
 	Machine bool
 	// Pool is the pool's name in the topology, and WorkerClass its class.
 	Pool, WorkerClass string
-	// KubernetesVersion is that of this template's machines, which lags the topology's during an upgrade.
+	// KubernetesVersion is that of this template's machines, which lags the topology's during an upgrade. For
+	// the infrastructure cluster it is the topology's.
 	KubernetesVersion string
 	Overrides         []runtimehooksv1.Variable
 	// Object is the template in JSON.
@@ -49,6 +51,8 @@ type Result struct {
 	Patches [][]byte
 	// Skipped has a sentence for each values.<name> that this class has no use for.
 	Skipped []string
+	// Warnings has a sentence for each value of a pack's variable that reaches no template.
+	Warnings []string
 }
 
 // place names the template's part of the Cluster in a message.

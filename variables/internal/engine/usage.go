@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"slices"
+
 	"capivara.dev/capivara/variables/internal/definition"
 )
 
@@ -12,20 +14,11 @@ func (r *run) checkClusterValues() {
 			delete(r.values, name)
 			continue
 		}
-		usage := definition.Usage{HasMachines: r.HasMachines}
-		for _, it := range r.items {
-			// The control plane is one of the first items, so a large Cluster is rarely searched to its end.
-			if it.selection.ReadsVariable(name) {
-				usage.Read = true
-				usage.ReadForControlPlane = it.Role == RoleControlPlane
-			}
-			if usage.ReadForControlPlane {
-				break
-			}
-		}
+		usage := usageIn(r.selections, name)
+		usage.HasMachines = r.HasMachines
 		for _, problem := range v.Unused(v, usage) {
 			r.reportUnused(v, problem)
-			if problem.Field == "" {
+			if problem.Field == "" && !v.FromPack {
 				delete(r.values, name)
 			}
 		}
@@ -38,50 +31,73 @@ func (r *run) checkClusterValues() {
 	}
 }
 
-// reportUnused refuses a Cluster's own value. It only skips one from the settings, which may be meant for other classes.
-func (r *run) reportUnused(v *definition.Value, problem definition.Problem) {
-	if v.FromSettings {
-		r.skipped = append(r.skipped, problem.String()+" is skipped: it "+problem.Detail)
-		return
+// usageIn says how the mutators of some templates read a variable.
+func usageIn(selections []*Selection, name string) definition.Usage {
+	usage := definition.Usage{Reads: func(path string) bool {
+		return slices.ContainsFunc(selections, func(s *Selection) bool { return s.readsField(path) })
+	}}
+	for _, s := range selections {
+		if s.ReadsVariable(name) {
+			usage.Read, usage.ReadForControlPlane = true, usage.ReadForControlPlane || s.Role == RoleControlPlane
+		}
 	}
-	problem.Detail += "; remove it from the Cluster"
-	r.report.Add("", problem)
+	return usage
+}
+
+// reportUnused refuses a Cluster's own value of a built-in variable. One from the settings may be meant for other
+// classes, and one of a pack's variable for templates that the Cluster will have later, so those are not errors.
+func (r *run) reportUnused(v *definition.Value, problem definition.Problem) {
+	switch {
+	case v.FromSettings:
+		r.skipped = append(r.skipped, problem.String()+" is skipped: it "+problem.Detail)
+	case v.FromPack:
+		r.warnings.Add("", problem)
+	default:
+		problem.Detail += "; remove it from the Cluster"
+		r.report.Add("", problem)
+	}
 }
 
 // checkOverrides is like checkClusterValues. An override comes with each template of its pool, and any of them may read it.
 func (r *run) checkOverrides() {
-	type override struct {
-		role  Role
-		pool  string
-		value *definition.Value
+	type owner struct {
+		role Role
+		pool string
 	}
-	read := map[override]bool{}
+	selections := map[owner][]*Selection{}
 	for _, it := range r.items {
-		for name, v := range it.overrides {
-			if it.selection.ReadsVariable(name) {
-				read[override{it.Role, it.Pool, v}] = true
-			}
+		if len(it.overrides) > 0 {
+			selections[owner{it.Role, it.Pool}] = append(selections[owner{it.Role, it.Pool}], it.selection)
 		}
 	}
 	for _, it := range r.items {
 		for _, v := range it.overrides {
-			problems := v.Problems
-			if len(problems) == 0 {
-				problems = append(overrideProblems(it, v, read[override{it.Role, it.Pool, v}]), r.resolver.CheckSecrets(v)...)
-			}
-			if len(problems) > 0 {
-				r.report.Add(it.place(), problems...)
-			}
+			r.checkOverride(it, v, selections[owner{it.Role, it.Pool}])
 		}
 	}
 }
 
-func overrideProblems(it item, v *definition.Value, read bool) []definition.Problem {
+func (r *run) checkOverride(it item, v *definition.Value, selections []*Selection) {
+	add := func(report *definition.Report, problems []definition.Problem) {
+		if len(problems) > 0 {
+			report.Add(it.place(), problems...)
+		}
+	}
+	if len(v.Problems) > 0 {
+		add(&r.report, v.Problems)
+		return
+	}
+	add(&r.report, r.resolver.CheckSecrets(v))
+	usage := usageIn(selections, v.Name)
+	usage.Override, usage.OnPool, usage.Skipped = true, it.Role.IsPool(), it.selection.Skipped
 	switch {
 	case v.Scope == definition.ScopeCluster:
-		return v.Problem("has one value for the whole Cluster; move the override to spec.topology.variables")
+		add(&r.report, v.Problem("has one value for the whole Cluster; move the override to spec.topology.variables"))
 	case v.Scope == definition.ScopeControlPlane && it.Role != RoleControlPlane:
-		return v.Problem("applies to the control plane only; move the override to spec.topology.variables")
+		add(&r.report, v.Problem("applies to the control plane only; move the override to spec.topology.variables"))
+	case v.FromPack:
+		add(&r.warnings, v.Unused(v, usage))
+	default:
+		add(&r.report, v.Unused(v, usage))
 	}
-	return v.Unused(v, definition.Usage{Override: true, OnPool: it.Role.IsPool(), Skipped: it.selection.Skipped, Read: read})
 }

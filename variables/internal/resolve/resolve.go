@@ -40,6 +40,8 @@ func (r *Resolver) Cluster(given []runtimehooksv1.Variable) definition.Values {
 	for _, offer := range r.settings.Offers {
 		if offer.Value != nil {
 			values[offer.Name] = offer.Value
+		} else if offer.Required {
+			values[offer.Name] = refused(offer.Definition, offer.NameOnCluster, "is required; set it in spec.topology.variables")
 		}
 	}
 	maps.Copy(values, r.Given(given))
@@ -104,10 +106,19 @@ func (r *Resolver) refuseIfNoLongerOffered(name string, raw []byte) *definition.
 		if name != d.Name && !strings.HasSuffix(name, definition.Capitalise(d.Name)) {
 			continue
 		}
-		if v := d.Parse(name, raw); len(v.Problems) == 0 && !jsonvalue.IsEmpty(v.Plain) {
-			v.Problems = v.Problem("is not offered under the settings variables and variablePrefix; restore them, or remove it from the Cluster")
-			return v
+		// An empty value of a built-in variable has no patch to lose.
+		if v := d.Parse(name, raw); len(v.Problems) == 0 && (d.FromPack || !jsonvalue.IsEmpty(v.Plain)) {
+			return refused(d, name, "is not offered under the settings variables and variablePrefix; restore them, or remove it from the Cluster")
 		}
 	}
+	if r.settings.WasOffered != nil && r.settings.WasOffered(name) {
+		return refused(&definition.Definition{Name: name, FromPack: true}, name, "is in none of the packs that the settings name; restore them, or remove it from the Cluster")
+	}
 	return nil
+}
+
+func refused(d *definition.Definition, label, detail string) *definition.Value {
+	v := &definition.Value{Definition: d, Origin: d.OriginOf(label)}
+	v.Problems = v.Problem(detail)
+	return v
 }

@@ -1,10 +1,12 @@
 package resolve
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"capivara.dev/capivara/variables/internal/schema"
@@ -17,13 +19,18 @@ func Definitions(s *settings.Settings) []clusterv1.ClusterClassVariable {
 	var definitions []clusterv1.ClusterClassVariable
 	for _, offer := range s.Offers {
 		props := withLimits(s, offer, offer.Schema())
+		// Cluster API would write a default into each Cluster, where it would hide the class's value, or break the lock.
+		classDecides := offer.Locked || offer.Value != nil && !offer.IsDefault
+		if classDecides {
+			props.Default = nil
+		}
 		if offer.Locked {
 			props = withLock(offer.NameOnCluster, props)
 		}
 		props.XMetadata.Annotations = s.Annotations(offer, digest)
 		definitions = append(definitions, clusterv1.ClusterClassVariable{
 			Name:     offer.NameOnCluster,
-			Required: new(false),
+			Required: new(offer.Required && !classDecides),
 			Schema:   clusterv1.VariableSchema{OpenAPIV3Schema: props},
 		})
 	}
@@ -33,11 +40,28 @@ func Definitions(s *settings.Settings) []clusterv1.ClusterClassVariable {
 // withLock makes a schema refuse every value. Cluster API allows no rule on a variable that is a list, so a list must
 // have an item, and the item is refused.
 func withLock(name string, props clusterv1.JSONSchemaProps) clusterv1.JSONSchemaProps {
+	if !hasType(props) {
+		// No rule can stand there, so only the hook applies the lock.
+		return props
+	}
+	// Cluster API would refuse a schema whose enum, example or default breaks the rule.
+	withoutSamples := func(s clusterv1.JSONSchemaProps) clusterv1.JSONSchemaProps {
+		s.Enum, s.Example, s.Default = nil, nil, nil
+		return s
+	}
+	props = withoutSamples(props)
 	var path schema.Path
 	if props.Items != nil {
-		path, props.MinItems = schema.Path{schema.EachItem}, new(int64(1))
+		path, props.MinItems, props.Items = schema.Path{schema.EachItem}, new(int64(1)), new(withoutSamples(*props.Items))
 	}
 	return path.WithRule(props, clusterv1.ValidationRule{Rule: "false", Message: name + " " + lockedMessage})
+}
+
+func hasType(props clusterv1.JSONSchemaProps) bool {
+	if below := cmp.Or(props.Items, props.AdditionalProperties); below != nil {
+		return hasType(*below)
+	}
+	return props.Type != "" || ptr.Deref(props.XIntOrString, false)
 }
 
 func withLimits(s *settings.Settings, offer settings.Offer, props clusterv1.JSONSchemaProps) clusterv1.JSONSchemaProps {

@@ -27,7 +27,11 @@ type Settings struct {
 	// SecretNames and MetadataKeys are the settings secretNames and kubeconfigMetadataKeys.
 	SecretNames, MetadataKeys Patterns
 
-	given map[string]string
+	// WasOffered, if set, reports whether a name on a Cluster may belong to a pack that these settings no longer use.
+	WasOffered func(name string) bool
+
+	given        map[string]string
+	schemaDigest []byte
 }
 
 // Offer is a variable that a class offers to its Clusters.
@@ -36,8 +40,9 @@ type Offer struct {
 	// NameOnCluster has the class's prefix.
 	NameOnCluster string
 	Locked        bool
-	// Value is the class's values.<name>, or nil.
-	Value *definition.Value
+	// Value is the class's values.<name>, or else the variable's default, or nil. IsDefault tells which.
+	Value     *definition.Value
+	IsDefault bool
 }
 
 // Patterns are names, in which a trailing * matches any rest. They are nil if the setting is unset, which allows every name.
@@ -49,26 +54,35 @@ func (p Patterns) Allow(name string) bool { return p == nil || value.MatchesAny(
 // parser holds the settings that only decide the offers.
 type parser struct {
 	*Settings
-	prefix          string
-	offered, locked []string
-	report          definition.Report
+	prefix                     string
+	included, excluded, locked []string
+	offered                    map[*definition.Definition]bool
+	report                     definition.Report
 }
 
+const variablesKey = "variables"
+
+func acceptAnything(*parser, string) error { return nil }
+
 var parsers = map[string]func(p *parser, text string) error{
-	"variables":              (*parser).parseVariables,
+	variablesKey:             (*parser).parseVariables,
 	"variablePrefix":         (*parser).parsePrefix,
 	"locked":                 (*parser).parseLocked,
 	"skipWorkerClasses":      func(p *parser, text string) error { p.SkipWorkerClasses = splitList(text); return nil },
 	"kubeconfigMetadataKeys": func(p *parser, text string) error { return p.MetadataKeys.parse(text) },
 	"secretNames":            func(p *parser, text string) error { return p.SecretNames.parse(text) },
 	"outputRevision":         func(_ *parser, text string) error { return checkOutputRevision(text) },
-	"schemaRevision":         func(*parser, string) error { return nil },
+	"schemaRevision":         acceptAnything,
+	fleetPacksKey:            acceptAnything,
+	packsKey:                 acceptAnything,
+	PackKey:                  acceptAnything,
 }
 
-// Parse reads the settings of a hook's request. Its error is a [*definition.Error] with all that is wrong.
+// Parse reads the settings of a hook's request. The catalogue has the built-in variables, then those of the packs.
+// Its error is a [*definition.Error] with all that is wrong.
 func Parse(given map[string]string, catalogue definition.Catalogue) (*Settings, error) {
-	p := &parser{Settings: &Settings{Catalogue: catalogue, given: maps.Clone(given)}}
-	p.offered = p.defaultSet()
+	p := &parser{Settings: &Settings{Catalogue: catalogue, given: maps.Clone(given)}, offered: map[*definition.Definition]bool{}}
+	p.included = p.defaultSet()
 	for key, text := range given {
 		if parse, known := parsers[key]; known {
 			p.fail(key, parse(p, text))
@@ -79,7 +93,8 @@ func Parse(given map[string]string, catalogue definition.Catalogue) (*Settings, 
 			p.fail(key, fmt.Errorf("there is no such setting; did you mean %q?", p.nearestSetting(key)))
 		}
 	}
-	for _, d := range catalogue {
+	p.chooseOffers()
+	for _, d := range p.Catalogue {
 		p.addOffer(d)
 	}
 	if err := p.report.Err(); err != nil {
@@ -98,7 +113,7 @@ func (p *parser) addOffer(d *definition.Definition) {
 	key := valuesPrefix + d.Name
 	// A blank setting is how a class cancels the ExtensionConfig's.
 	hasValue := strings.TrimSpace(p.given[key]) != ""
-	if !slices.Contains(p.offered, d.Name) {
+	if !p.offered[d] {
 		if hasValue {
 			p.IgnoredValues = append(p.IgnoredValues, key)
 		}
@@ -109,13 +124,22 @@ func (p *parser) addOffer(d *definition.Definition) {
 		offer.NameOnCluster = p.prefix + definition.Capitalise(d.Name)
 	}
 	if hasValue {
-		raw, err := yamlToJSON(p.given[key])
+		raw, err := YAMLToJSON(p.given[key])
 		if err != nil {
 			p.fail(key, err)
 			return
 		}
 		offer.Value = classValue(d, raw)
 		p.report.Add("", offer.Value.Problems...)
+	} else if d.FromPack && d.Schema().Default != nil {
+		// Cluster API writes the default into Clusters, but only after it has discovered the variable, and never if it is locked.
+		offer.Value, offer.IsDefault = d.DefaultValue(), true
+	}
+	if offer.Locked && offer.Required && offer.Value == nil {
+		p.fail("locked", fmt.Errorf("%s is required, and Clusters may not set it; give it a value with the setting %s", d.Name, key))
+	}
+	if i := slices.IndexFunc(p.Offers, func(other Offer) bool { return other.NameOnCluster == offer.NameOnCluster }); i >= 0 {
+		p.fail("variablePrefix", fmt.Errorf("the variables %s and %s would both be named %s; exclude one of them", p.Offers[i].Name, d.Name, offer.NameOnCluster))
 	}
 	p.Offers = append(p.Offers, offer)
 }
@@ -132,33 +156,46 @@ func (p *parser) nearestSetting(key string) string {
 }
 
 func (p *parser) defaultSet() []string {
-	return p.Catalogue.Names(func(d *definition.Definition) bool { return !d.OptIn })
+	return p.Catalogue.Names(func(d *definition.Definition) bool { return !d.OptIn && !d.FromPack })
 }
 
 func (p *parser) parseVariables(text string) error {
-	var included, excluded []string
+	var included []string
 	var errs []error
-	for _, item := range splitList(text) {
+	items := splitList(text)
+	for _, item := range items {
 		name, exclude := strings.CutPrefix(item, "-")
 		_, unknown := p.Catalogue.Find(name)
 		switch {
 		case item == "default":
 			included = append(included, p.defaultSet()...)
-		case unknown != nil && suggest.Nearest(item, append(p.defaultSet(), "default")) == "default":
-			errs = append(errs, fmt.Errorf("there is no variable %q; did you mean %q?", item, "default"))
+		case item == "none":
 		case unknown != nil:
-			errs = append(errs, unknown)
+			errs = append(errs, fmt.Errorf("there is no variable %q; did you mean %q?", name, suggest.Nearest(name, append(p.Catalogue.Names(nil), "default", "none"))))
 		case exclude:
-			excluded = append(excluded, name)
+			p.excluded = append(p.excluded, name)
 		default:
 			included = append(included, name)
 		}
 	}
-	if len(errs) == 0 && len(included) == 0 {
-		return fmt.Errorf("offers nothing; write %q, or name the variables to offer", strings.Join(append([]string{"default"}, splitList(text)...), ","))
+	none := slices.Contains(items, "none")
+	switch {
+	case len(errs) > 0:
+		return errors.Join(errs...)
+	case none && slices.ContainsFunc(included, p.isBuiltin):
+		return errors.New("has none together with built-in variables; remove none, or the others")
+	case !none && len(included) == 0 && (len(items) == 0 || slices.ContainsFunc(p.excluded, p.isBuiltin)):
+		return fmt.Errorf("offers nothing; write %q, or name the variables to offer, or write none", strings.Join(append([]string{"default"}, items...), ","))
+	case none || len(included) > 0:
+		p.included = included
 	}
-	p.offered = slices.DeleteFunc(included, func(name string) bool { return slices.Contains(excluded, name) })
-	return errors.Join(errs...)
+	// A list that only excludes variables of packs leaves the built-in ones as they are.
+	return nil
+}
+
+func (p *parser) isBuiltin(name string) bool {
+	d, err := p.Catalogue.Find(name)
+	return err == nil && !d.FromPack
 }
 
 var validPrefix = regexp.MustCompile(`^([a-z][a-zA-Z0-9]{0,31})?$`)

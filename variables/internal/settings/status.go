@@ -22,6 +22,10 @@ const (
 	// reconcile the Clusters after an edit of the ExtensionConfig. It is a digest because a proxy URL may hold a password.
 	digestAnnotation = "capivara.dev/settings-digest"
 
+	// packAnnotation takes the place of variableAnnotation on a pack's variable. It is the VariablePack's name, or empty
+	// for the setting pack.
+	packAnnotation = "capivara.dev/pack"
+
 	// The others are on cluster-scope variables only.
 	valueAnnotation        = "capivara.dev/value"
 	lockedAnnotation       = "capivara.dev/locked"
@@ -29,17 +33,23 @@ const (
 	metadataKeysAnnotation = "capivara.dev/kubeconfig-metadata-keys"
 )
 
-// Digest changes whenever a setting does.
+// Digest changes whenever a setting does, or a schema that was measured.
 func (s *Settings) Digest() string {
 	hash := sha256.New()
 	for _, key := range slices.Sorted(maps.Keys(s.given)) {
 		hash.Write([]byte(strconv.Quote(key) + strconv.Quote(s.given[key])))
 	}
+	hash.Write(s.schemaDigest)
 	return hex.EncodeToString(hash.Sum(nil)[:8])
 }
 
 // Annotations returns what [FromStatus] needs to know about one offer.
 func (s *Settings) Annotations(offer Offer, digest string) map[string]string {
+	if offer.FromPack {
+		annotations := map[string]string{packAnnotation: offer.Pack, digestAnnotation: digest}
+		maps.Copy(annotations, offer.Schema().XMetadata.Annotations)
+		return annotations
+	}
 	annotations := map[string]string{variableAnnotation: offer.Name, digestAnnotation: digest}
 	if offer.Scope != definition.ScopeCluster {
 		return annotations
@@ -96,4 +106,19 @@ func findInStatus(class *clusterv1.ClusterClass, name string) (nameOnCluster str
 		}
 	}
 	return "", nil
+}
+
+// Discovered returns what a class's status holds from one of its patches: the digest of the settings, and the packs.
+func Discovered(class *clusterv1.ClusterClass, patch string) (digest string, packs []string) {
+	for _, variable := range class.Status.Variables {
+		for _, d := range variable.Definitions {
+			if annotations := d.Schema.OpenAPIV3Schema.XMetadata.Annotations; d.From == patch {
+				digest = annotations[digestAnnotation]
+				if name := annotations[packAnnotation]; name != "" && !slices.Contains(packs, name) {
+					packs = append(packs, name)
+				}
+			}
+		}
+	}
+	return digest, packs
 }

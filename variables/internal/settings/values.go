@@ -23,7 +23,8 @@ func classValue(d *definition.Definition, raw []byte) *definition.Value {
 
 var yamlLine = regexp.MustCompile(`line \d+`)
 
-func yamlToJSON(text string) ([]byte, error) {
+// YAMLToJSON converts the text of a setting. Its error does not quote the text.
+func YAMLToJSON(text string) ([]byte, error) {
 	raw, err := yaml.YAMLToJSONStrict([]byte(text))
 	if err == nil {
 		err = checkSingleDocument(text)

@@ -1,0 +1,241 @@
+package crdschema
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"math/bits"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	crdvalidation "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
+	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
+	metav1validation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	celconfig "k8s.io/apiserver/pkg/apis/cel"
+	"k8s.io/apiserver/pkg/cel/environment"
+	"k8s.io/utils/ptr"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	"capivara.dev/capivara/internal/openapi"
+)
+
+// Finish makes a variable's whole schema acceptable to Cluster API, which stops every Cluster of a class over one
+// schema that it refuses. Its own checks cannot be imported, so they are made here in the same way, and a test holds the
+// two together. A rule that Cluster API would refuse is dropped, unless mustKeep says that it is an error.
+func Finish(s clusterv1.JSONSchemaProps, mustKeep func(rule string) bool) (clusterv1.JSONSchemaProps, error) {
+	s = *s.DeepCopy()
+	fitIntoStatus(&s)
+	root := field.NewPath("schema")
+	// The API server's checks need an object at the top.
+	wrapped, err := compile(props{Type: "object", Properties: map[string]props{"value": s}})
+	if err != nil {
+		return props{}, err
+	}
+	if errs := structuralschema.ValidateStructural(root, wrapped.Structural); len(errs) > 0 {
+		return props{}, errors.New(strings.ReplaceAll(errs.ToAggregate().Error(), "schema.properties[value]", "schema"))
+	}
+	external, err := openapi.FromVariable(s)
+	if err != nil {
+		return props{}, err
+	}
+	var internal apiextensions.JSONSchemaProps
+	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(external, &internal, nil); err != nil {
+		return props{}, err
+	}
+	f := &finisher{mustKeep: mustKeep}
+	f.walk(root, &s, &internal, crdvalidation.RootCELContext(&internal))
+	if len(f.errs) > 0 {
+		return props{}, errors.Join(f.errs...)
+	}
+	return s, checkDefaults(root, s)
+}
+
+func compile(s props) (*openapi.Schema, error) {
+	converted, err := openapi.FromVariable(s)
+	if err != nil {
+		return nil, err
+	}
+	return openapi.Compile(converted, false)
+}
+
+func checkDefaults(root *field.Path, s props) error {
+	compiled, err := compile(s)
+	if err != nil {
+		return err
+	}
+	errs, err := defaulting.ValidateDefaults(context.Background(), root, compiled.Structural, false, true)
+	if err != nil || len(errs) == 0 {
+		return err
+	}
+	slices.SortFunc(errs, func(a, b *field.Error) int { return strings.Compare(a.Error(), b.Error()) })
+	return errs.ToAggregate()
+}
+
+// fitIntoStatus keeps to the limits of ClusterClass's own CRD, which apply to the top level of a schema only.
+func fitIntoStatus(s *props) {
+	s.Description = truncate(s.Description, 4096)
+	if len(s.Pattern) > 512 {
+		s.AllOf, s.Pattern = append(s.AllOf, props{Pattern: s.Pattern}), ""
+	}
+	if len(s.Enum) > 100 {
+		s.AllOf, s.Enum = append(s.AllOf, props{Enum: s.Enum}), nil
+	}
+	var rules []clusterv1.ValidationRule
+	for _, rule := range s.XValidations {
+		rule.Message = truncate(rule.Message, 512)
+		if len(rule.MessageExpression) > 1024 {
+			rule.MessageExpression = ""
+		}
+		if !slices.ContainsFunc(rules, func(other clusterv1.ValidationRule) bool { return other.Rule == rule.Rule }) {
+			rules = append(rules, rule)
+		}
+	}
+	s.XValidations = rules
+}
+
+func truncate(text string, length int) string {
+	if len(text) <= length {
+		return text
+	}
+	return strings.ToValidUTF8(text[:length-3], "") + "..."
+}
+
+type finisher struct {
+	mustKeep  func(rule string) bool
+	totalCost uint64
+	errs      []error
+}
+
+var validTypes = []string{"", "object", "array", "string", "number", "integer", "boolean"}
+
+// walk goes through a schema and its copy in the API server's type together.
+func (f *finisher) walk(at *field.Path, s *props, internal *apiextensions.JSONSchemaProps, rules *crdvalidation.CELSchemaContext) {
+	f.checkKeywords(at, s)
+	f.fitRules(at, s, rules)
+	for _, name := range slices.Sorted(maps.Keys(s.Properties)) {
+		property, internalProperty := s.Properties[name], internal.Properties[name]
+		f.walk(at.Child("properties").Key(name), &property, &internalProperty, rules.ChildPropertyContext(&internalProperty, name))
+		s.Properties[name] = property
+	}
+	if s.Items != nil {
+		f.walk(at.Child("items"), s.Items, internal.Items.Schema, rules.ChildItemsContext(internal.Items.Schema))
+	}
+	if s.AdditionalProperties != nil {
+		additional := internal.AdditionalProperties.Schema
+		f.walk(at.Child("additionalProperties"), s.AdditionalProperties, additional, rules.ChildAdditionalPropertiesContext(additional))
+	}
+	f.fitSamples(at, s)
+}
+
+func (f *finisher) checkKeywords(at *field.Path, s *props) {
+	errs := append(metav1validation.ValidateLabels(s.XMetadata.Labels, at.Child("x-metadata", "labels")),
+		apivalidation.ValidateAnnotations(s.XMetadata.Annotations, at.Child("x-metadata", "annotations"))...)
+	if !slices.Contains(validTypes, s.Type) {
+		errs = append(errs, field.NotSupported(at.Child("type"), s.Type, validTypes[1:]))
+	}
+	if s.AdditionalProperties != nil && len(s.Properties) > 0 {
+		errs = append(errs, field.Forbidden(at, "an object has either properties or additionalProperties"))
+	}
+	for _, err := range errs {
+		f.errs = append(f.errs, err)
+	}
+}
+
+// fitSamples handles an enum's values and an example, which Cluster API validates against the rest of the schema. An
+// enum's value that fails can never be chosen, so dropping it changes nothing.
+func (f *finisher) fitSamples(at *field.Path, s *props) {
+	if len(s.Enum) == 0 && s.Example == nil {
+		return
+	}
+	compiled, err := compile(*s)
+	if err != nil {
+		f.errs = append(f.errs, fmt.Errorf("%s: %w", at, err))
+		return
+	}
+	isRefused := func(sample apiextensionsv1.JSON) bool {
+		var value any
+		if utiljson.Unmarshal(sample.Raw, &value) != nil || value == nil || len(validation.ValidateCustomResource(at, value, compiled.OpenAPI)) > 0 {
+			return true
+		}
+		errs, _ := compiled.Rules().Validate(context.Background(), at, compiled.Structural, value, nil, celconfig.RuntimeCELCostBudget)
+		return len(errs) > 0
+	}
+	if s.Example != nil && isRefused(*s.Example) {
+		f.errs = append(f.errs, fmt.Errorf("%s: the example does not match the schema", at))
+	}
+	if len(s.Enum) > 0 {
+		s.Enum = slices.DeleteFunc(s.Enum, isRefused)
+		if len(s.Enum) == 0 {
+			f.errs = append(f.errs, fmt.Errorf("%s: no value of the enum matches the schema", at))
+		}
+	}
+}
+
+func (f *finisher) fitRules(at *field.Path, s *props, rules *crdvalidation.CELSchemaContext) {
+	s.XValidations = slices.DeleteFunc(s.XValidations, func(rule clusterv1.ValidationRule) bool {
+		err := f.admitRule(rule, rules)
+		if err != nil && f.mustKeep(rule.Rule) {
+			f.errs = append(f.errs, fmt.Errorf("%s: the rule %q %w", at, truncate(rule.Rule, 100), err))
+		}
+		return err != nil
+	})
+}
+
+var (
+	validReasons = []clusterv1.FieldValueErrorReason{"", clusterv1.FieldValueInvalid, clusterv1.FieldValueForbidden, clusterv1.FieldValueRequired, clusterv1.FieldValueDuplicate}
+	lineBreak    = regexp.MustCompile(`[\n\r]`)
+)
+
+// admitRule adds a rule's cost to the total, or says why Cluster API would refuse the rule.
+func (f *finisher) admitRule(rule clusterv1.ValidationRule, rules *crdvalidation.CELSchemaContext) error {
+	info, err := rules.TypeInfo()
+	message := strings.TrimSpace(rule.Message)
+	switch {
+	case err != nil || info == nil:
+		return errors.New("stands where Cluster API allows none: on a variable that is itself a list, or on a value without a type")
+	case strings.TrimSpace(rule.Rule) == "" || len(rule.Rule) > 4096:
+		return errors.New("must have from 1 to 4096 characters")
+	case len(message) > 2048 || lineBreak.MatchString(message) || message == "" && (rule.Message != "" || lineBreak.MatchString(strings.TrimSpace(rule.Rule))):
+		return errors.New("needs a message of one line, with at most 2048 characters")
+	case !slices.Contains(validReasons, rule.Reason):
+		return fmt.Errorf("has a reason that is none of %v", validReasons[1:])
+	}
+	if rule.FieldPath != "" {
+		if _, _, err := cel.ValidFieldPath(rule.FieldPath, info.Schema); err != nil {
+			return fmt.Errorf("has a wrong fieldPath: %w", err)
+		}
+	}
+	one := *info.Schema
+	one.XValidations = apiextensionsv1.ValidationRules{{Rule: rule.Rule, MessageExpression: rule.MessageExpression}}
+	results, err := cel.Compile(&one, info.DeclType, celconfig.PerCallLimit, environment.MustBaseEnvSet(environment.DefaultCompatibilityVersion()), cel.NewExpressionsEnvLoader())
+	if err != nil {
+		return fmt.Errorf("does not compile: %w", err)
+	}
+	result := results[0]
+	overflow, cost := bits.Mul64(result.MaxCost, ptr.Deref(rules.MaxCardinality, result.MaxCardinality))
+	if overflow > 0 {
+		cost = math.MaxUint64
+	}
+	switch {
+	case result.Error != nil:
+		return fmt.Errorf("does not compile: %s", result.Error.Detail)
+	case result.MessageExpressionError != nil:
+		return fmt.Errorf("has a messageExpression that does not compile: %s", result.MessageExpressionError.Detail)
+	case max(cost, result.MessageExpressionMaxCost) > crdvalidation.StaticEstimatedCostLimit,
+		f.totalCost+cost+result.MessageExpressionMaxCost > crdvalidation.StaticEstimatedCRDCostLimit:
+		return errors.New("may cost more than Cluster API allows; give its strings, lists and maps a maxLength, maxItems or maxProperties")
+	}
+	f.totalCost += cost + result.MessageExpressionMaxCost
+	return nil
+}

@@ -1,0 +1,74 @@
+package expression
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/common/types/traits"
+)
+
+// Authors cannot call these two functions, since a name cannot start with @.
+const (
+	orderedName = "@ordered"
+	literalName = "@literal"
+)
+
+var (
+	sameType = cel.TypeParamType("T")
+
+	// orderedFunction makes a loop visit a map's keys in order. CEL's order is random, so a list made from a map would
+	// differ from call to call, and roll machines each time.
+	orderedFunction = cel.Function(orderedName, cel.Overload(orderedName, []*cel.Type{sameType}, sameType, cel.UnaryBinding(func(value ref.Val) ref.Val {
+		if mapper, isMap := value.(traits.Mapper); isMap {
+			return orderedMap{mapper}
+		}
+		return value
+	})))
+
+	// literalFunction does nothing, but a call costs as much as its argument is large. CEL charges a constant for a
+	// literal, so nested ones could double a value many times at almost no cost.
+	literalFunction = cel.Function(literalName, cel.Overload(literalName, []*cel.Type{sameType}, sameType, cel.UnaryBinding(func(value ref.Val) ref.Val { return value })))
+)
+
+// instrument wraps the range of each loop in orderedFunction, and each list or map literal in literalFunction.
+func instrument(tree *ast.AST) {
+	factory, nextID := ast.NewExprFactory(), ast.MaxID(tree)
+	wrap := func(function string, e ast.Expr) {
+		inner := factory.NewUnspecifiedExpr(nextID)
+		nextID++
+		inner.SetKindCase(e)
+		e.SetKindCase(factory.NewCall(e.ID(), function, inner))
+	}
+	var literals, ranges []ast.Expr
+	ast.PostOrderVisit(tree.Expr(), ast.NewExprVisitor(func(e ast.Expr) {
+		if e.Kind() == ast.ListKind && e.AsList().Size() > 0 || e.Kind() == ast.MapKind && e.AsMap().Size() > 0 {
+			literals = append(literals, e)
+		} else if e.Kind() == ast.ComprehensionKind {
+			ranges = append(ranges, e.AsComprehension().IterRange())
+		}
+	}))
+	for _, e := range literals {
+		wrap(literalName, e)
+	}
+	for _, e := range ranges {
+		wrap(orderedName, e)
+	}
+}
+
+type orderedMap struct{ traits.Mapper }
+
+func (m orderedMap) Iterator() traits.Iterator {
+	var keys []ref.Val
+	for unordered := m.Mapper.Iterator(); unordered.HasNext() == types.True; {
+		keys = append(keys, unordered.Next())
+	}
+	slices.SortFunc(keys, func(a, b ref.Val) int {
+		return cmp.Or(cmp.Compare(fmt.Sprint(a.Value()), fmt.Sprint(b.Value())), cmp.Compare(a.Type().TypeName(), b.Type().TypeName()))
+	})
+	return types.NewRefValList(types.DefaultTypeAdapter, keys).Iterator()
+}
