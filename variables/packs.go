@@ -30,7 +30,7 @@ type PackSource interface {
 	Packs(ctx context.Context) (map[string]*v1alpha1.VariablePack, error)
 	// CRDNames returns the names of all CRDs. partial is true if more may be installed, as when they come from files.
 	CRDNames(ctx context.Context) (names []string, partial bool, err error)
-	// CRD returns the CRD with one of those names.
+	// CRD returns the CRD with one of those names, or nil if it turns out not to be installed.
 	CRD(ctx context.Context, name string) (*apiextensionsv1.CustomResourceDefinition, error)
 }
 

@@ -20,7 +20,7 @@ import (
 
 // CRDs is where a pack finds CustomResourceDefinitions.
 type CRDs struct {
-	// Names are those of all CRDs, and Get returns one of them.
+	// Names are those of all CRDs. Get returns one of them, or nil if it turns out not to be installed.
 	Names []string
 	Get   func(name string) (*apiextensionsv1.CustomResourceDefinition, error)
 	// Partial is true if a CRD may be installed although it is not among the names, as when they come from files.
@@ -60,6 +60,9 @@ func (c CRDs) schemasOf(t *target) (providerSchemas, error) {
 	if err != nil {
 		return providerSchemas{}, err
 	}
+	if name := contract.CalculateCRDName(t.kind.Group, t.Kind); crd == nil && slices.Contains(c.Names, name) {
+		c.Names, c.Partial = slices.DeleteFunc(slices.Clone(c.Names), func(other string) bool { return other == name }), false
+	}
 	if crd == nil || crd.Spec.Names.Kind != t.Kind {
 		return providerSchemas{}, c.explainMissing(t.kind.GroupKind())
 	}
@@ -90,23 +93,27 @@ func (c CRDs) schemasOf(t *target) (providerSchemas, error) {
 func (c CRDs) explainMissing(kind schema.GroupKind) error {
 	wanted := contract.CalculateCRDName(kind.Group, kind.Kind)
 	plural, _, _ := strings.Cut(wanted, ".")
-	templates := slices.DeleteFunc(slices.Clone(c.Names), func(name string) bool { return !strings.Contains(name, "templates.") })
-	nearest := suggest.Nearest(wanted, templates)
-	if i := slices.IndexFunc(templates, func(name string) bool { return strings.HasPrefix(name, plural+".") }); i >= 0 && nearest != wanted {
-		nearest = templates[i]
-	}
-	// The kinds of two providers differ in more letters than a typing mistake does.
-	if nearest == "" || levenshtein.ComputeDistance(wanted, nearest) > 2 && !strings.HasPrefix(nearest, plural+".") {
-		if c.Partial {
-			return nil
+	templates := slices.DeleteFunc(slices.Sorted(slices.Values(c.Names)), func(name string) bool { return !strings.Contains(name, "templates.") })
+	// The kinds of two providers differ in more letters than a typing mistake does, but their groups may differ too.
+	meant := suggest.Nearest(wanted, templates)
+	if levenshtein.ComputeDistance(wanted, meant) > 2 {
+		meant = ""
+		if i := slices.IndexFunc(templates, func(name string) bool { return strings.HasPrefix(name, plural+".") }); i >= 0 {
+			meant = templates[i]
 		}
-		return fmt.Errorf("no CRD of the kind %s is installed in %s; install its provider, or correct the kind", kind.Kind, kind.Group)
 	}
-	crd, err := c.get(nearest)
-	if err != nil {
-		return err
+	if meant != "" {
+		crd, err := c.get(meant)
+		if err != nil {
+			return err
+		} else if crd != nil {
+			return fmt.Errorf("there is no CRD of the kind %s in %s; did you mean %q in %s?", kind.Kind, kind.Group, crd.Spec.Names.Kind, crd.Spec.Group)
+		}
 	}
-	return fmt.Errorf("there is no CRD of the kind %s in %s; did you mean %q in %s?", kind.Kind, kind.Group, crd.Spec.Names.Kind, crd.Spec.Group)
+	if c.Partial {
+		return nil
+	}
+	return fmt.Errorf("no CRD of the kind %s is installed in %s; install its provider, or correct the kind", kind.Kind, kind.Group)
 }
 
 func versionOf(crd *apiextensionsv1.CustomResourceDefinition, name string) (root *apiextensionsv1.JSONSchemaProps, served []string) {

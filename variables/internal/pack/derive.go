@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/utils/ptr"
@@ -27,7 +28,7 @@ func (p *Pack) Derive(crds CRDs) (catalogue definition.Catalogue, warnings []str
 		d.fail("target "+t.Name, err)
 		if err == nil && d.schemas[t].template == nil {
 			warnings = append(warnings, fmt.Sprintf(
-				"%s: values for %s went unchecked, because the CRD of that kind is not among the files; add it with -f", Label(p.Name), t.Kind))
+				"%s: values for %s went unchecked, because the CRD of that kind was not given or could not be read; add it with -f", Label(p.Name), t.Kind))
 		}
 	}
 	catalogue, err = d.definitions()
@@ -162,7 +163,8 @@ func addProperty(s *props, name string, property props) error {
 
 func collectRules(s props, rules map[string]bool) {
 	for _, rule := range s.XValidations {
-		rules[rule.Rule] = true
+		// The second form is what the rule becomes if it is moved from a list to its items.
+		rules[rule.Rule], rules[strings.Replace(strings.TrimSpace(rule.Rule), "self", "[self]", 1)] = true, true
 	}
 	for _, property := range s.Properties {
 		collectRules(property, rules)
@@ -192,9 +194,10 @@ func (d *deriver) derived(e *entry) (props, error) {
 		return s, err
 	case e.Append && s.Type == "":
 		return props{Type: "array", Items: new(crdschema.Unchecked())}, nil
-	case e.Append:
-		// The template's items count too, so the value's own list may be shorter than a whole one.
-		s.MinItems, s.XValidations = nil, nil
+	case e.Append && s.Items != nil:
+		// The template's items count too, so what holds for the whole list need not hold for the value.
+		s.MinItems = nil
+		crdschema.MoveRulesToItems(&s)
 	case e.allFields && (s.Type == "object" || s.Type == ""):
 		// The template has the other fields, so nothing can be said about the object as a whole.
 		maps.DeleteFunc(s.Properties, func(name string, _ props) bool { return to.target.isOwnedByTopology(to.child(path{{key: name}}).path) })

@@ -24,6 +24,8 @@ func TestAdmissionRefusesWhatTheProviderWould(t *testing.T) {
 		"sets: [machines.tags]":       {"[a, b]": "", "[a, a]": "duplicates", "[]": "at least 1 items"},
 		"sets: [machines.image]":      {"{id: a}": "", "{id: a, filter: {}}": "give an id or a filter", "{id: a, name: b}": "not specified in the variable schema"},
 		"sets: [machines.network]":    {"{ports: [{name: a}, {name: b}]}": "", "{ports: [{name: a}, {name: a, mtu: 1}]}": "two items with the same name"},
+		"sets: [machines.addresses]": {"[10.0.0.1]": "", "[10.0.0.1, a]": "must be addresses"},
+		"sets: [machines.addresses], append: true": {"[10.0.0.1]": "", "[a]": "must be addresses"},
 		// The type is required, but has a default. The rule counts on that default.
 		"sets: [machines.rootVolume]":   {"{sizeGiB: 8}": "", "{sizeGiB: 8, type: ssd, iops: 1}": "", "{sizeGiB: 8, iops: 1}": "only ssd has iops", "{}": "sizeGiB: Required"},
 		"sets: [cluster.resourceGroup]": {"short": "", "longer": "may not be more than 5"},

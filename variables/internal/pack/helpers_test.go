@@ -2,7 +2,6 @@ package pack_test
 
 import (
 	"errors"
-	"flag"
 	"maps"
 	"os"
 	"strings"
@@ -20,10 +19,9 @@ import (
 	"capivara.dev/capivara/variables"
 )
 
-// The seed is fixed, so a run never fails by chance. Pass -rapid.seed and -rapid.checks to explore.
 func TestMain(m *testing.M) {
-	err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true"), feature.MutableGates.Set("ClusterTopology=true"))
-	if err != nil {
+	// Cluster API's webhook refuses every class without this gate.
+	if err := feature.MutableGates.Set("ClusterTopology=true"); err != nil {
 		panic(err)
 	}
 	os.Exit(m.Run())

@@ -80,8 +80,8 @@ func (p *inlinePatch) addOperation(operation clusterv1.JSONPatch) error {
 		}
 	}
 	switch {
-	case !strings.HasPrefix(operation.Path, "/spec/"):
-		return errors.New("the path must start with /spec/")
+	case !strings.HasPrefix(operation.Path, "/spec"):
+		return errors.New("the path must start with /spec")
 	case operation.Op == "remove":
 		return nil
 	case sources != 1:

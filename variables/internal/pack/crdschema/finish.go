@@ -35,8 +35,15 @@ import (
 // two together. A rule that Cluster API would refuse is dropped, unless mustKeep says that it is an error.
 func Finish(s clusterv1.JSONSchemaProps, mustKeep func(rule string) bool) (clusterv1.JSONSchemaProps, error) {
 	s = *s.DeepCopy()
-	fitIntoStatus(&s)
 	root := field.NewPath("schema")
+	if s.Items != nil {
+		for _, rule := range MoveRulesToItems(&s) {
+			if mustKeep(rule.Rule) {
+				return props{}, fmt.Errorf("%s: Cluster API allows no rule on a variable that is itself a list; put the rule on its items", root)
+			}
+		}
+	}
+	fitIntoStatus(&s)
 	// The API server's checks need an object at the top.
 	wrapped, err := compile(props{Type: "object", Properties: map[string]props{"value": s}})
 	if err != nil {
@@ -59,6 +66,24 @@ func Finish(s clusterv1.JSONSchemaProps, mustKeep func(rule string) bool) (clust
 		return props{}, errors.Join(f.errs...)
 	}
 	return s, checkDefaults(root, s)
+}
+
+var usesSelf = regexp.MustCompile(`\bself\b`)
+
+// MoveRulesToItems takes all rules off a list. Those that only say something about each item go to the items, and the
+// others are returned.
+func MoveRulesToItems(list *clusterv1.JSONSchemaProps) (dropped []clusterv1.ValidationRule) {
+	items := *list.Items
+	for _, rule := range list.XValidations {
+		loop, isLoop := strings.CutPrefix(strings.TrimSpace(rule.Rule), "self.all(")
+		if isLoop && strings.HasSuffix(loop, ")") && !usesSelf.MatchString(loop) {
+			items.XValidations = append(slices.Clip(items.XValidations), clusterv1.ValidationRule{Rule: "[self].all(" + loop, Message: rule.Message, Reason: rule.Reason})
+		} else {
+			dropped = append(dropped, rule)
+		}
+	}
+	list.Items, list.XValidations = &items, nil
+	return dropped
 }
 
 func compile(s props) (*openapi.Schema, error) {
@@ -203,7 +228,7 @@ func (f *finisher) admitRule(rule clusterv1.ValidationRule, rules *crdvalidation
 	message := strings.TrimSpace(rule.Message)
 	switch {
 	case err != nil || info == nil:
-		return errors.New("stands where Cluster API allows none: on a variable that is itself a list, or on a value without a type")
+		return errors.New("stands on a value without a type, where Cluster API allows none")
 	case strings.TrimSpace(rule.Rule) == "" || len(rule.Rule) > 4096:
 		return errors.New("must have from 1 to 4096 characters")
 	case len(message) > 2048 || lineBreak.MatchString(message) || message == "" && (rule.Message != "" || lineBreak.MatchString(strings.TrimSpace(rule.Rule))):

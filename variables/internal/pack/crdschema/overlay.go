@@ -89,6 +89,9 @@ func CheckAssignable(value, field clusterv1.JSONSchemaProps) error {
 }
 
 func checkAssignable(at string, value, field props) error {
+	if typesOf(field) == nil && len(field.Properties) == 0 {
+		return nil
+	}
 	if typesOf(value) == nil {
 		for _, alternative := range value.AnyOf {
 			if err := checkAssignable(at, alternative, field); err != nil {

@@ -36,6 +36,11 @@ spec:
                       port: {x-kubernetes-int-or-string: true, anyOf: [{type: integer}, {type: string}]}
                       extra: {x-kubernetes-preserve-unknown-fields: true}
                       tags: {type: array, x-kubernetes-list-type: set, minItems: 1, items: {type: string, maxLength: 10}}
+                      addresses:
+                        type: array
+                        maxItems: 8
+                        items: {type: string, maxLength: 64}
+                        x-kubernetes-validations: [{rule: "self.all(a, isIP(a))", message: must be addresses}, {rule: size(self) != 3}]
                       labels: {type: object, additionalProperties: {type: string}}
                       image:
                         type: object
