@@ -33,14 +33,21 @@ func replaceJinjaBraces(s, replacement string) string {
 }
 
 var (
-	// Printable ASCII that starts like a word or a path, or a name or address with more dots than a number can have.
-	looksLikeText = regexp.MustCompile(`^([A-Za-z_/][ -~]*|[0-9][-0-9A-Za-z]*(\.[-0-9A-Za-z]*){2,})$`)
-	yamlKeywords  = []string{"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
+	startsLikeWord = regexp.MustCompile(`^[A-Za-z_/]`)
+	// A name or an address with more dots than a number can have.
+	dottedName   = regexp.MustCompile(`^[0-9][-0-9A-Za-z]*(\.[-0-9A-Za-z]*){2,}$`)
+	yamlKeywords = []string{"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
 )
+
+// looksLikeText accepts a dotted name, and printable ASCII that starts like a word or a path. A regular expression
+// would be slow for the second, which includes every SSH key of every pool.
+func looksLikeText(s string) bool {
+	return dottedName.MatchString(s) || startsLikeWord.MatchString(s) && !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' })
+}
 
 // yamlScalar returns what to paste into YAML so that it reads back as the string s.
 func yamlScalar(s string) string {
-	plain := looksLikeText.MatchString(s) && !slices.Contains(yamlKeywords, strings.ToLower(s)) && !hasJinja(s) &&
+	plain := looksLikeText(s) && !slices.Contains(yamlKeywords, strings.ToLower(s)) && !hasJinja(s) &&
 		!strings.Contains(s, ": ") && !strings.Contains(s, " #") && !strings.HasSuffix(s, ":") && !strings.HasSuffix(s, " ")
 	if plain {
 		return s
