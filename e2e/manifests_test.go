@@ -183,7 +183,7 @@ func testExposedMetrics(t *testing.T, s *stack.APIServer) {
 	t.Cleanup(server.Kill)
 	fixture.Must(t, server.Start(t.Context()))
 
-	tokens := map[string]string{}
+	tokens := map[string]string{"nobody": "not-a-token"}
 	for _, name := range []string{"stranger", "prometheus"} {
 		fixture.Must(t, s.Client.Create(t.Context(), &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: name}}))
 		tokens[name], err = s.Token(t.Context(), "default", name)
@@ -209,12 +209,13 @@ func testExposedMetrics(t *testing.T, s *stack.APIServer) {
 	address := server.DiagnosticsPort.Address()
 	got := map[string]int{
 		"no token":             status("https://"+address+"/metrics", ""),
+		"a bad token":          status("https://"+address+"/metrics", "nobody"),
 		"an unauthorised one":  status("https://"+address+"/metrics", "stranger"),
 		"the reader":           status("https://"+address+"/metrics", "prometheus"),
 		"the reader, profiles": status("https://"+address+"/debug/pprof/heap", "prometheus"),
 		"plain HTTP":           status("http://"+address+"/metrics", ""),
 	}
-	want := map[string]int{"no token": 401, "an unauthorised one": 403, "the reader": 200, "the reader, profiles": 403, "plain HTTP": 400}
+	want := map[string]int{"no token": 401, "a bad token": 401, "an unauthorised one": 403, "the reader": 200, "the reader, profiles": 403, "plain HTTP": 400}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("statuses (-want +got):\n%s", diff)
 	}

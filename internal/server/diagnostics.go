@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"k8s.io/client-go/rest"
-	"sigs.k8s.io/controller-runtime/pkg/metrics/filters"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 )
 
@@ -34,14 +33,14 @@ func newDiagnostics(o Options, certificate *certificate) ([]metricsserver.Server
 	if ip, _ := netip.ParseAddr(host); strings.EqualFold(host, "localhost") {
 		hosts = loopbackAddresses()
 	} else if !ip.IsLoopback() && !o.Manager.InsecureDiagnostics {
-		filter, err := newAuthFilter(o)
+		auth, err := newAuth(o)
 		if err != nil {
 			return nil, fmt.Errorf("%s=%s is not loopback, so the API server must check its callers: %w", diagnosticsFlag, address, err)
 		}
 		options = metricsserver.Options{
 			SecureServing:  true,
 			TLSOpts:        certificate.options,
-			FilterProvider: func(*rest.Config, *http.Client) (metricsserver.Filter, error) { return filter, nil },
+			FilterProvider: func(*rest.Config, *http.Client) (metricsserver.Filter, error) { return auth.filter, nil },
 			ExtraHandlers: map[string]http.Handler{
 				"/debug/pprof/":        http.HandlerFunc(pprof.Index),
 				"/debug/pprof/profile": http.HandlerFunc(pprof.Profile),
@@ -70,19 +69,4 @@ func loopbackAddresses() []string {
 	}
 	probe.Close()
 	return []string{"127.0.0.1", "::1"}
-}
-
-// newAuthFilter returns a filter that checks each caller with a TokenReview and a SubjectAccessReview.
-func newAuthFilter(o Options) (metricsserver.Filter, error) {
-	config, _, err := o.apiServer()
-	if err != nil {
-		return nil, err
-	}
-	// Anyone can cause a review, so reviews are rate-limited to protect the API server.
-	config.QPS, config.Burst = 5, 20
-	client, err := rest.HTTPClientFor(config)
-	if err != nil {
-		return nil, err
-	}
-	return filters.WithAuthenticationAndAuthorization(config, client)
 }
