@@ -40,11 +40,7 @@ func TestBadRequestsAreRefusedWhileOtherCallsGoOn(t *testing.T) {
 	deep := func(levels int) string {
 		return strings.Replace(valid, `{"servers":["time.example.com"]}`, strings.Repeat("[", levels)+strings.Repeat("]", levels), 1)
 	}
-	var users []string
-	for i := range 16 {
-		users = append(users, fmt.Sprintf(`{"name": "user%d", "sshAuthorizedKeys": ["ssh-rsa %s"]}`, i, strings.Repeat("A", 2000)))
-	}
-	repeated := string(traffic.PatchRequest(1500, map[string]string{"users": "[" + strings.Join(users, ",") + "]"}))
+	repeated := string(traffic.PatchRequest(1500, map[string]string{"users": manyUsers(16, 1, 2000)}))
 	for _, c := range []struct {
 		name, body string
 		status     int
@@ -101,12 +97,7 @@ func TestBadRequestsAreRefusedWhileOtherCallsGoOn(t *testing.T) {
 	fixture.WaitMetric(t, server, 50+6+2+16, "capivara_hook_calls_total", "result=refused")
 
 	// Without the limits, the endless bodies alone would take 320 MiB and twice that in copies.
-	if peak, ok := peakResidentMiB(server.PID()); ok {
-		t.Logf("peak resident memory: %d MiB", peak)
-		if peak > 400 {
-			t.Errorf("the server grew to %d MiB, near the Deployment's limit", peak)
-		}
-	}
+	wantPeakBelow(t, server, 400)
 }
 
 // endless is a body of unknown length that never ends.

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"slices"
@@ -21,9 +20,7 @@ func TestSustainedLoad(t *testing.T) {
 	}
 	period, err := time.ParseDuration(os.Getenv("CAPIVARA_LOAD"))
 	fixture.Must(t, err)
-	server := fixture.NewHookServer(t)
-	server.Path = cmp.Or(os.Getenv("CAPIVARA_LOAD_BINARY"), server.Path)
-	fixture.Must(t, server.Start(t.Context()))
+	server := startMeasuredServer(t)
 
 	caller := fixture.Caller(server)
 	request := traffic.PatchRequest(30, map[string]string{

@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"encoding/json"
 	"net/http"
 	"time"
 
@@ -20,15 +19,21 @@ type calls struct {
 	metrics  *metrics
 }
 
-func (c *calls) handler(name string, answer hookFunc) http.Handler {
+func (c *calls) handler(name string, call hookFunc) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		started := time.Now()
+		// The request's context ends when the caller leaves, and that stops the hook.
+		ctx, cancel := context.WithTimeout(r.Context(), callTimeout)
+		defer cancel()
+		answer := c.limits.newAnswer(w)
+		defer answer.release()
+
 		var outcome handlers.Outcome
 		var response runtimehooksv1.ResponseObject
 		var malformed error
-		refused := c.limits.admit(r, func(body []byte) {
-			hooks := handlers.Hooks{Observe: func(_ context.Context, o handlers.Outcome) { outcome = o }}
-			response, malformed = answer(r.Context(), hooks, body)
+		refused := c.limits.admit(ctx, w, r, answer, func(body []byte) {
+			hooks := handlers.Hooks{Reserve: answer.reserve, Observe: func(_ context.Context, o handlers.Outcome) { outcome = o }}
+			response, malformed = call(ctx, hooks, body)
 		})
 
 		select {
@@ -45,11 +50,11 @@ func (c *calls) handler(name string, answer hookFunc) http.Handler {
 		if malformed != nil {
 			c.reportRefusal(name, r, "the body is not this hook's request in JSON")
 		} else {
-			outcome.Failed = response.GetStatus() != runtimehooksv1.ResponseStatusSuccess
-			c.report(name, outcome, time.Since(started))
+			c.report(ctx, name, outcome, time.Since(started))
 		}
-		w.Header().Set("Content-Type", "application/json")
-		_ = json.NewEncoder(w).Encode(response) // It fails only if the caller has gone.
+		if err := answer.send(response); err != nil && ctx.Err() == nil {
+			ctrl.Log.Info("The caller did not read the whole answer", "handler", name, "from", r.RemoteAddr, "reason", err.Error())
+		}
 	})
 }
 
@@ -59,7 +64,7 @@ func (c *calls) reportRefusal(name string, r *http.Request, reason string) {
 }
 
 // report does not log a failure's message, because it may quote a value. Cluster API shows it on the Cluster.
-func (c *calls) report(name string, outcome handlers.Outcome, took time.Duration) {
+func (c *calls) report(ctx context.Context, name string, outcome handlers.Outcome, took time.Duration) {
 	log := ctrl.Log.WithValues("handler", name)
 	if outcome.Cluster.Name != "" {
 		log = log.WithValues("Cluster", klog.KRef(outcome.Cluster.Namespace, outcome.Cluster.Name))
@@ -69,6 +74,9 @@ func (c *calls) report(name string, outcome handlers.Outcome, took time.Duration
 	case outcome.Panic != "":
 		ended = resultPanic
 		log.Error(nil, "A hook panicked", "stack", outcome.Panic)
+	case outcome.Failed && ctx.Err() != nil:
+		ended = resultFailure
+		log.Info("Stopped a hook call, because its caller left or it took too long", "took", took)
 	case outcome.Failed:
 		ended = resultFailure
 		log.Info("A hook call failed", "variables", outcome.FailedVariables)

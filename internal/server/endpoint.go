@@ -18,6 +18,8 @@ const (
 	headerTimeout = 5 * time.Second
 	// requestTimeout is how long Cluster API waits for a hook, so a slower request would be answered too late.
 	requestTimeout = 10 * time.Second
+	// callTimeout ends a call whose caller is still connected, but has not got its whole answer.
+	callTimeout = 2 * requestTimeout
 	// idleTimeout is longer than the one of Go's HTTP client, so that the client closes first and never writes to a closing connection.
 	idleTimeout = 2 * time.Minute
 )
@@ -36,9 +38,11 @@ func listen(flag, address string, tlsConfig *tls.Config, handler http.Handler) (
 		Handler:           handler,
 		ReadHeaderTimeout: headerTimeout,
 		ReadTimeout:       requestTimeout,
-		WriteTimeout:      2 * requestTimeout,
+		WriteTimeout:      callTimeout,
 		IdleTimeout:       idleTimeout,
 		MaxHeaderBytes:    32 << 10,
-		ErrorLog:          slog.NewLogLogger(logr.ToSlogHandler(ctrl.Log.WithValues("flag", flag)), slog.LevelInfo),
+		// In HTTP/2, a write deadline cannot end a call whose whole connection is no longer read.
+		HTTP2:    &http.HTTP2Config{WriteByteTimeout: headerTimeout},
+		ErrorLog: slog.NewLogLogger(logr.ToSlogHandler(ctrl.Log.WithValues("flag", flag)), slog.LevelInfo),
 	}}, nil
 }

@@ -26,15 +26,15 @@ type hookFunc func(ctx context.Context, hooks handlers.Hooks, body []byte) (runt
 func newHookHandler(ctx context.Context, metrics *metrics) http.Handler {
 	mux := http.NewServeMux()
 	calls := &calls{draining: ctx.Done(), limits: newLimits(), metrics: metrics}
-	route := func(hook runtimecatalog.Hook, name string, answer hookFunc) runtimehooksv1.ExtensionHandler {
+	route := func(hook runtimecatalog.Hook, name string, call hookFunc) runtimehooksv1.ExtensionHandler {
 		version := runtimehooksv1.GroupVersion
 		gvh := runtimecatalog.GroupVersionHook{Group: version.Group, Version: version.Version, Hook: runtimecatalog.HookName(hook)}
-		mux.Handle("POST "+runtimecatalog.GVHToPath(gvh, name), calls.handler(cmp.Or(name, discoveryName), answer))
+		mux.Handle("POST "+runtimecatalog.GVHToPath(gvh, name), calls.handler(cmp.Or(name, discoveryName), call))
 		return runtimehooksv1.ExtensionHandler{Name: name, RequestHook: runtimehooksv1.GroupVersionHook{APIVersion: version.String(), Hook: gvh.Hook}}
 	}
 	registered := []runtimehooksv1.ExtensionHandler{
 		route(runtimehooksv1.DiscoverVariables, handlers.DiscoverVariablesName, decodeFor(handlers.Hooks.DiscoverVariables)),
-		route(runtimehooksv1.GeneratePatches, handlers.GeneratePatchesName, decodeFor(generateLimitedPatches)),
+		route(runtimehooksv1.GeneratePatches, handlers.GeneratePatchesName, decodeFor(handlers.Hooks.GeneratePatches)),
 	}
 	discover := func(_ handlers.Hooks, _ context.Context, _ *runtimehooksv1.DiscoveryRequest, response *runtimehooksv1.DiscoveryResponse) {
 		response.Status, response.Handlers = runtimehooksv1.ResponseStatusSuccess, registered
@@ -60,21 +60,5 @@ func decodeFor[Request, Response any, P responsePointer[Response]](method func(h
 		}
 		method(hooks, ctx, request, response)
 		return response, nil
-	}
-}
-
-// generateLimitedPatches fails a call whose answer is too large to encode. A value is repeated in the patch of every
-// pool, so a small request can ask for gigabytes.
-func generateLimitedPatches(hooks handlers.Hooks, ctx context.Context, request *runtimehooksv1.GeneratePatchesRequest, response *runtimehooksv1.GeneratePatchesResponse) {
-	hooks.GeneratePatches(ctx, request, response)
-	var size int
-	for _, item := range response.Items {
-		size += len(item.Patch)
-	}
-	if size > maxPatchBytes {
-		response.Items = nil
-		response.SetStatus(runtimehooksv1.ResponseStatusFailure)
-		response.SetMessage(fmt.Sprintf("the patches of all pools come to %d MiB, and the limit is %d MiB: "+
-			"move large values into Secrets, with the ...From fields", size>>20, maxPatchBytes>>20))
 	}
 }

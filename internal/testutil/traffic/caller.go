@@ -74,6 +74,11 @@ func (c Caller) Patch(ctx context.Context, request []byte) error {
 
 // PatchRequest returns a GeneratePatches request for Cluster fleet/loaded, with that many pools and values in JSON.
 func PatchRequest(pools int, values map[string]string) []byte {
+	return PatchRequestWithOverrides(pools, values, func(int) map[string]string { return nil })
+}
+
+// PatchRequestWithOverrides is like PatchRequest, and gives each pool the values that overrides returns for its index.
+func PatchRequestWithOverrides(pools int, values map[string]string, overrides func(pool int) map[string]string) []byte {
 	variable := func(name, value string) runtimehooksv1.Variable {
 		return runtimehooksv1.Variable{Name: name, Value: apiextensionsv1.JSON{Raw: []byte(value)}}
 	}
@@ -96,6 +101,9 @@ func PatchRequest(pools int, values map[string]string) []byte {
 			Variables: []runtimehooksv1.Variable{variable(runtimehooksv1.BuiltinsName,
 				fmt.Sprintf(`{"machineDeployment": {"class": "worker", "topologyName": %q, "version": "v1.34.1"}}`, name))},
 		})
+		for name, value := range overrides(i) {
+			request.Items[i].Variables = append(request.Items[i].Variables, variable(name, value))
+		}
 	}
 	body, err := json.Marshal(request)
 	if err != nil {
