@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -39,6 +40,12 @@ func readRequest(request *runtimehooksv1.GeneratePatchesRequest) (patchRequest, 
 		read.topology.HasMachines = read.topology.HasMachines || t.Machine || t.Role.IsPool()
 		if t.Role == variables.RoleInfrastructure {
 			t.KubernetesVersion = ptr.Deref(cluster.Topology, runtimehooksv1.ClusterTopologyBuiltins{}).Version
+			continue
+		}
+		// A pool's two templates follow each other, and have the same builtins.
+		if previous := read.topology.Templates[max(i-1, 0)]; i > 0 && t.Role == previous.Role && item.HolderReference.Name == request.Items[i-1].HolderReference.Name &&
+			bytes.Equal(builtins(item.Variables), builtins(previous.Overrides)) {
+			t.Pool, t.WorkerClass, t.KubernetesVersion = previous.Pool, previous.WorkerClass, previous.KubernetesVersion
 			continue
 		}
 		// Decoding each pool's builtins whole would cost more than its patch.

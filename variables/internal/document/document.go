@@ -12,6 +12,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
@@ -31,8 +32,8 @@ func (p Path) String() string { return strings.Join(p, ".") }
 // Document is a template's spec. Reads do not see a change until [Document.Commit], so the order of one mutator's
 // changes cannot matter. Nothing that a read returns may be modified, since the three states share memory.
 type Document struct {
-	// source is decoded on first use, since many templates are never read.
-	source                       string
+	// decode is called on first use, since many templates are never read.
+	decode                       func() (Object, error)
 	original, committed, changed Object
 	err                          error
 }
@@ -48,19 +49,28 @@ func Source(template []byte, whole bool) string {
 
 // New takes what [Source] returned.
 func New(source string, whole bool) *Document {
-	if !whole && source != "" {
+	if source == "" {
+		return &Document{}
+	} else if !whole {
 		source = `{"template":{"spec":` + source + `}}`
 	}
-	return &Document{source: source}
+	return &Document{decode: sync.OnceValues(func() (spec Object, err error) {
+		if utiljson.Unmarshal([]byte(source), &spec) != nil {
+			return nil, errors.New("the template's spec is not an object")
+		}
+		return spec, nil
+	})}
 }
+
+// Copy returns a document that changes independently. Both share one decoding of the source.
+func (d *Document) Copy() *Document { return new(*d) }
 
 // Spec returns the template's spec.
 func (d *Document) Spec() Object {
-	if d.source != "" {
-		if err := utiljson.Unmarshal([]byte(d.source), &d.original); err != nil {
-			d.Fail(errors.New("the template's spec is not an object"))
-		}
-		d.source, d.committed, d.changed = "", d.original, d.original
+	if d.decode != nil {
+		spec, err := d.decode()
+		d.Fail(err)
+		d.decode, d.original, d.committed, d.changed = nil, spec, spec, spec
 	}
 	return d.committed
 }
@@ -71,9 +81,10 @@ func (d *Document) SetSpec(spec Object) {
 	d.changed = spec
 }
 
-// Fail records a fault of the template, as opposed to one of a value. Only the first is kept.
+// Fail records a fault of the template, as opposed to one of a value. Of several, the one whose text sorts first is
+// kept, so that the message does not depend on the order of the reads.
 func (d *Document) Fail(err error) {
-	if d.err == nil {
+	if d.err == nil || err != nil && err.Error() < d.err.Error() {
 		d.err = err
 	}
 }

@@ -19,7 +19,10 @@ import (
 // Run validates a Cluster's values and runs the mutators, in their order, on its templates. It calls reserve with the
 // size of each patch, and stops if that fails or ctx ends. Any other error is a [*definition.Error] with all that is wrong.
 func Run(ctx context.Context, s *settings.Settings, mutators []Mutator, topology Topology, reserve func(bytes int) error) (Result, error) {
-	r := &run{Topology: topology, resolver: resolve.New(s), patches: map[patchKey]patch{}, valueIDs: map[*definition.Value]int{}}
+	r := &run{
+		Topology: topology, resolver: resolve.New(s), items: make([]item, 0, len(topology.Templates)),
+		patches: map[patchKey]patch{}, documents: map[patchKey]*document.Document{}, valueIDs: map[*definition.Value]int{},
+	}
 	r.values = r.resolver.Cluster(topology.Values)
 
 	selections := map[Target]*Selection{}
@@ -83,6 +86,8 @@ type run struct {
 	selections []*Selection
 
 	patches map[patchKey]patch
+	// documents are the distinct templates, unchanged. Their keys have only the selection and the spec.
+	documents map[patchKey]*document.Document
 	// valueIDs number the distinct overrides, which keeps a patchKey short.
 	valueIDs         map[*definition.Value]int
 	report, warnings definition.Report
@@ -115,7 +120,11 @@ func (r *run) patch(ctx context.Context, it item) []byte {
 	key := r.keyOf(it)
 	p, done := r.patches[key]
 	if !done {
-		p = r.mutate(ctx, it, document.New(key.spec, it.selection.WholeSpec))
+		source := patchKey{selection: key.selection, spec: key.spec}
+		if r.documents[source] == nil {
+			r.documents[source] = document.New(key.spec, it.selection.WholeSpec)
+		}
+		p = r.mutate(ctx, it, r.documents[source].Copy())
 		r.patches[key] = p
 	}
 	if p.err != nil {
