@@ -18,19 +18,21 @@ type Kubeconfig struct {
 	FromCluster FromCluster `json:"fromCluster,omitempty,omitzero"`
 }
 
+// CEL visits a map's keys in random order. So that a message is the same on every call, it names a key only if there is one to name.
+
 // Metadata is a set of labels and annotations.
 type Metadata struct {
 	// labels are the labels to set. Their keys must not belong to Cluster API, clusterctl or Capivara.
 	// +kubebuilder:validation:MaxProperties=64
-	// +kubebuilder:validation:XValidation:rule=`self.all(k, !format.qualifiedName().validate(k).hasValue())`,message="keys must be valid label keys",messageExpression=`'%s is not a valid label key'.format([self.filter(k, format.qualifiedName().validate(k).hasValue())[0]])`
-	// +kubebuilder:validation:XValidation:rule=`self.all(k, !k.matches('^([^/]*[.])?(cluster[.]x-k8s[.]io|capivara[.]dev)(/|$)'))`,message="keys must not belong to Cluster API, clusterctl or Capivara",messageExpression=`'%s belongs to Cluster API, clusterctl or Capivara: choose another key'.format([self.filter(k, k.matches('^([^/]*[.])?(cluster[.]x-k8s[.]io|capivara[.]dev)(/|$)'))[0]])`
+	// +kubebuilder:validation:XValidation:rule=`self.all(k, !format.qualifiedName().validate(k).hasValue())`,message="keys must be valid label keys",messageExpression=`self.exists_one(k, format.qualifiedName().validate(k).hasValue()) ? '%s is not a valid label key'.format([self.filter(k, format.qualifiedName().validate(k).hasValue())[0]]) : ''`
+	// +kubebuilder:validation:XValidation:rule=`self.all(k, !k.matches('^([^/]*[.])?(cluster[.]x-k8s[.]io|capivara[.]dev)(/|$)'))`,message="keys must not belong to Cluster API, clusterctl or Capivara",messageExpression=`self.exists_one(k, k.matches('^([^/]*[.])?(cluster[.]x-k8s[.]io|capivara[.]dev)(/|$)')) ? '%s belongs to Cluster API, clusterctl or Capivara: choose another key'.format([self.filter(k, k.matches('^([^/]*[.])?(cluster[.]x-k8s[.]io|capivara[.]dev)(/|$)'))[0]]) : ''`
 	Labels map[string]LabelValue `json:"labels,omitempty" capivara:"metadataKeys"`
 
 	// annotations are the annotations to set. Their keys must not belong to Cluster API, clusterctl or Capivara, or be
 	// kubectl's last-applied annotation.
 	// +kubebuilder:validation:MaxProperties=50
-	// +kubebuilder:validation:XValidation:rule=`self.all(k, !format.qualifiedName().validate(k.lowerAscii()).hasValue())`,message="keys must be valid annotation keys",messageExpression=`'%s is not a valid annotation key'.format([self.filter(k, format.qualifiedName().validate(k.lowerAscii()).hasValue())[0]])`
-	// +kubebuilder:validation:XValidation:rule=`self.all(k, !k.matches('(?i)^([^/]*[.])?(cluster[.]x-k8s[.]io|capivara[.]dev)(/|$)'))`,message="keys must not belong to Cluster API, clusterctl or Capivara",messageExpression=`'%s belongs to Cluster API, clusterctl or Capivara: choose another key'.format([self.filter(k, k.matches('(?i)^([^/]*[.])?(cluster[.]x-k8s[.]io|capivara[.]dev)(/|$)'))[0]])`
+	// +kubebuilder:validation:XValidation:rule=`self.all(k, !format.qualifiedName().validate(k.lowerAscii()).hasValue())`,message="keys must be valid annotation keys",messageExpression=`self.exists_one(k, format.qualifiedName().validate(k.lowerAscii()).hasValue()) ? '%s is not a valid annotation key'.format([self.filter(k, format.qualifiedName().validate(k.lowerAscii()).hasValue())[0]]) : ''`
+	// +kubebuilder:validation:XValidation:rule=`self.all(k, !k.matches('(?i)^([^/]*[.])?(cluster[.]x-k8s[.]io|capivara[.]dev)(/|$)'))`,message="keys must not belong to Cluster API, clusterctl or Capivara",messageExpression=`self.exists_one(k, k.matches('(?i)^([^/]*[.])?(cluster[.]x-k8s[.]io|capivara[.]dev)(/|$)')) ? '%s belongs to Cluster API, clusterctl or Capivara: choose another key'.format([self.filter(k, k.matches('(?i)^([^/]*[.])?(cluster[.]x-k8s[.]io|capivara[.]dev)(/|$)'))[0]]) : ''`
 	// +kubebuilder:validation:XValidation:rule=`!('kubectl.kubernetes.io/last-applied-configuration' in self)`,message="kubectl.kubernetes.io/last-applied-configuration belongs to kubectl"
 	Annotations map[string]AnnotationValue `json:"annotations,omitempty" capivara:"metadataKeys"`
 }

@@ -112,7 +112,10 @@ func (e *Editor) classArguments(at document.Path) map[string]string {
 }
 
 func (e *Editor) mergeArguments() {
-	slices.SortStableFunc(e.arguments, func(a, b declaredArgument) int { return cmp.Compare(a.origin.Variable, b.origin.Variable) })
+	// Variables declare flags from maps, and a message must not depend on that order.
+	slices.SortStableFunc(e.arguments, func(a, b declaredArgument) int {
+		return cmp.Or(cmp.Compare(a.origin.Variable, b.origin.Variable), cmp.Compare(a.name, b.name))
+	})
 	for _, component := range components {
 		if slices.ContainsFunc(e.arguments, func(a declaredArgument) bool { return a.component == component }) ||
 			slices.ContainsFunc(e.refusals, func(r argumentRefusal) bool { return r.component == component }) {
