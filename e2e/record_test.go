@@ -52,7 +52,7 @@ func TestRecordRequests(t *testing.T) {
 	every := testhook.Examples(variables.ScopeCluster, variables.ScopeNode, variables.ScopeControlPlane)
 	every["openstack"] = "{cloudConfig: {credentials: {secretName: openstack}}}"
 	three := fixture.Variables{"ntp": every["ntp"], "users": every["users"], "proxy": every["proxy"]}
-	for kind, values := range map[string]fixture.Variables{"three": three, "every": fixture.Variables(every), "overrides": three} {
+	record := func(kind string, values fixture.Variables, overrides func(pool int) fixture.Variables) {
 		for _, pools := range []int{3, 30, 300} {
 			name := fmt.Sprintf("%s-%03d", kind, pools)
 			cluster := &clusterv1.Cluster{}
@@ -63,8 +63,9 @@ func TestRecordRequests(t *testing.T) {
 			pool := topology.Workers.MachineDeployments[0]
 			topology.Workers.MachineDeployments = nil
 			for i := range pools {
-				if pool.Name = fmt.Sprint("md-", i); kind == "overrides" {
-					pool.Variables.Overrides = fixture.Variables{"ntp": fmt.Sprintf("{servers: [time-%d.example.com]}", i)}.List()
+				pool.Name = fmt.Sprint("md-", i)
+				if overrides != nil {
+					pool.Variables.Overrides = overrides(i).List()
 				}
 				topology.Workers.MachineDeployments = append(topology.Workers.MachineDeployments, pool)
 			}
@@ -73,6 +74,40 @@ func TestRecordRequests(t *testing.T) {
 			fixture.Must(t, ns.Client.Delete(t.Context(), cluster))
 		}
 	}
+	record("three", three, nil)
+	record("every", fixture.Variables(every), nil)
+	record("overrides", three, func(pool int) fixture.Variables {
+		return fixture.Variables{"ntp": fmt.Sprintf("{servers: [time-%d.example.com]}", pool)}
+	})
+
+	pack, values := twentyVariables(class.Spec.Workers.MachineDeployments[0].Infrastructure.TemplateRef)
+	ns.Update(class, func() {
+		class.Spec.Patches[len(class.Spec.Patches)-1].External.Settings = map[string]string{"variables": "none", "pack": pack}
+	})
+	ns.WaitClassReady(class.Name)
+	record("pack", values, nil)
+	record("pack-overrides", values, func(pool int) fixture.Variables { return fixture.Variables{"text0": fmt.Sprint("pool-", pool)} })
+}
+
+// twentyVariables returns a pack for a machine template, and a value for each of its variables. They are four each of
+// strings, numbers, objects, lists that are appended, and strings that an expression joins with the Kubernetes version.
+func twentyVariables(machines clusterv1.ClusterClassTemplateReference) (pack string, values fixture.Variables) {
+	pack = fmt.Sprintf("targets: [{name: machines, apiVersion: %s, kind: %s}]\nvariables:\n", machines.APIVersion, machines.Kind)
+	values = fixture.Variables{}
+	for _, variable := range []struct{ name, keys, value string }{
+		{"text", "schema: {type: string}", "large"},
+		{"number", "schema: {type: integer}", "8192"},
+		{"object", "schema: {type: object, additionalProperties: {type: string}}", "{team: payments, stage: prod}"},
+		{"list", "schema: {type: array, items: {type: string}}, append: true", "[a, b, c]"},
+		{"image", `schema: {type: string}, when: "self != ''", value: "self + '-' + version"`, "ubuntu"},
+	} {
+		for i := range 4 {
+			name := fmt.Sprint(variable.name, i)
+			pack += fmt.Sprintf("- {name: %s, sets: [machines.%s], %s}\n", name, name, variable.keys)
+			values[name] = variable.value
+		}
+	}
+	return pack, values
 }
 
 // startRecorder stands in front of Capivara. It fails GeneratePatches, which spares the creation of a thousand pools.
