@@ -11,7 +11,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	auditv1 "k8s.io/apiserver/pkg/apis/audit/v1"
 	"k8s.io/utils/ptr"
@@ -55,12 +54,7 @@ func (in *installation) remove(t *testing.T) {
 		t.Error("the change did not reach the pool")
 	}
 	fixture.Must(t, ns.Client.Delete(t.Context(), cluster))
-	fixture.Eventually(t, "the Cluster is gone", func() error {
-		if err := ns.Client.Get(t.Context(), ns.Key(cluster.Name), cluster); !apierrors.IsNotFound(err) {
-			return fmt.Errorf("it has %+v: %w", cluster.Status.Conditions, err)
-		}
-		return nil
-	})
+	waitClusterGone(t, ns, cluster.Name)
 	ns.Get("source", &corev1.Secret{})
 }
 

@@ -97,5 +97,8 @@ func trimSecret(secret *metav1.PartialObjectMetadata) {
 	trimmed.ManagedFields = managedFields
 	trimmed.Labels = percluster.Pick(secret.Labels, append(labels, delivery.CachedLabels...))
 	trimmed.Annotations = percluster.Pick(secret.Annotations, append(annotations, delivery.CachedAnnotations...))
+	if delivery.IsPayload(secret) {
+		trimmed.OwnerReferences = secret.OwnerReferences
+	}
 	secret.ObjectMeta = trimmed
 }

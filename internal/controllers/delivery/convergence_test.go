@@ -5,7 +5,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	addonsv1 "sigs.k8s.io/cluster-api/api/addons/v1beta2"
-	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -44,14 +43,7 @@ func TestDeliveryConvergesWhereverItIsKilled(t *testing.T) {
 }
 
 func TestNothingIsRemovedWhileTheEntriesAreUnknown(t *testing.T) {
-	for reason, disturb := range map[string]func(*environment){
-		"InvalidVariable": func(env *environment) { env.setEntries(`[{secretName: Not_A_Name}]`) },
-		"WaitingForClass": func(env *environment) {
-			// As after a move, between Cluster API's write of the condition and of the variables.
-			env.class.Status = clusterv1.ClusterClassStatus{}
-			must(t, env.Update(t.Context(), env.class))
-		},
-	} {
+	for reason, disturb := range map[string]step{"InvalidVariable": invalidateVariable, "WaitingForClass": loseClassStatus} {
 		env := newEnvironment(t, `[{secretName: source}]`)
 		env.run(noLimit)
 		want := env.state()

@@ -7,7 +7,10 @@ import (
 	"context"
 	"fmt"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	addonsv1 "sigs.k8s.io/cluster-api/api/addons/v1beta2"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -33,18 +36,28 @@ type reconcileState struct {
 	cluster *clusterv1.Cluster
 	values  variables.ClusterValues
 	entries []*entry
+	// allEntriesKnown is false while a variable is invalid or the class is not ready.
+	allEntriesKnown bool
 
+	// secrets are the Cluster's payload Secrets, as the cache had them at the start.
+	secrets metav1.PartialObjectMetadataList
 	binding addonsv1.ClusterResourceSetBinding
 	// deleting is the name of a ClusterResourceSet of this Cluster that is being deleted, if there is one.
 	deleting string
 	// namespaces holds the status of each target namespace that is already reconciled.
 	namespaces map[string]percluster.Status
+	// writers holds the first entry that writes each object of the workload cluster.
+	writers map[objectID]writer
 }
 
 // entry is one thing to deliver, with its line of the condition.
 type entry struct {
 	desired.Delivery
 	status percluster.Status
+	// payload is nil if the entry is stopped, repeats another entry's target, or could not be read.
+	payload *payload
+	// stopped is set if the entry has no data that may be delivered. Its payload is then deleted.
+	stopped bool
 }
 
 func (r reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
@@ -53,17 +66,38 @@ func (r reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resul
 		r.watched.set(req.NamespacedName, nil)
 		return ctrl.Result{}, err
 	}
-	s := &reconcileState{Base: r.Base, cluster: cluster, values: values, namespaces: map[string]percluster.Status{}}
-	var sources []string
-	for _, delivery := range desired.Deliveries(values) {
-		s.entries, sources = append(s.entries, &entry{Delivery: delivery}), append(sources, delivery.Source)
+	s := newReconcileState(r.Base, cluster, values)
+	if err := s.Client.List(ctx, &s.secrets, s.ofCluster()...); err != nil {
+		return ctrl.Result{}, err
 	}
-	// The Secrets are watched before they are read, so that no change is missed in between.
-	r.watched.set(req.NamespacedName, append(sources, s.payloadNames()...))
+	if err := s.Client.Get(ctx, req.NamespacedName, &s.binding); client.IgnoreNotFound(err) != nil {
+		return ctrl.Result{}, err
+	}
+	// The sources are watched before they are read, so that no change is missed in between.
+	r.watched.set(req.NamespacedName, s.namesToWatch())
 
+	if values == nil {
+		// Consent can be withdrawn even while the class is not ready.
+		return r.WaitForClass(ctx, cluster, s.prune(ctx))
+	}
 	var statuses statusList
 	errs := s.reconcileEntries(ctx, &statuses)
 	return r.Finish(ctx, cluster, statuses.summarize(), errs...)
+}
+
+func newReconcileState(base percluster.Base, cluster *clusterv1.Cluster, values *variables.ClusterValues) *reconcileState {
+	s := &reconcileState{Base: base, cluster: cluster, namespaces: map[string]percluster.Status{}, writers: map[objectID]writer{}}
+	s.secrets.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("SecretList"))
+	if values != nil {
+		s.values, s.allEntriesKnown = *values, values.OpenStack.Err == nil && values.WorkloadSecrets.Err == nil
+	}
+	for _, delivery := range desired.Deliveries(s.values) {
+		s.entries = append(s.entries, &entry{Delivery: delivery})
+		if delivery.Err == nil && delivery.Target.Name != "" {
+			s.writers[objectID{schema.GroupKind{Kind: "Secret"}, delivery.Target.Namespace, delivery.Target.Name}] = writer{field: delivery.Field}
+		}
+	}
+	return s
 }
 
 // reconcileEntries reconciles every entry, even if some of them fail.
@@ -73,37 +107,53 @@ func (s *reconcileState) reconcileEntries(ctx context.Context, statuses *statusL
 			statuses.add(percluster.InvalidVariable, "%v", err)
 		}
 	}
+	record := func(e *entry, err error) {
+		if ignoreMarked(err) != nil {
+			e.status.Mark(percluster.WriteFailed, "%v", err)
+			errs = append(errs, fmt.Errorf("%s: %w", e.Field, err))
+		}
+	}
+	for _, e := range s.entries {
+		record(e, s.choosePayload(ctx, e))
+	}
+	// Pruning comes before the writes, so that no set is created at the moment when another is deleted.
 	if err := s.prune(ctx); err != nil {
 		statuses.add(percluster.WriteFailed, "%v", err)
 		errs = append(errs, err)
 	}
-	if err := s.Client.Get(ctx, client.ObjectKeyFromObject(s.cluster), &s.binding); client.IgnoreNotFound(err) != nil {
-		errs = append(errs, err)
-	}
 	for _, e := range s.entries {
-		if err := s.reconcileEntry(ctx, e); ignoreMarked(err) != nil {
-			e.status.Mark(percluster.WriteFailed, "%v", err)
-			errs = append(errs, fmt.Errorf("%s: %w", e.Field, err))
+		if e.payload != nil {
+			err := s.reconcilePayload(ctx, e.payload)
+			e.status = cmp.Or(e.status, e.payload.status)
+			record(e, err)
 		}
 		statuses.add(e.status.Reason, "%s: %s", e.Field, e.status.Message)
 	}
 	return errs
 }
 
-func (s *reconcileState) reconcileEntry(ctx context.Context, e *entry) error {
+// choosePayload gives the entry the data of its source, or else its last good payload, or else stops it.
+func (s *reconcileState) choosePayload(ctx context.Context, e *entry) (err error) {
 	if e.Err != nil {
 		return e.fail(reasonDuplicateTarget, "%v", e.Err)
 	}
-	// If the source is unusable, the data is nil and the last good payload is reconciled instead.
-	data, err := s.loadData(ctx, e)
+	p := entryPayload(s.cluster.Name, e.Delivery)
+	p.origin = s.origin(e)
+	p.data, err = s.loadData(ctx, e)
 	if ignoreMarked(err) != nil {
 		return err
 	}
-	p := entryPayload(s.cluster.Name, e.Delivery)
-	p.data = data
-	err = s.reconcilePayload(ctx, p)
-	e.status = cmp.Or(e.status, p.status)
-	return err
+	if err != nil || !s.claimObjects(e, p.data) {
+		if err := s.readStored(ctx, p); err != nil {
+			return err
+		}
+		p.data = p.stored.Data
+		e.stopped = len(p.data) == 0 || !s.mayKeep(e, p) || !s.claimObjects(e, p.data)
+	}
+	if !e.stopped {
+		e.payload = p
+	}
+	return nil
 }
 
 // reconcilePayload updates the payload's Secret and set, and marks how far Cluster API has come with them.
@@ -117,7 +167,7 @@ func (s *reconcileState) reconcilePayload(ctx context.Context, p *payload) error
 	} else if !s.owns(set) {
 		return p.failNameConflict("ClusterResourceSet")
 	}
-	if err := s.storeSecret(ctx, p); err != nil || p.data == nil {
+	if err := s.storeSecret(ctx, p); err != nil {
 		return err
 	}
 
@@ -154,8 +204,12 @@ func (s *reconcileState) key(name string) client.ObjectKey {
 	return client.ObjectKey{Namespace: s.cluster.Namespace, Name: name}
 }
 
+// payloadNames returns the names of the payloads that the entries need.
 func (s *reconcileState) payloadNames() (names []string) {
 	for _, e := range s.entries {
+		if e.stopped || e.Err != nil {
+			continue
+		}
 		names = append(names, entryPayload(s.cluster.Name, e.Delivery).name)
 		if needsCreating(e.Target.Namespace) {
 			names = append(names, namespacePayload(s.cluster.Name, e.Target.Namespace).name)

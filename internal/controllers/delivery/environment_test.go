@@ -30,6 +30,8 @@ type environment struct {
 	client.WithWatch
 	class   *clusterv1.ClusterClass
 	cluster *clusterv1.Cluster
+	// applied is what the binding says about every payload.
+	applied bool
 }
 
 func must(t *testing.T, err error) {
@@ -39,25 +41,33 @@ func must(t *testing.T, err error) {
 	}
 }
 
+// discoveredStatus returns the status of a class with these settings.
+func discoveredStatus(t *testing.T, settings map[string]string) (status clusterv1.ClusterClassStatus) {
+	var discovered runtimehooksv1.DiscoverVariablesResponse
+	request := &runtimehooksv1.DiscoverVariablesRequest{CommonRequest: runtimehooksv1.CommonRequest{Settings: settings}}
+	handlers.Hooks{}.DiscoverVariables(t.Context(), request, &discovered)
+	for _, v := range discovered.Variables {
+		status.Variables = append(status.Variables, clusterv1.ClusterClassStatusVariable{
+			Name: v.Name, Definitions: []clusterv1.ClusterClassStatusVariableDefinition{{From: "capivara", Schema: v.Schema}},
+		})
+	}
+	return status
+}
+
 func newEnvironment(t *testing.T, entries string) *environment {
 	scheme := runtime.NewScheme()
 	must(t, errors.Join(corev1.AddToScheme(scheme), clusterv1.AddToScheme(scheme), addonsv1.AddToScheme(scheme)))
 	class := &clusterv1.ClusterClass{ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: "class"}}
-	var discovered runtimehooksv1.DiscoverVariablesResponse
-	handlers.Hooks{}.DiscoverVariables(t.Context(), &runtimehooksv1.DiscoverVariablesRequest{}, &discovered)
-	for _, v := range discovered.Variables {
-		class.Status.Variables = append(class.Status.Variables, clusterv1.ClusterClassStatusVariable{
-			Name: v.Name, Definitions: []clusterv1.ClusterClassStatusVariableDefinition{{From: "capivara", Schema: v.Schema}},
-		})
-	}
+	class.Status = discoveredStatus(t, nil)
 	cluster := &clusterv1.Cluster{ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: "prod", UID: "uid"}}
 	cluster.Spec.Topology.ClassRef.Name = class.Name
+	cluster.Spec.InfrastructureRef.Name, cluster.Spec.ControlPlaneRef.Name = "prod-abcde", "prod-fghij"
 	source := &corev1.Secret{
 		ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: "source", Labels: map[string]string{deliverLabel: "true"}},
 		Type:       corev1.SecretTypeOpaque,
 		Data:       map[string][]byte{"b": {0xff}, "a": nil},
 	}
-	env := &environment{t: t, class: class, cluster: cluster, WithWatch: fake.NewClientBuilder().WithScheme(scheme).
+	env := &environment{t: t, class: class, cluster: cluster, applied: true, WithWatch: fake.NewClientBuilder().WithScheme(scheme).
 		WithObjects(class, cluster, source).WithStatusSubresource(cluster).
 		WithIndex(percluster.SecretMetadata(), clusterIndex, clusterOf).WithIndex(&addonsv1.ClusterResourceSet{}, clusterIndex, clusterOf).Build()}
 	env.setEntries(entries)
@@ -67,9 +77,9 @@ func newEnvironment(t *testing.T, entries string) *environment {
 func (env *environment) setEntries(entries string) {
 	raw, err := yaml.YAMLToJSON([]byte(entries))
 	must(env.t, err)
-	must(env.t, env.Get(env.t.Context(), client.ObjectKeyFromObject(env.cluster), env.cluster))
-	env.cluster.Spec.Topology.Variables = []clusterv1.ClusterVariable{{Name: "workloadSecrets", Value: apiextensionsv1.JSON{Raw: raw}}}
-	must(env.t, env.Update(env.t.Context(), env.cluster))
+	env.editCluster(func(c *clusterv1.Cluster) {
+		c.Spec.Topology.Variables = []clusterv1.ClusterVariable{{Name: "workloadSecrets", Value: apiextensionsv1.JSON{Raw: raw}}}
+	})
 }
 
 var errKilled = errors.New("killed")
@@ -101,7 +111,7 @@ func (env *environment) run(limit int) (writes int) {
 	r := reconciler{Base: percluster.Base{Client: limited, APIReader: limited, Recorder: &events.FakeRecorder{}, ConditionType: Condition}, watched: newWatchedSecrets()}
 	for before := -1; before != writes; {
 		before = writes
-		env.recordAllApplied()
+		env.writeBinding()
 		if _, err := r.Reconcile(env.t.Context(), percluster.Request("ns", "prod")); !errors.Is(err, errKilled) {
 			must(env.t, err)
 		}
@@ -111,14 +121,14 @@ func (env *environment) run(limit int) (writes int) {
 
 const noLimit = 1000
 
-func (env *environment) recordAllApplied() {
+func (env *environment) writeBinding() {
 	binding := &addonsv1.ClusterResourceSetBinding{ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: "prod"}}
 	must(env.t, client.IgnoreNotFound(env.Delete(env.t.Context(), binding)))
 	state := env.state()
 	for name, set := range state.Sets {
 		binding.Spec.Bindings = append(binding.Spec.Bindings, addonsv1.ResourceSetBinding{
 			ClusterResourceSetName: name,
-			Resources:              []addonsv1.ResourceBinding{{ResourceRef: set.Spec.Resources[0], Hash: payloadData(state.Payloads[name].Data).hash(), Applied: new(true)}},
+			Resources:              []addonsv1.ResourceBinding{{ResourceRef: set.Spec.Resources[0], Hash: payloadData(state.Payloads[name].Data).hash(), Applied: &env.applied}},
 		})
 	}
 	must(env.t, env.Create(env.t.Context(), binding))

@@ -10,7 +10,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	addonsv1 "sigs.k8s.io/cluster-api/api/addons/v1beta2"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -34,7 +33,7 @@ const (
 // The keys of a Secret's metadata that the cache must keep for this controller.
 var (
 	CachedLabels      = []string{deliverLabel, clusterLabel}
-	CachedAnnotations = []string{deliversAnnotation}
+	CachedAnnotations = []string{deliversAnnotation, sourceAnnotation, clusterRefsAnnotation}
 )
 
 // payload describes a Secret that holds manifests, and the ClusterResourceSet of the same name that applies them.
@@ -47,7 +46,11 @@ type payload struct {
 	// namespace, if set, must exist in the workload cluster first.
 	namespace string
 	data      payloadData
-	status    percluster.Status
+	// origin holds the annotations that record what an entry's data was made from.
+	origin map[string]string
+	// stored is the Secret as the API server has it. It is nil until it is read, and empty if there is none.
+	stored *corev1.Secret
+	status percluster.Status
 }
 
 func payloadName(cluster, delivers string) string {
@@ -99,25 +102,29 @@ func (s *reconcileState) setMetadata(meta *metav1.ObjectMeta, p *payload) {
 	})
 }
 
-// storeSecret creates or updates the payload's Secret. If p has no data, it takes the data of the existing Secret.
-func (s *reconcileState) storeSecret(ctx context.Context, p *payload) error {
-	before := &corev1.Secret{}
-	err := s.APIReader.Get(ctx, s.key(p.name), before)
-	missing := apierrors.IsNotFound(err)
-	switch {
-	case missing && p.data == nil:
-		return nil
-	case err != nil && !missing:
+func (s *reconcileState) readStored(ctx context.Context, p *payload) error {
+	p.stored = &corev1.Secret{}
+	if err := s.APIReader.Get(ctx, s.key(p.name), p.stored); client.IgnoreNotFound(err) != nil {
 		return fmt.Errorf("reading Secret %s: %w", p.name, err)
-	case !missing && !s.owns(before):
-		return p.failNameConflict("Secret")
-	case p.data == nil:
-		p.data = before.Data
 	}
+	return nil
+}
 
+// storeSecret creates or updates the payload's Secret. Its data and its origin change in the same write.
+func (s *reconcileState) storeSecret(ctx context.Context, p *payload) error {
+	if p.stored == nil {
+		if err := s.readStored(ctx, p); err != nil {
+			return err
+		}
+	}
+	before := p.stored
+	if before.ResourceVersion != "" && !s.owns(before) {
+		return p.failNameConflict("Secret")
+	}
 	after := before.DeepCopy()
 	after.Type, after.Data = addonsv1.ClusterResourceSetSecretType, maps.Clone(p.data)
 	s.setMetadata(&after.ObjectMeta, p)
+	maps.Copy(after.Annotations, p.origin)
 	if maps.EqualFunc(before.Data, after.Data, bytes.Equal) && equality.Semantic.DeepEqual(before.ObjectMeta, after.ObjectMeta) {
 		return nil
 	}
@@ -159,9 +166,8 @@ func (s *reconcileState) storeSet(ctx context.Context, p *payload, before *addon
 }
 
 func (s *reconcileState) ownedByEarlierCluster(object client.Object) bool {
-	return slices.ContainsFunc(object.GetOwnerReferences(), func(owner metav1.OwnerReference) bool {
-		return owner.Kind == clusterv1.ClusterKind && owner.Name == s.cluster.Name && owner.UID != s.cluster.UID
-	})
+	owner := s.clusterOwner(object)
+	return owner != nil && owner.UID != s.cluster.UID
 }
 
 // write creates after if before is empty, and otherwise patches exactly the version that was read.

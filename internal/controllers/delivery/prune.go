@@ -2,42 +2,44 @@ package delivery
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	addonsv1 "sigs.k8s.io/cluster-api/api/addons/v1beta2"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// prune deletes the payloads that no entry asks for. It lists Secrets and sets separately, so it also finds one that
-// a crash has left without the other.
+// prune deletes the payloads that no entry needs, and those that may no longer be delivered. It looks at Secrets and
+// sets separately, so it also finds one that a crash has left without the other.
 func (s *reconcileState) prune(ctx context.Context) error {
-	wanted := s.payloadNames()
-	// While a variable is invalid we do not know its entries, so nothing is deleted.
-	known := s.values.OpenStack.Err == nil && s.values.WorkloadSecrets.Err == nil
-	unwanted := func(object client.Object) bool {
-		return known && s.hasPayloadName(object) && !slices.Contains(wanted, object.GetName())
-	}
-	ours := []client.ListOption{client.InNamespace(s.cluster.Namespace), client.MatchingFields{clusterIndex: s.cluster.Name}}
-
-	secrets := &metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "SecretList"}}
-	if err := s.Client.List(ctx, secrets, ours...); err != nil {
-		return err
-	}
-	for _, secret := range secrets.Items {
-		if unwanted(&secret) {
-			if err := s.deleteSecret(ctx, &secret); client.IgnoreNotFound(err) != nil {
-				return err
-			}
+	needed := s.payloadNames()
+	kept := map[string]bool{}
+	var errs []error
+	for _, secret := range s.secrets.Items {
+		if !s.hasPayloadName(&secret) {
+			continue
 		}
+		lostConsent, err := s.lostConsent(ctx, &secret)
+		// A payload that no known entry needs may belong to an entry that we cannot read at the moment.
+		unneeded := s.isStopped(secret.Name) || s.allEntriesKnown && !slices.Contains(needed, secret.Name)
+		if lostConsent || unneeded {
+			err = client.IgnoreNotFound(s.deleteSecret(ctx, &secret))
+		} else {
+			kept[secret.Name] = true
+		}
+		errs = append(errs, err)
 	}
+	errs = append(errs, s.pruneSets(ctx, func(name string) bool { return kept[name] || slices.Contains(needed, name) }))
+	return errors.Join(errs...)
+}
 
+func (s *reconcileState) pruneSets(ctx context.Context, keep func(name string) bool) error {
 	var sets addonsv1.ClusterResourceSetList
-	if err := s.Client.List(ctx, &sets, ours...); err != nil {
+	if err := s.Client.List(ctx, &sets, s.ofCluster()...); err != nil {
 		return err
 	}
 	slices.SortFunc(sets.Items, func(a, b addonsv1.ClusterResourceSet) int { return strings.Compare(a.Name, b.Name) })
@@ -47,16 +49,26 @@ func (s *reconcileState) prune(ctx context.Context) error {
 		}
 	}
 	for _, set := range sets.Items {
-		if unwanted(&set) {
+		if s.hasPayloadName(&set) && !keep(set.Name) {
 			return s.deleteSet(ctx, &set)
 		}
 	}
 	return nil
 }
 
+// ofCluster selects the Secrets or the sets that have our label with the Cluster's name.
+func (s *reconcileState) ofCluster() []client.ListOption {
+	return []client.ListOption{client.InNamespace(s.cluster.Namespace), client.MatchingFields{clusterIndex: s.cluster.Name}}
+}
+
+// isStopped reports whether name is that of a stopped entry's payload.
+func (s *reconcileState) isStopped(name string) bool {
+	return slices.ContainsFunc(s.entries, func(e *entry) bool { return e.stopped && entryPayload(s.cluster.Name, e.Delivery).name == name })
+}
+
 // hasPayloadName is false for a user's copy of one of our objects, which has our label but another name.
 func (s *reconcileState) hasPayloadName(object client.Object) bool {
-	return object.GetName() == payloadName(s.cluster.Name, object.GetAnnotations()[deliversAnnotation])
+	return object.GetName() == payloadName(s.cluster.Name, object.GetAnnotations()[deliversAnnotation]) || s.isStopped(object.GetName())
 }
 
 func (s *reconcileState) deleteSecret(ctx context.Context, secret client.Object) error {

@@ -52,7 +52,7 @@ func (s *reconcileState) getSource(ctx context.Context, reader client.Reader, e 
 			e.Source, s.cluster.Namespace, deliverLabel)
 	case err != nil:
 		return fmt.Errorf("reading Secret %s: %w", e.Source, err)
-	case source.GetLabels()[deliverLabel] != "true":
+	case !consents(source):
 		return e.fail(reasonLabelMissing, "Secret %s lacks the label %s=true: add it, or have the Secret's operator add it", e.Source, deliverLabel)
 	}
 	return nil
@@ -72,7 +72,7 @@ func (s *reconcileState) convert(e *entry, source *corev1.Secret) (payloadData, 
 		return nil, err
 	}
 	if e.Secret.Format == cluster.FormatManifests {
-		return e.manifestsData(values, s.entries)
+		return e.manifestsData(values)
 	}
 	return secretData(e.Target, deliveredType(source.Type, values), values), nil
 }

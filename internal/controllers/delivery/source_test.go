@@ -5,9 +5,6 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
-
-	"capivara.dev/capivara/internal/controllers/desired"
-	"capivara.dev/capivara/variables/cluster"
 )
 
 func TestTypeIsKeptWhereTheKeysSatisfyIt(t *testing.T) {
@@ -43,7 +40,6 @@ func TestTypeIsKeptWhereTheKeysSatisfyIt(t *testing.T) {
 }
 
 func TestManifestsThatWouldFailOrBeIgnoredAreRefused(t *testing.T) {
-	entries := []*entry{{Delivery: desired.Delivery{Field: "openstack.cloudConfig", Target: cluster.Target{Namespace: "kube-system", Name: "cloud-config"}}}}
 	for value, want := range map[string]string{
 		"":                                      "holds no manifests",
 		"# s3cret\n---\n":                       "holds no manifests",
@@ -52,10 +48,9 @@ func TestManifestsThatWouldFailOrBeIgnoredAreRefused(t *testing.T) {
 		`[null]`:                                "key k",
 		`{"data": {"token": "s3cret"}}`:         "manifest 1 of key k lacks apiVersion",
 		"apiVersion: v1\nkind: List\nitems: []": "manifest 1 of key k lacks",
-		"apiVersion: v1\nkind: Secret\nmetadata: {namespace: kube-system, name: cloud-config}": "is the target of openstack.cloudConfig",
 	} {
 		e := &entry{}
-		_, err := e.manifestsData(map[string][]byte{"k": []byte(value)}, entries)
+		_, err := e.manifestsData(map[string][]byte{"k": []byte(value)})
 		if err == nil || !strings.Contains(e.status.Message, want) || strings.Contains(e.status.Message, "s3cret") {
 			t.Errorf("%q gave %+v, want %q", value, e.status, want)
 		}

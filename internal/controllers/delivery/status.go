@@ -64,12 +64,7 @@ func (p *payload) failNameConflict(kind string) error {
 // used, because it can be true while the payload is missing. If the set is new, the binding is not used either,
 // because it may still describe an earlier set of the same name.
 func (s *reconcileState) markProgress(p *payload, setExisted bool) {
-	var record *addonsv1.ResourceBinding
-	for _, set := range s.binding.Spec.Bindings {
-		if set.ClusterResourceSetName == p.name {
-			record = set.GetResource(p.resourceRef())
-		}
-	}
+	record := s.bindingRecord(p)
 	attempted := setExisted && record != nil && record.Hash == p.data.hash()
 	switch {
 	case attempted && ptr.Deref(record.Applied, false):
@@ -86,6 +81,16 @@ func (s *reconcileState) markProgress(p *payload, setExisted bool) {
 	default:
 		p.status.Mark(reasonApplying, "Cluster API has not yet applied %s through ClusterResourceSet %s", p.delivers, p.name)
 	}
+}
+
+// bindingRecord returns what the binding says about the payload, or nil.
+func (s *reconcileState) bindingRecord(p *payload) *addonsv1.ResourceBinding {
+	for _, set := range s.binding.Spec.Bindings {
+		if set.ClusterResourceSetName == p.name {
+			return set.GetResource(p.resourceRef())
+		}
+	}
+	return nil
 }
 
 func reachable(cluster *clusterv1.Cluster) bool {

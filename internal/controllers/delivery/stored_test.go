@@ -18,10 +18,7 @@ import (
 func TestStoredObjectsKeepTheirFormat(t *testing.T) {
 	const manifest = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a} # as typed\n"
 	env := newEnvironment(t, `[{secretName: source, target: {namespace: apps, name: copy}}, {secretName: manifests, format: Manifests}]`)
-	must(t, env.Create(t.Context(), &corev1.Secret{
-		ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: "manifests", Labels: map[string]string{"capivara.dev/deliver": "true"}},
-		Data:       map[string][]byte{"m.yaml": []byte(manifest)},
-	}))
+	env.createSource("manifests", "m.yaml", manifest)
 	env.run(noLimit)
 
 	want := state{map[string]corev1.Secret{}, map[string]addonsv1.ClusterResourceSet{}, "Delivered"}
@@ -46,8 +43,25 @@ func TestStoredObjectsKeepTheirFormat(t *testing.T) {
 			Strategy:        p.strategy,
 		}}
 	}
+	// The first release wrote these objects, and the payloads of entries have gained their origin since.
+	for name, source := range map[string]string{"prod-capivara-8ebd0dcb19a95ebc": "source", "prod-capivara-d5df9376a0db3798": "manifests"} {
+		payload := want.Payloads[name]
+		payload.Annotations = map[string]string{
+			"capivara.dev/delivers": payload.Annotations["capivara.dev/delivers"],
+			"capivara.dev/source":   source, "capivara.dev/selection": "keys=*", "capivara.dev/cluster-refs": "prod-abcde,prod-fghij",
+		}
+		want.Payloads[name] = payload
+	}
 	if diff := cmp.Diff(want, env.state()); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
+	}
+
+	asFirstRelease(env)
+	if writes := env.run(noLimit); writes != 2 {
+		t.Errorf("an upgrade made %d writes, and should only annotate the two payloads", writes)
+	}
+	if diff := cmp.Diff(want, env.state()); diff != "" {
+		t.Errorf("after an upgrade (-want +got):\n%s", diff)
 	}
 }
 

@@ -52,6 +52,9 @@ func setChanged(before, after *addonsv1.ClusterResourceSet) bool {
 		!equality.Semantic.DeepEqual(before.OwnerReferences, after.OwnerReferences)
 }
 
+// IsPayload reports whether an object has the label of a payload's objects. The cache must keep their owners.
+func IsPayload(object client.Object) bool { return clusterOf(object) != nil }
+
 func clusterOf(object client.Object) []string {
 	if cluster := object.GetLabels()[clusterLabel]; cluster != "" {
 		return []string{cluster}
@@ -64,6 +67,20 @@ func (r reconciler) affectedClusters(_ context.Context, object client.Object) (r
 		requests = append(requests, percluster.Request(object.GetNamespace(), cluster))
 	}
 	return requests
+}
+
+// namesToWatch includes the sources of the stored payloads, because the entries may be unknown or name other sources.
+func (s *reconcileState) namesToWatch() []string {
+	names := s.payloadNames()
+	for _, e := range s.entries {
+		names = append(names, e.Source)
+	}
+	for _, secret := range s.secrets.Items {
+		if source := secret.Annotations[sourceAnnotation]; source != "" {
+			names = append(names, source)
+		}
+	}
+	return names
 }
 
 // watchedSecrets remembers the sources and payloads that each Cluster's last reconcile looked for. An index of the

@@ -67,8 +67,11 @@ func (r reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resul
 	if cluster == nil {
 		return ctrl.Result{}, err
 	}
+	if values == nil {
+		return r.WaitForClass(ctx, cluster)
+	}
 	var status percluster.Status
-	err = r.reconcileSecret(ctx, cluster, values, &status)
+	err = r.reconcileSecret(ctx, cluster, *values, &status)
 	return r.Finish(ctx, cluster, status, err)
 }
 

@@ -44,35 +44,40 @@ func NewBase(mgr ctrl.Manager, conditionType string) Base {
 	return Base{client.WithFieldOwner(mgr.GetClient(), FieldManager), mgr.GetAPIReader(), mgr.GetEventRecorder(FieldManager), conditionType}
 }
 
-// Load returns a Cluster and its variables. The Cluster is nil if the controller must change nothing.
-func (b Base) Load(ctx context.Context, key client.ObjectKey) (*clusterv1.Cluster, variables.ClusterValues, error) {
-	var none variables.ClusterValues
+// Load returns a Cluster and its variables. The Cluster is nil if the controller must change nothing. The variables
+// are nil if the class is not ready, and then the reconcile ends with WaitForClass.
+func (b Base) Load(ctx context.Context, key client.ObjectKey) (*clusterv1.Cluster, *variables.ClusterValues, error) {
 	cluster := &clusterv1.Cluster{}
 	if err := b.Client.Get(ctx, key, cluster); err != nil {
-		return nil, none, client.IgnoreNotFound(err)
+		return nil, nil, client.IgnoreNotFound(err)
 	}
 	if !cluster.DeletionTimestamp.IsZero() || annotations.IsPaused(cluster, cluster) {
-		return nil, none, nil
+		return nil, nil, nil
 	}
 	if !cluster.Spec.Topology.IsDefined() {
-		return cluster, none, nil
+		return cluster, &variables.ClusterValues{}, nil
 	}
 
 	class := &clusterv1.ClusterClass{}
 	err := b.Client.Get(ctx, cluster.GetClassKey(), class)
 	if client.IgnoreNotFound(err) != nil {
-		return nil, none, fmt.Errorf("reading ClusterClass %s: %w", cluster.GetClassKey(), err)
-	}
-	if err == nil && discovered(class) {
-		return cluster, variables.ResolveCluster(class, cluster), nil
+		return nil, nil, fmt.Errorf("reading ClusterClass %s: %w", cluster.GetClassKey(), err)
 	}
 	// A class that was just moved or restored has no status yet. If we treated it as a class without
 	// variables, we would remove everything that we made for its Clusters.
+	if !discovered(class) {
+		return cluster, nil, nil
+	}
+	return cluster, new(variables.ResolveCluster(class, cluster)), nil
+}
+
+// WaitForClass is like Finish for a Cluster whose class is not ready. It adds no condition to a Cluster that has none.
+func (b Base) WaitForClass(ctx context.Context, cluster *clusterv1.Cluster, errs ...error) (ctrl.Result, error) {
 	var status Status
 	if conditions.Has(cluster, b.ConditionType) {
-		status.Mark(WaitingForClass, "ClusterClass %s is missing or its variables are not discovered yet, so nothing is changed", cluster.GetClassKey())
+		status.Mark(WaitingForClass, "ClusterClass %s is missing or its variables are not discovered yet, so the Cluster's values cannot be applied", cluster.GetClassKey())
 	}
-	return nil, none, b.report(ctx, cluster, status)
+	return b.Finish(ctx, cluster, status, errs...)
 }
 
 // Finish ends a reconcile by writing status to the Cluster's condition. If a write conflicted with another writer's,
