@@ -88,6 +88,15 @@ func (in *installation) move(t *testing.T) {
 	p.wantControllersWork(t)
 	before := source.MachineSpecs()
 
+	// One payload has no source any more, so only the move can bring it along.
+	deleted := deliverable("deleted", map[string]string{"token": "kept"})
+	source.Create(deleted)
+	entry := fmt.Sprintf("{secretName: source, target: {namespace: default, name: %s}}", source.Name)
+	source.SetVariables(p.cluster, fixture.Variables{"workloadSecrets": "[" + entry + ", {secretName: deleted, target: {namespace: default}}]"})
+	p.wantDelivered(t, "deleted", "kept")
+	fixture.Must(t, source.Client.Delete(t.Context(), deleted))
+	watchDelivery(t, source, p.cluster).waitReason("SourceMissing")
+
 	target := fixture.Management(t)
 	fixture.Clusterctl(t, "", "move", "--namespace", source.Name, "--kubeconfig", in.Kubeconfig, "--to-kubeconfig", target.Kubeconfig)
 	if left, err := source.Kubectl("", "get", "clusters,clusterresourcesets,secrets", "-o", "name"); err != nil || left != "" {
@@ -99,6 +108,9 @@ func (in *installation) move(t *testing.T) {
 	p.ns.ProvisionAt(p.cluster, p.workload)
 	fixture.Must(t, target.Boot(t.Context(), machine, p.workload))
 	p.cluster = p.ns.WaitReconciled(p.cluster.Name)
+	watchDelivery(t, p.ns, p.cluster).waitReason("SourceMissing")
+	p.wantPayloads(t, 2)
+	p.ns.SetVariables(p.cluster, fixture.Variables{"workloadSecrets": "[" + entry + "]"})
 	p.wantControllersWork(t)
 	p.wantPayloads(t, 1)
 
