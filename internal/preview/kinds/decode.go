@@ -32,11 +32,14 @@ func Decode(object *unstructured.Unstructured) (client.Object, []error) {
 		return nil, []error{err}
 	}
 	unknown, err := kjson.UnmarshalStrict(data, typed, kjson.DisallowUnknownFields)
-	if err != nil {
-		return nil, fieldErrors(object.Object, reflect.TypeOf(typed), err)
+	if err != nil || len(unknown) > 0 {
+		unknown = fieldErrors(object.Object, reflect.TypeOf(typed))
 	}
-	if len(unknown) > 0 {
-		unknown = fieldErrors(object.Object, reflect.TypeOf(typed), errors.Join(unknown...))
+	if err != nil && len(unknown) == 0 {
+		return nil, []error{err}
+	}
+	if err != nil {
+		return nil, unknown
 	}
 	if gvk.Version != HubVersion {
 		typed, err = convert(typed, HubVersion)

@@ -34,8 +34,7 @@ func NewErrors[E error](errs, old []E) []E {
 }
 
 func checkNotEmpty(v typedValue) error {
-	// The server does not validate the schemas that are nested in a variable's schema.
-	if v.parent == nil || v.goType == nil || strings.Contains(v.path, ".openAPIV3Schema.properties") {
+	if v.parent == nil || v.goType == nil || v.schemaless {
 		return nil
 	}
 	object, _ := v.value.(map[string]any)

@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-func TestOnlyEmptyValuesThatTheDefinitionsRefuseAreReported(t *testing.T) {
+func TestEmptyValuesAndNestedSchemasAreTreatedAsInTheDefinitions(t *testing.T) {
 	module, err := exec.CommandContext(t.Context(), "go", "list", "-m", "-f", "{{.Dir}}", "sigs.k8s.io/cluster-api").Output()
 	if err != nil {
 		t.Fatal(err)
@@ -53,6 +53,9 @@ func compareWithSchema(t *testing.T, of reflect.Type, props apiextensionsv1.JSON
 			refused := child.MinLength != nil || child.MinItems != nil || child.MinProperties != nil || len(child.Required)+len(child.Enum) > 0
 			if described && refusesEmpty(of, field) && !refused {
 				t.Errorf("%s.%s may be empty", of.Name(), field.Name)
+			}
+			if schemaless := child.Type == "" && child.XPreserveUnknownFields != nil && field.Type.String() != "*v1.JSON"; of.Name() == "JSONSchemaProps" && described && schemaless != isSchemaless(of, name) {
+				t.Errorf("%s.%s: schemaless is %t in the definition", of.Name(), name, schemaless)
 			}
 			if described {
 				compareWithSchema(t, field.Type, child)

@@ -11,16 +11,17 @@ import (
 	"capivara.dev/capivara/internal/suggest"
 )
 
-// fieldErrors explains a failed decoding field by field, because a decoder stops at the first wrong type and names Go
-// types. If it finds nothing, it returns the decoder's own error.
-func fieldErrors(object map[string]any, into reflect.Type, decodeErr error) []error {
-	if errs := (typedValue{value: object, goType: into}).checkLeaves(checkType); len(errs) > 0 {
-		return errs
-	}
-	return []error{decodeErr}
+// fieldErrors lists the unknown fields and wrong types in an object. A decoder stops at the first wrong type, and its
+// messages name Go types.
+func fieldErrors(object map[string]any, into reflect.Type) []error {
+	return typedValue{value: object, goType: into}.checkLeaves(checkType)
 }
 
 func checkType(v typedValue) error {
+	if v.goType == nil && v.schemaless {
+		// Cluster API ignores the keywords that it lacks, such as x-kubernetes-list-type.
+		return nil
+	}
 	if v.goType == nil {
 		if nearest := suggest.Nearest(v.key, slices.Sorted(maps.Keys(jsonFields(v.parent)))); nearest != "" {
 			return fmt.Errorf("unknown field; the nearest is %q", nearest)

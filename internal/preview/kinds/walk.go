@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // typedValue is a JSON value with the Go type that it is decoded into.
@@ -19,6 +20,8 @@ type typedValue struct {
 	// parent and key are set if the value is a field of a struct.
 	parent reflect.Type
 	key    string
+	// schemaless is set inside the schemas that a variable's schema nests, which the server stores without validation.
+	schemaless bool
 }
 
 // checkLeaves calls check for each value that holds no other: scalars, empty lists and objects, unknown fields, values
@@ -34,17 +37,18 @@ func (v typedValue) checkLeaves(check func(typedValue) error) (errs []error) {
 	list, _ := v.value.([]any)
 	switch {
 	case len(object) > 0 && is(reflect.Struct):
-		fields := jsonFields(v.goType)
 		for _, key := range slices.Sorted(maps.Keys(object)) {
-			errs = append(errs, typedValue{object[key], Child(v.path, key), fields[key].Type, v.goType, key}.checkLeaves(check)...)
+			field := v.child(object[key], Child(v.path, key), jsonFields(v.goType)[key].Type)
+			field.parent, field.key = v.goType, key
+			errs = append(errs, field.checkLeaves(check)...)
 		}
 	case len(object) > 0 && is(reflect.Map):
 		for _, key := range slices.Sorted(maps.Keys(object)) {
-			errs = append(errs, typedValue{value: object[key], path: Child(v.path, key), goType: v.goType.Elem()}.checkLeaves(check)...)
+			errs = append(errs, v.child(object[key], Child(v.path, key), v.goType.Elem()).checkLeaves(check)...)
 		}
 	case len(list) > 0 && is(reflect.Slice):
 		for i, item := range list {
-			errs = append(errs, typedValue{value: item, path: fmt.Sprintf("%s[%d]", v.path, i), goType: v.goType.Elem()}.checkLeaves(check)...)
+			errs = append(errs, v.child(item, fmt.Sprintf("%s[%d]", v.path, i), v.goType.Elem()).checkLeaves(check)...)
 		}
 	default:
 		if err := check(v); err != nil {
@@ -54,11 +58,28 @@ func (v typedValue) checkLeaves(check func(typedValue) error) (errs []error) {
 	return errs
 }
 
+func (v typedValue) child(value any, path string, goType reflect.Type) typedValue {
+	return typedValue{value: value, path: path, goType: goType, schemaless: v.schemaless || isSchemaless(v.parent, v.key)}
+}
+
+// isSchemaless reports whether a field holds nested schemas. A test compares it with Cluster API's definitions.
+func isSchemaless(parent reflect.Type, key string) bool {
+	return parent != nil && parent.Name() == "JSONSchemaProps" &&
+		slices.Contains([]string{"properties", "additionalProperties", "items", "allOf", "anyOf", "oneOf", "not"}, key)
+}
+
 func decodesItself(t reflect.Type) bool {
 	return reflect.PointerTo(t).Implements(reflect.TypeFor[json.Unmarshaler]())
 }
 
+// fieldsByType caches the results of jsonFields.
+var fieldsByType sync.Map
+
+// jsonFields returns a struct's fields by their names in JSON. The caller must not change the map.
 func jsonFields(t reflect.Type) map[string]reflect.StructField {
+	if cached, ok := fieldsByType.Load(t); ok {
+		return cached.(map[string]reflect.StructField)
+	}
 	fields := map[string]reflect.StructField{}
 	for field := range t.Fields() {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
@@ -69,6 +90,7 @@ func jsonFields(t reflect.Type) map[string]reflect.StructField {
 			fields[name] = field
 		}
 	}
+	fieldsByType.Store(t, fields)
 	return fields
 }
 
