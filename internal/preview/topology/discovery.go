@@ -21,8 +21,8 @@ type discovery struct {
 	once   sync.Once
 	status clusterv1.ClusterClassStatus
 	errs   []error
-	// rules are by the variable's name.
-	rules map[string]func() *rules
+	// schemas are by the variable's name.
+	schemas map[string]func() *compiledSchema
 }
 
 // discoveries are shared by classes with the same variables and settings, such as copies in many namespaces.
@@ -40,9 +40,9 @@ func (c *Class) discover(ctx context.Context) {
 	// Other callers share the result, so this caller's cancellation must not affect it.
 	c.discovery.once.Do(func() {
 		c.discovery.status, c.discovery.errs = c.reconcile(context.WithoutCancel(ctx))
-		c.discovery.rules = map[string]func() *rules{}
+		c.discovery.schemas = map[string]func() *compiledSchema{}
 		for _, variable := range c.discovery.status.Variables {
-			c.discovery.rules[variable.Name] = rulesOf(variable.Definitions[0].Schema.OpenAPIV3Schema)
+			c.discovery.schemas[variable.Name] = compileOnce(variable.Definitions[0].Schema.OpenAPIV3Schema)
 		}
 	})
 

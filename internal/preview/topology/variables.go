@@ -19,7 +19,8 @@ var anyValue = clusterv1.VariableSchema{OpenAPIV3Schema: clusterv1.JSONSchemaPro
 // WithDefaults returns a copy of the Cluster with what its webhook would fill in.
 func (c *Class) WithDefaults(cluster *clusterv1.Cluster) (*clusterv1.Cluster, []error) {
 	cluster = withVersionPrefix(cluster)
-	if errs := coreadmission.DefaultVariables(cluster, c.forCluster(cluster)); len(errs) > 0 {
+	class := c.skippingSchemas(cluster, func(schema *compiledSchema, _ []byte) bool { return !schema.hasDefaults })
+	if errs := coreadmission.DefaultVariables(cluster, class); len(errs) > 0 {
 		return nil, c.suggestVariableNames(cluster, kinds.Causes(errs.ToAggregate()))
 	}
 	return cluster, nil
@@ -40,8 +41,7 @@ func (c *Class) Default(ctx context.Context, cluster, old *clusterv1.Cluster) (*
 	if len(errs) > 0 {
 		return nil, errs
 	}
-	class := c.forCluster(cluster)
-	c.skipPassedRules(ctx, cluster, class.Status.Variables)
+	class := c.skippingSchemas(cluster, func(schema *compiledSchema, value []byte) bool { return schema.accepts(ctx, value) })
 	if errs := (&coreadmission.Cluster{}).DefaultAndValidateVariables(ctx, cluster, old, class); len(errs) > 0 {
 		return nil, kinds.Causes(errs.ToAggregate())
 	}
