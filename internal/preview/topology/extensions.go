@@ -37,12 +37,15 @@ type extensionClient struct {
 	warnings []string
 	patched  map[string]bool
 	stubs    stubs
+	// lastPatch is the handler of the class's last patch, unless an earlier patch has the same one.
+	lastPatch    string
+	removedLists removedLists
 	// otherExtensionInputs are digests of the items in the requests to other extensions, by holderOf.
 	otherExtensionInputs map[string][]string
 }
 
 func newExtensionClient(extensions map[string]extension) *extensionClient {
-	return &extensionClient{extensions: extensions, patched: map[string]bool{}, stubs: stubs{}, otherExtensionInputs: map[string][]string{}}
+	return &extensionClient{extensions: extensions, patched: map[string]bool{}, stubs: stubs{}, removedLists: removedLists{}, otherExtensionInputs: map[string][]string{}}
 }
 
 // GetAllExtensions finds no lifecycle hooks: they delay a change, but do not alter its result.
@@ -69,6 +72,8 @@ func (c *extensionClient) CallExtension(ctx context.Context, _ runtimecatalog.Ho
 		c.failure = fmt.Errorf("%s: %w", name, err)
 	} else if response.GetStatus() != runtimehooksv1.ResponseStatusSuccess {
 		c.failure = fmt.Errorf("%s: %s", name, response.GetMessage())
+	} else if patches, ok := response.(*runtimehooksv1.GeneratePatchesResponse); ok && name == c.lastPatch {
+		c.removedLists.shorten(patches)
 	}
 	return c.failure
 }

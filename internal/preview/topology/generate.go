@@ -36,6 +36,7 @@ func (c *Class) Generate(ctx context.Context, cluster *clusterv1.Cluster, existi
 	c.fillCurrentState(s.Current, s.Blueprint, existing)
 
 	extensions := newExtensionClient(c.extensions)
+	extensions.lastPatch = lastPatchHandler(c.Spec.Patches)
 	generator, err := desiredstate.NewGenerator(&fakeClient{contracts: c.contracts}, noWorkloadClusters{}, extensions, nil, nil)
 	if err != nil {
 		return nil, err
@@ -57,6 +58,9 @@ func (c *Class) Generate(ctx context.Context, cluster *clusterv1.Cluster, existi
 	state.PatchedKinds = extensions.patched
 	for _, part := range state.Parts {
 		part.OtherExtensionInput = extensions.otherExtensionInput(part)
+		for _, object := range part.Objects() {
+			extensions.removedLists.restore(object.Object)
+		}
 	}
 	for _, warning := range extensions.warnings {
 		state.Warnings = append(state.Warnings, fmt.Sprintf("ClusterClass %s: %s", client.ObjectKeyFromObject(c), warning))
