@@ -36,6 +36,8 @@ type State struct {
 	PatchedKinds map[string]bool
 	// Warnings say what the hooks could not do.
 	Warnings []string
+
+	partsByKey map[partKey]*Part
 }
 
 // Part is one object that the topology describes, with those that belong to it. Only Object is always there.
@@ -58,16 +60,23 @@ type Machine struct {
 	Config *bootstrapv1.KubeadmConfig
 }
 
-// Part returns nil if the State, which may be nil, has no such part.
+type partKey struct {
+	role Role
+	name string
+}
+
+// Part returns nil if the State, which may be nil, has no such part. It is not safe for concurrent use.
 func (s *State) Part(role Role, name string) *Part {
-	if s != nil {
-		for _, part := range s.Parts {
-			if part.Role == role && part.Name == name {
-				return part
-			}
+	if s == nil {
+		return nil
+	}
+	if len(s.partsByKey) != len(s.Parts) {
+		s.partsByKey = make(map[partKey]*Part, len(s.Parts))
+		for _, part := range slices.Backward(s.Parts) {
+			s.partsByKey[partKey{part.Role, part.Name}] = part
 		}
 	}
-	return nil
+	return s.partsByKey[partKey{role, name}]
 }
 
 // Objects lists the part's objects, its own first.
