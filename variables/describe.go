@@ -1,9 +1,11 @@
 package variables
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
+	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 )
 
@@ -14,8 +16,10 @@ func TypeName(schema clusterv1.JSONSchemaProps) string {
 		return "list of " + TypeName(*schema.Items)
 	case schema.AdditionalProperties != nil:
 		return "map of " + TypeName(*schema.AdditionalProperties)
+	case ptr.Deref(schema.XIntOrString, false):
+		return "integer or string"
 	}
-	return schema.Type
+	return cmp.Or(schema.Type, "any")
 }
 
 // Limits lists a field's choices, range and size in words, followed by those of its items. It leaves out patterns and rules,

@@ -68,7 +68,7 @@ func (s *Settings) Variables() []Variable {
 	for i, advertised := range s.Definitions() {
 		offer := s.parsed.Offers[i]
 		v := describe(offer.Definition)
-		v.Name, v.Required, v.Locked = advertised.Name, *advertised.Required, offer.Locked
+		v.Name, v.PlainName, v.Required, v.Locked = advertised.Name, offer.Name, *advertised.Required, offer.Locked
 		if offer.Value != nil && !offer.IsDefault {
 			v.Schema.Default = nil
 		}

@@ -49,7 +49,8 @@ type Variable struct {
 	Schema   clusterv1.JSONSchemaProps
 	// Pack names the pack that defines the variable, and is empty for a built-in one. The setting pack has the name "pack".
 	Pack string
-	// Required and Locked are set by [Settings.Variables].
+	// These are set by [Settings.Variables], where Name has the class's prefix and PlainName does not.
+	PlainName        string
 	Required, Locked bool
 }
 

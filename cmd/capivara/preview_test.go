@@ -134,7 +134,8 @@ func TestEveryVariableIsListedAndEveryFieldExplained(t *testing.T) {
 			t.Errorf("%s is not listed, or has no schema", variable.Name)
 		}
 	}
-	for fields := explain.All(); len(fields) > 0; fields = append(fields[1:], explain.Complete(fields[0].Name()+".")...) {
+	builtin := explain.Variables(variables.Catalogue())
+	for fields := builtin.Fields(); len(fields) > 0; fields = append(fields[1:], builtin.Complete(fields[0].Name()+".")...) {
 		text := runLine(t, "variables "+fields[0].Name()).stdout
 		for _, fact := range []string{`TYPE: +\w`, `DEFAULT: +\S`, `ROLLOUT: +\w`, `DESCRIPTION:\n +\S`, `EXAMPLE:\n +- name: \w+\n +value:\n +\S`} {
 			if !regexp.MustCompile(fact).MatchString(text) {

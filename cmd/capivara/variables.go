@@ -1,30 +1,47 @@
 package main
 
 import (
+	"cmp"
+	"errors"
 	"io"
 
 	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
 	"sigs.k8s.io/yaml"
 
+	"capivara.dev/capivara/internal/preview"
 	"capivara.dev/capivara/internal/preview/explain"
 	"capivara.dev/capivara/internal/preview/report"
+	"capivara.dev/capivara/variables"
 )
+
+type variablesOptions struct {
+	input *preview.Input
+	class string
+	kubeconfigFlags
+}
 
 func newVariablesCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "variables [NAME[.FIELD]]",
 		Short: "List the variables, or explain one of them or one field",
 		Long: `List the variables, or explain one of them or one field: its type, limits, default and example, and
-whether a change rolls machines. With -o yaml or -o json, print the schemas.`,
+whether a change rolls machines. With -o yaml or -o json, print the schemas.
+
+Without --class, these are the built-in variables. With it, they are all that the class offers, its packs included.
+The class, its packs and their CRDs come from -f, or else from the management cluster.`,
 		Example: `  capivara variables
   capivara variables proxy
   capivara variables registries.hosts.mirrors
-  capivara variables users -o yaml`,
+  capivara variables users -o yaml
+  capivara variables --class openstack -f class.yaml -f pack.yaml -f crds/
+  capivara variables --class openstack -n fleet machine.rootVolume`,
 		Args: cobra.MaximumNArgs(1),
 		ValidArgsFunction: func(_ *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 			var names []cobra.Completion
 			if len(args) == 0 {
-				for _, field := range explain.Complete(typed) {
+				for _, field := range explain.Variables(variables.Catalogue()).Complete(typed) {
 					names = append(names, cobra.CompletionWithDesc(field.Name(), field.Summary()))
 				}
 			}
@@ -33,21 +50,53 @@ whether a change rolls machines. With -o yaml or -o json, print the schemas.`,
 		},
 	}
 	output := addOutputFlag(cmd, "text", "yaml", "json")
+	o := &variablesOptions{input: addInputFlags(cmd, "With --class: a file, a folder or - for standard input; repeat it for more")}
+	cmd.Flags().StringVar(&o.class, "class", "", "List what this ClusterClass offers: NAME or NAMESPACE/NAME")
+	cmd.Flags().StringVarP(&o.input.Namespace, "namespace", "n", "", "The namespace of the class, and of objects that name none")
+	o.addTo(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		all, err := o.variables(cmd)
+		if err != nil {
+			return err
+		}
 		if len(args) == 0 {
-			var documents []explain.Document
-			for _, field := range explain.All() {
+			documents := []explain.Document{}
+			for _, field := range all.Fields() {
 				documents = append(documents, field.Document())
 			}
-			return printExplanation(cmd.OutOrStdout(), output.value, explain.List(), documents)
+			return printExplanation(cmd.OutOrStdout(), output.value, all.List(), documents)
 		}
-		field, err := explain.Find(args[0])
+		field, err := all.Find(args[0])
 		if err != nil {
 			return err
 		}
 		return printExplanation(cmd.OutOrStdout(), output.value, field.Text(), field.Document())
 	}
 	return cmd
+}
+
+func (o *variablesOptions) variables(cmd *cobra.Command) (explain.Variables, error) {
+	input, usesCluster := *o.input, o.kubeconfigFlags != kubeconfigFlags{}
+	var config *rest.Config
+	var err error
+	switch {
+	case o.class == "" && (len(input.Files) > 0 || usesCluster):
+		return nil, errors.New("-f, --kubeconfig and --context need --class, the class whose variables to list")
+	case o.class == "":
+		return variables.Catalogue(), nil
+	case len(input.Files) > 0 && usesCluster:
+		return nil, errors.New("-f reads the class from files, so --kubeconfig and --context do not apply")
+	case len(input.Files) > 0:
+		input.Stdin, input.Namespace = cmd.InOrStdin(), cmp.Or(input.Namespace, metav1.NamespaceDefault)
+	default:
+		config, input.Namespace, err = o.load(input.Namespace, "the class's files with -f")
+		if err != nil {
+			return nil, err
+		}
+	}
+	offered, warnings, err := preview.ClassVariables(cmd.Context(), input, config, o.class)
+	warn(cmd, warnings)
+	return offered, err
 }
 
 func printExplanation(out io.Writer, format, text string, document any) error {

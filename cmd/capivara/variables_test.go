@@ -11,10 +11,12 @@ import (
 
 	"capivara.dev/capivara/internal/preview/explain"
 	"capivara.dev/capivara/internal/testutil/testprogram"
+	"capivara.dev/capivara/variables"
 )
 
 func TestReferenceShowsNoPatternAndNoErrorMessage(t *testing.T) {
-	for fields := explain.All(); len(fields) > 0; fields = append(fields[1:], explain.Complete(fields[0].Name()+".")...) {
+	builtin := explain.Variables(variables.Catalogue())
+	for fields := builtin.Fields(); len(fields) > 0; fields = append(fields[1:], builtin.Complete(fields[0].Name()+".")...) {
 		field := fields[0]
 		page, err := os.ReadFile(filepath.Join(testprogram.Root(), "docs", "variables", field.Variable.Name+".md"))
 		if err != nil {

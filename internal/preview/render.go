@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -49,8 +50,10 @@ func Render(ctx context.Context, in Input) (_ *Rendering, err error) {
 	for _, part := range parts {
 		all.Objects, all.Warnings = append(all.Objects, part.Objects...), append(all.Warnings, part.Warnings...)
 	}
+	unusedPacks := r.engine.CheckUnusedPacks(ctx, files.Fleet, fleet.New(), files.Fleet)
+	all.Warnings = append(all.Warnings, unusedPacks...)
 	if len(all.Objects) == 0 {
-		return nil, errors.New("the input holds no Cluster with a spec.topology; give a Cluster beside its class and the templates")
+		return nil, errors.New(strings.Join(append(unusedPacks, "the input holds no Cluster with a spec.topology; give a Cluster beside its class and the templates"), "\n"))
 	}
 	slices.Sort(all.Warnings)
 	all.Warnings = slices.Compact(all.Warnings)

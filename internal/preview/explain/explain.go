@@ -2,12 +2,14 @@
 package explain
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
+	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"capivara.dev/capivara/internal/suggest"
@@ -31,14 +33,35 @@ func (f Field) Name() string {
 // subscript lets a path be pasted from an error message, as in users[0].name.
 var subscript = regexp.MustCompile(`\[[^\]]*\]`)
 
-// Find looks up NAME or NAME.FIELD. Its error names the nearest one that exists.
-func Find(name string) (Field, error) {
-	steps := strings.Split(strings.TrimSuffix(subscript.ReplaceAllString(name, ""), "."), ".")
-	variable, err := variables.Lookup(steps[0])
-	if err != nil {
-		return Field{}, err
+// Variables are the variables to explain: the built-in ones, or those that one class offers.
+type Variables []variables.Variable
+
+// ScopeClass is the scope of a variable in a class's own spec.variables.
+const ScopeClass variables.Scope = "Class"
+
+// ClassVariable describes a variable of a class's own.
+func ClassVariable(own clusterv1.ClusterClassVariable) variables.Variable {
+	schema := own.Schema.OpenAPIV3Schema
+	return variables.Variable{
+		Name: own.Name, Scope: ScopeClass, Schema: schema, Required: ptr.Deref(own.Required, false), Summary: Field{Schema: schema}.Summary(),
+		Rollout: "That depends on the class's patches. `capivara plan` says what a change rolls.",
 	}
-	field := Field{Variable: variable, Schema: variable.Schema}
+}
+
+// Find looks up NAME or NAME.FIELD. Its error names the nearest one that exists.
+func (all Variables) Find(name string) (Field, error) {
+	steps := strings.Split(strings.TrimSuffix(subscript.ReplaceAllString(name, ""), "."), ".")
+	var names []string
+	for _, variable := range all {
+		names = append(names, variable.Name)
+	}
+	i := slices.Index(names, steps[0])
+	if len(all) == 0 {
+		return Field{}, errors.New("the class offers no variables")
+	} else if i < 0 {
+		return Field{}, fmt.Errorf("there is no variable %q; did you mean %q?", steps[0], suggest.Nearest(steps[0], names))
+	}
+	field := all.Fields()[i]
 	for _, step := range steps[1:] {
 		names := slices.Collect(maps.Keys(element(field.Schema).Properties))
 		if len(names) == 0 {
@@ -79,20 +102,20 @@ func (f Field) children() []Field {
 	return children
 }
 
-// All returns the variables.
-func All() []Field {
-	var all []Field
-	for _, variable := range variables.Catalogue() {
-		all = append(all, Field{Variable: variable, Schema: variable.Schema})
+// Fields returns each variable as a whole.
+func (all Variables) Fields() []Field {
+	var fields []Field
+	for _, variable := range all {
+		fields = append(fields, Field{Variable: variable, Schema: variable.Schema, Required: variable.Required})
 	}
-	return all
+	return fields
 }
 
 // Complete returns the variables, or after a dot the fields, whose names begin with what has been typed.
-func Complete(typed string) []Field {
-	candidates := All()
+func (all Variables) Complete(typed string) []Field {
+	candidates := all.Fields()
 	if dot := strings.LastIndex(typed, "."); dot >= 0 {
-		parent, err := Find(typed[:dot])
+		parent, err := all.Find(typed[:dot])
 		if err != nil {
 			return nil
 		}
@@ -104,6 +127,9 @@ func Complete(typed string) []Field {
 // Summary is the first sentence of the description.
 func (f Field) Summary() string {
 	first, _, _ := strings.Cut(strings.Join(strings.Fields(f.Schema.Description), " "), ". ")
+	if first == "" {
+		return ""
+	}
 	return strings.TrimSuffix(first, ".") + "."
 }
 
@@ -113,9 +139,16 @@ type Document struct {
 	Scope  variables.Scope          `json:"scope"`
 	OptIn  bool                     `json:"optIn"`
 	Schema clusterv1.VariableSchema `json:"schema"`
+	// These are set only for the variables of a class.
+	Pack     string `json:"pack,omitempty"`
+	Required bool   `json:"required,omitempty"`
+	Locked   bool   `json:"locked,omitempty"`
 }
 
 // Document puts the schema under schema.openAPIV3Schema, as a ClusterClass does.
 func (f Field) Document() Document {
-	return Document{Name: f.Name(), Scope: f.Variable.Scope, OptIn: f.Variable.OptIn, Schema: clusterv1.VariableSchema{OpenAPIV3Schema: f.Schema}}
+	return Document{
+		Name: f.Name(), Scope: f.Variable.Scope, OptIn: f.Variable.OptIn, Schema: clusterv1.VariableSchema{OpenAPIV3Schema: f.Schema},
+		Pack: f.Variable.Pack, Required: f.Variable.Required && len(f.Path) == 0, Locked: f.Variable.Locked,
+	}
 }

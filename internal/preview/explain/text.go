@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -17,17 +18,29 @@ var scopes = map[variables.Scope]string{
 	variables.ScopeCluster:      "one value per Cluster, with no overrides",
 	variables.ScopeNode:         "the control plane and the workers; each can override it",
 	variables.ScopeControlPlane: "the control plane; a pool cannot override it",
+	variables.ScopePack:         "the templates that its pack names; the control plane and pools can override it for their own",
+	ScopeClass:                  "the templates that the class's own patches select",
 }
 
 // List returns a table of the variables.
-func List() string {
+func (all Variables) List() string {
 	var out strings.Builder
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "NAME\tSCOPE\tOFFERED\tSUMMARY")
-	for _, variable := range variables.Catalogue() {
+	for _, variable := range all {
 		offered := "default"
-		if variable.OptIn {
+		switch {
+		case variable.Pack != "":
+			offered = "by " + variable.Pack
+		case variable.Scope == ScopeClass:
+			offered = "by the class"
+		case variable.OptIn:
 			offered = "opt-in"
+		}
+		if variable.Locked {
+			offered += ", locked"
+		} else if variable.Required && variable.Schema.Default == nil {
+			offered += ", required"
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", variable.Name, variable.Scope, offered, variable.Summary)
 	}
@@ -56,6 +69,12 @@ func (f Field) Text() string {
 	if f.Variable.OptIn {
 		fact("OPT-IN", "a class offers it by naming it in the setting `variables`")
 	}
+	if f.Variable.Pack != "" {
+		fact("PACK", f.Variable.Pack)
+	}
+	if f.Variable.Locked {
+		fact("LOCKED", "the class sets it for all its Clusters")
+	}
 	fact("DEFAULT", f.defaultValue())
 	fact("ROLLOUT", f.Variable.Rollout)
 
@@ -80,16 +99,20 @@ func (f Field) Text() string {
 	return out.String()
 }
 
-// statedDefault finds a default in a description. Schemas have none, since Cluster API would write it into Clusters.
+// statedDefault finds a default in a description. The built-in schemas have none, since Cluster API would write it into Clusters.
 var statedDefault = regexp.MustCompile(`Defaults to (.+?)\.(?: |$)`)
 
 func (f Field) defaultValue() string {
 	match := statedDefault.FindStringSubmatch(strings.Join(strings.Fields(f.Schema.Description), " "))
 	switch {
-	case len(f.Path) == 0:
-		return "the class's setting values." + f.Variable.Name + ", if it has one; otherwise nothing is changed"
+	case f.Schema.Default != nil:
+		return string(f.Schema.Default.Raw) + ", which Cluster API writes into the Cluster"
+	case f.Required && len(f.Path) == 0:
+		return "none; the variable is required"
 	case f.Required:
 		return "none; the field is required"
+	case len(f.Path) == 0 && f.Variable.Scope != ScopeClass:
+		return "the class's setting values." + cmp.Or(f.Variable.PlainName, f.Variable.Name) + ", if it has one; otherwise nothing is changed"
 	case match != nil:
 		return match[1]
 	}
@@ -99,6 +122,9 @@ func (f Field) defaultValue() string {
 // example returns an entry for spec.topology.variables. If the variable's example sets the field, it shows only that.
 func (f Field) example() string {
 	text := f.Variable.Example
+	if text == "" {
+		return ""
+	}
 	var value any
 	if len(f.Path) > 0 && yaml.Unmarshal([]byte(text), &value) == nil {
 		if narrowed := narrow(value, Field{Schema: f.Variable.Schema}, f.Path); narrowed != nil {

@@ -12,6 +12,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	runtimev1 "sigs.k8s.io/cluster-api/api/runtime/v1beta2"
 
+	"capivara.dev/capivara/api/v1alpha1"
 	"capivara.dev/capivara/internal/preview/kinds"
 	"capivara.dev/capivara/internal/preview/manifest"
 )
@@ -21,10 +22,13 @@ type Fleet struct {
 	Clusters   map[types.NamespacedName]*Entry[*clusterv1.Cluster]
 	Classes    map[types.NamespacedName]*Entry[*clusterv1.ClusterClass]
 	Extensions map[types.NamespacedName]*Entry[*runtimev1.ExtensionConfig]
+	Packs      map[types.NamespacedName]*Entry[*v1alpha1.VariablePack]
 	Templates  map[TemplateKey]*Template
 	// NamespaceLabels are for ExtensionConfigs' selectors, and hold the Namespaces that were given or could be read.
 	NamespaceLabels map[string]map[string]string
 	Definitions     kinds.Definitions
+	// UninstalledCRDs has the names of the CRDs that a pack needs and the management cluster does not have.
+	UninstalledCRDs map[string]bool
 	// Live is set when a management cluster was read, so that an ExtensionConfig that is not here does not exist.
 	Live bool
 }
@@ -65,6 +69,8 @@ func New() *Fleet {
 		Clusters:        map[types.NamespacedName]*Entry[*clusterv1.Cluster]{},
 		Classes:         map[types.NamespacedName]*Entry[*clusterv1.ClusterClass]{},
 		Extensions:      map[types.NamespacedName]*Entry[*runtimev1.ExtensionConfig]{},
+		Packs:           map[types.NamespacedName]*Entry[*v1alpha1.VariablePack]{},
+		UninstalledCRDs: map[string]bool{},
 		Templates:       map[TemplateKey]*Template{},
 		NamespaceLabels: map[string]map[string]string{},
 		Definitions:     kinds.Definitions{},
@@ -77,6 +83,8 @@ func (f *Fleet) With(changes *Fleet) *Fleet {
 		Clusters:        overlay(f.Clusters, changes.Clusters),
 		Classes:         overlay(f.Classes, changes.Classes),
 		Extensions:      overlay(f.Extensions, changes.Extensions),
+		Packs:           overlay(f.Packs, changes.Packs),
+		UninstalledCRDs: f.UninstalledCRDs,
 		Templates:       overlay(f.Templates, changes.Templates),
 		NamespaceLabels: overlay(f.NamespaceLabels, changes.NamespaceLabels),
 		Definitions:     overlay(f.Definitions, changes.Definitions),
@@ -94,7 +102,9 @@ func overlay[M ~map[K]V, K comparable, V any](below, above M) M {
 func (f *Fleet) Empty() bool { return len(f.Clusters) == 0 && !f.HasShared() }
 
 // HasShared reports whether the fleet holds anything that several Clusters may depend on.
-func (f *Fleet) HasShared() bool { return len(f.Classes)+len(f.Extensions)+len(f.Templates) > 0 }
+func (f *Fleet) HasShared() bool {
+	return len(f.Classes)+len(f.Extensions)+len(f.Packs)+len(f.Templates) > 0
+}
 
 // Sorted returns the keys by namespace and name.
 func Sorted[V any](entries map[types.NamespacedName]V) []types.NamespacedName {

@@ -12,6 +12,7 @@ import (
 	conversionutil "sigs.k8s.io/cluster-api/util/conversion"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"capivara.dev/capivara/api/v1alpha1"
 	"capivara.dev/capivara/internal/preview/kinds"
 	"capivara.dev/capivara/internal/preview/manifest"
 )
@@ -38,6 +39,9 @@ func (f *Fleet) Add(object manifest.Object, namespace string) error {
 	case kind == kinds.ExtensionConfig:
 		object.SetNamespace("")
 		return addEntry(f.Extensions, normalize(object, ""))
+	case kind == kinds.VariablePack:
+		object.SetNamespace("")
+		return addEntry(f.Packs, normalize(object, ""))
 	case kind == kinds.Namespace:
 		f.NamespaceLabels[object.GetName()] = object.GetLabels()
 	case kind == kinds.Definition:
@@ -113,7 +117,7 @@ func decode(object manifest.Object) (client.Object, []error) {
 	}
 	var typed client.Object
 	var errs []error
-	if kinds.IsClusterAPI(object.GroupVersionKind().GroupKind()) {
+	if kind := object.GroupVersionKind().GroupKind(); kinds.IsClusterAPI(kind) || kind == kinds.VariablePack {
 		typed, errs = kinds.Decode(object.Unstructured)
 	}
 	if typed != nil && !object.FromFile() {
@@ -146,6 +150,10 @@ func checkKindAndVersion(object manifest.Object) error {
 		return object.Errorf("kind: must be set")
 	case kind == kinds.Cluster.Kind && (hasTopology || apiVersion == "" || group == kinds.Cluster.Group):
 		meant = kinds.Cluster
+	case kind == kinds.VariablePack.Kind:
+		return object.Errorf("apiVersion: must be %s", v1alpha1.GroupVersion)
+	case group == kinds.VariablePack.Group && !strings.HasSuffix(kind, "List"):
+		return object.Errorf("kind: %s has no such kind; did you mean VariablePack?", group)
 	case kind == kinds.ClusterClass.Kind:
 		meant = kinds.ClusterClass
 	case kind == kinds.ExtensionConfig.Kind && (apiVersion == "" || strings.HasSuffix(group, kinds.Cluster.Group)):

@@ -170,7 +170,7 @@ func (f *Fleet) IsComplete(key types.NamespacedName) bool {
 		!slices.ContainsFunc(ExtensionNames(class.Value), func(name string) bool {
 			config := f.Extensions[types.NamespacedName{Name: name}]
 			return config != nil && config.Value == nil
-		})
+		}) && !f.hasMalformedPack(class.Value)
 }
 
 // ExtensionNames lists the ExtensionConfigs that a class's patches call.
@@ -192,7 +192,7 @@ func ExtensionNames(class *clusterv1.ClusterClass) []string {
 func (f *Fleet) AffectedBy(changes *Fleet) (clusters, classes []types.NamespacedName) {
 	affected := map[types.NamespacedName]bool{}
 	for key, class := range f.Classes {
-		if changes.Classes[key] != nil || class.Value != nil && changes.hasDependencyOf(class.Value) {
+		if changes.Classes[key] != nil || class.Value != nil && (changes.hasDependencyOf(class.Value) || changes.hasAnyPack(f.PackNames(class.Value))) {
 			affected[key] = true
 		}
 	}

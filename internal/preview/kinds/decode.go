@@ -41,7 +41,7 @@ func Decode(object *unstructured.Unstructured) (client.Object, []error) {
 	if err != nil {
 		return nil, unknown
 	}
-	if gvk.Version != HubVersion {
+	if gvk.Version != HubVersion && IsClusterAPI(gvk.GroupKind()) {
 		typed, err = convert(typed, HubVersion)
 		if err != nil {
 			return nil, []error{fmt.Errorf("cannot be converted to %s: %w", HubVersion, err)}

@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
+	"sigs.k8s.io/cluster-api/util/contract"
 
 	"capivara.dev/capivara/internal/openapi"
 )
@@ -25,7 +26,7 @@ import (
 type Definitions map[schema.GroupKind]*resource
 
 type resource struct {
-	labels   map[string]string
+	crd      *apiextensionsv1.CustomResourceDefinition
 	versions map[string]func() *definition
 }
 
@@ -35,7 +36,7 @@ func (d Definitions) Add(object *unstructured.Unstructured) error {
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, crd); err != nil {
 		return err
 	}
-	added := &resource{labels: crd.Labels, versions: map[string]func() *definition{}}
+	added := &resource{crd: crd, versions: map[string]func() *definition{}}
 	for _, version := range crd.Spec.Versions {
 		if version.Schema != nil && version.Schema.OpenAPIV3Schema != nil {
 			added.versions[version.Name] = sync.OnceValue(func() *definition {
@@ -52,9 +53,18 @@ func (d Definitions) Add(object *unstructured.Unstructured) error {
 // Labels returns the labels of a kind's definition, which say what Cluster API contract each version follows.
 func (d Definitions) Labels(kind schema.GroupKind) map[string]string {
 	if found := d[kind]; found != nil {
-		return found.labels
+		return found.crd.Labels
 	}
 	return nil
+}
+
+// ByName returns the CustomResourceDefinitions themselves.
+func (d Definitions) ByName() map[string]*apiextensionsv1.CustomResourceDefinition {
+	crds := make(map[string]*apiextensionsv1.CustomResourceDefinition, len(d))
+	for kind, found := range d {
+		crds[contract.CalculateCRDName(kind.Group, kind.Kind)] = found.crd
+	}
+	return crds
 }
 
 func (d Definitions) lookup(gvk schema.GroupVersionKind) *definition {

@@ -23,6 +23,8 @@ import (
 	coreconversion "sigs.k8s.io/cluster-api/core/webhooks/conversion"
 	"sigs.k8s.io/cluster-api/feature"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/conversion"
+
+	"capivara.dev/capivara/api/v1alpha1"
 )
 
 // The kinds that a preview handles specially.
@@ -36,6 +38,7 @@ var (
 	ExtensionConfig       = runtimev1.GroupVersion.WithKind("ExtensionConfig").GroupKind()
 	KubeadmConfig         = bootstrapv1.GroupVersion.WithKind("KubeadmConfig").GroupKind()
 	KubeadmControlPlane   = controlplanev1.GroupVersion.WithKind("KubeadmControlPlane").GroupKind()
+	VariablePack          = v1alpha1.GroupVersion.WithKind(v1alpha1.VariablePackKind).GroupKind()
 	Namespace             = schema.GroupKind{Kind: "Namespace"}
 	Definition            = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
 	kubeadmConfigTemplate = bootstrapv1.GroupVersion.WithKind("KubeadmConfigTemplate").GroupKind()
@@ -62,7 +65,7 @@ var converters = map[schema.GroupKind]func(*runtime.Scheme) (conversion.Converte
 // IsClusterAPI reports whether the kind is Cluster API's own, so that its type and its webhooks are in this binary.
 func IsClusterAPI(kind schema.GroupKind) bool { return converters[kind] != nil }
 
-// Scheme holds Cluster API's types. Its first call also sets Cluster API's globals, which is why nothing here runs
+// Scheme holds Cluster API's types and VariablePack. Its first call also sets Cluster API's globals, which is why nothing here runs
 // from init: `capivara serve` shares the binary.
 var Scheme = sync.OnceValue(func() *runtime.Scheme {
 	// The management cluster's gates cannot be read, so whatever a class uses is assumed to be enabled.
@@ -78,6 +81,7 @@ var Scheme = sync.OnceValue(func() *runtime.Scheme {
 		bootstrapv1.AddToScheme, bootstrapv1beta1.AddToScheme,
 		controlplanev1.AddToScheme, controlplanev1beta1.AddToScheme,
 		runtimev1.AddToScheme, runtimev1alpha1.AddToScheme,
+		v1alpha1.AddToScheme,
 	)
 	utilruntime.Must(builder.AddToScheme(scheme))
 	return scheme

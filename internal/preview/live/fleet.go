@@ -62,6 +62,7 @@ func (c *Client) Fleet(ctx context.Context, namespace string, changes *fleet.Fle
 	for _, kind := range []schema.GroupKind{kinds.Cluster, kinds.ClusterClass, kinds.MachineDeployment, kinds.MachinePool, kinds.MachineHealthCheck} {
 		r.readDefinition(ctx, kind)
 	}
+	r.readPacks(ctx, changes)
 	r.readSelectedNamespaces(ctx, r.fleet.With(changes))
 	return r.fleet, r.err
 }

@@ -46,6 +46,11 @@ func AdmitClass(ctx context.Context, key types.NamespacedName, before, after *fl
 			errs = append(errs, &ClassError{class.Origin.Errorf("%w", err)})
 		}
 	}
+	for _, name := range after.PackNames(class.Value) {
+		if err := admitPack(name, before, after); err != nil {
+			errs = append(errs, &ClassError{err})
+		}
+	}
 	for _, ref := range fleet.References(class.Value) {
 		if template, old := after.Templates[ref.TemplateKey], before.Templates[ref.TemplateKey]; template != nil && template != old {
 			var oldObject *unstructured.Unstructured

@@ -18,6 +18,7 @@ import (
 
 	"capivara.dev/capivara/internal/preview/fleet"
 	"capivara.dev/capivara/internal/preview/kinds"
+	"capivara.dev/capivara/variables"
 )
 
 // Class is a ClusterClass as its reconciler leaves it, with the variables in its status, and all that it refers to.
@@ -33,6 +34,7 @@ type Class struct {
 	contracts   map[string]map[string]string
 	extensions  map[string]extension
 	definitions kinds.Definitions
+	packs       *variables.Packs
 	// undiscoveredPatches are the patches whose variables cannot be discovered.
 	undiscoveredPatches []string
 	discovery           *discovery
@@ -45,11 +47,12 @@ func (e *Engine) prepare(ctx context.Context, f *fleet.Fleet, object *clusterv1.
 		contracts:    map[string]map[string]string{},
 		extensions:   map[string]extension{},
 		definitions:  f.Definitions,
+		packs:        e.Packs(f),
 	}
 	class.findTemplates(f)
 	class.findExtensions(f, e.ExtensionConfigs)
 	if len(class.Errors) == 0 {
-		class.discover(withoutLogs(ctx))
+		class.discover(withoutLogs(ctx), f)
 	}
 	return class
 }

@@ -3,6 +3,7 @@ package topology
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -13,14 +14,18 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"capivara.dev/capivara/internal/preview/fleet"
 	"capivara.dev/capivara/internal/preview/kinds"
 )
 
 // discovery is the outcome of reconciling a class's variables.
 type discovery struct {
-	once   sync.Once
-	status clusterv1.ClusterClassStatus
-	errs   []error
+	once     sync.Once
+	status   clusterv1.ClusterClassStatus
+	errs     []error
+	warnings []string
+	// fleet keeps the packs alive whose addresses are in this discovery's key.
+	fleet *fleet.Fleet
 	// schemas are by the variable's name.
 	schemas map[string]func() *compiledSchema
 }
@@ -28,14 +33,14 @@ type discovery struct {
 // discoveries are shared by classes with the same variables and settings, such as copies in many namespaces.
 var discoveries sync.Map
 
-func (c *Class) discover(ctx context.Context) {
-	inputs := []any{c.Spec.Variables, fmt.Sprintf("%#v", c.extensions)}
+func (c *Class) discover(ctx context.Context, f *fleet.Fleet) {
+	inputs := []any{c.Spec.Variables, fmt.Sprintf("%#v", c.extensions), packsIdentity(f, c.ClusterClass)}
 	for _, patch := range c.Spec.Patches {
 		if patch.External != nil {
 			inputs = append(inputs, patch)
 		}
 	}
-	shared, _ := discoveries.LoadOrStore(digest(inputs...), &discovery{})
+	shared, _ := discoveries.LoadOrStore(digest(inputs...), &discovery{fleet: f})
 	c.discovery = shared.(*discovery)
 	// Other callers share the result, so this caller's cancellation must not affect it.
 	c.discovery.once.Do(func() {
@@ -49,6 +54,9 @@ func (c *Class) discover(ctx context.Context) {
 	reconciled := *c.ClusterClass
 	reconciled.Status, reconciled.Generation = c.discovery.status, c.discovery.status.ObservedGeneration
 	c.ClusterClass, c.Errors = &reconciled, c.discovery.errs
+	for _, warning := range c.discovery.warnings {
+		c.warnf("%s", warning)
+	}
 }
 
 // reconcile lets Cluster API discover the variables and write them into the class's status.
@@ -60,7 +68,7 @@ func (c *Class) reconcile(ctx context.Context) (clusterv1.ClusterClassStatus, []
 	for _, template := range c.templates {
 		fake.objects = append(fake.objects, template)
 	}
-	extensions := newExtensionClient(c.extensions)
+	extensions := c.newExtensionClient()
 	reconciler := &clusterclass.Reconciler{Client: fake, RuntimeClient: extensions}
 
 	// The first pass only records that the class is not paused.
@@ -69,6 +77,7 @@ func (c *Class) reconcile(ctx context.Context) (clusterv1.ClusterClassStatus, []
 		_, err = reconciler.Reconcile(ctx, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(class)})
 	}
 	status := fake.classes[0].Status
+	c.discovery.warnings = slices.Compact(extensions.warnings)
 	extensions.stubs.restore(status.Variables)
 	if extensions.failure != nil {
 		return status, []error{extensions.failure}

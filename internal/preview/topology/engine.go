@@ -22,7 +22,7 @@ type Engine struct {
 	// ExtensionConfigs are the names under which Capivara is registered. Other extensions use the same handler names.
 	ExtensionConfigs []string
 
-	classes sync.Map
+	classes, packs sync.Map
 }
 
 // Class returns a class of the fleet, ready to generate Clusters. Two fleets give the same pointer if they share the
@@ -36,6 +36,7 @@ func (e *Engine) Class(ctx context.Context, f *fleet.Fleet, class *clusterv1.Clu
 	for _, name := range fleet.ExtensionNames(class) {
 		fmt.Fprintf(&identity, " %p", f.Extensions[types.NamespacedName{Name: name}])
 	}
+	identity.WriteString(packsIdentity(f, class))
 	prepare, _ := e.classes.LoadOrStore(identity.String(), sync.OnceValue(func() *Class { return e.prepare(ctx, f, class) }))
 	return prepare.(func() *Class)()
 }

@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"capivara.dev/capivara/handlers"
+	"capivara.dev/capivara/variables"
 )
 
 // extension is a registered Runtime Extension, as its ExtensionConfig describes it.
@@ -31,12 +32,13 @@ type extension struct {
 type extensionClient struct {
 	runtimeclient.Client
 	extensions map[string]extension
+	packs      *variables.Packs
 
 	// failure is the message of Capivara's hook, without what Cluster API wraps it in.
-	failure  error
-	warnings []string
-	patched  map[string]bool
-	stubs    stubs
+	failure           error
+	skipped, warnings []string
+	patched           map[string]bool
+	stubs             stubs
 	// lastPatch is the handler of the class's last patch, unless an earlier patch has the same one.
 	lastPatch    string
 	removedLists removedLists
@@ -44,8 +46,11 @@ type extensionClient struct {
 	otherExtensionInputs map[string][]string
 }
 
-func newExtensionClient(extensions map[string]extension) *extensionClient {
-	return &extensionClient{extensions: extensions, patched: map[string]bool{}, stubs: stubs{}, removedLists: removedLists{}, otherExtensionInputs: map[string][]string{}}
+func (c *Class) newExtensionClient() *extensionClient {
+	return &extensionClient{
+		extensions: c.extensions, packs: c.packs,
+		patched: map[string]bool{}, stubs: stubs{}, removedLists: removedLists{}, otherExtensionInputs: map[string][]string{},
+	}
 }
 
 // GetAllExtensions finds no lifecycle hooks: they delay a change, but do not alter its result.
@@ -79,8 +84,8 @@ func (c *extensionClient) CallExtension(ctx context.Context, _ runtimecatalog.Ho
 }
 
 func (c *extensionClient) callCapivara(ctx context.Context, handler string, request runtimehooksv1.RequestObject, response runtimehooksv1.ResponseObject) error {
-	hooks := handlers.Hooks{Observe: func(_ context.Context, outcome handlers.Outcome) {
-		c.warnings = append(c.warnings, outcome.Skipped...)
+	hooks := handlers.Hooks{Packs: c.packs, Observe: func(_ context.Context, outcome handlers.Outcome) {
+		c.skipped, c.warnings = append(c.skipped, outcome.Skipped...), append(c.warnings, outcome.Warnings...)
 	}}
 	switch request := request.(type) {
 	case *runtimehooksv1.DiscoverVariablesRequest:
@@ -122,12 +127,12 @@ func (c *extensionClient) recordOtherExtensionInput(name string, request runtime
 		return
 	}
 	// The order of a Cluster's variables means nothing, and defaulting changes it.
-	variables := slices.SortedFunc(slices.Values(patches.Variables), func(a, b runtimehooksv1.Variable) int {
+	values := slices.SortedFunc(slices.Values(patches.Variables), func(a, b runtimehooksv1.Variable) int {
 		return strings.Compare(a.Name, b.Name)
 	})
 	for _, item := range patches.Items {
 		holder := holderOf(item.HolderReference)
-		c.otherExtensionInputs[holder] = append(c.otherExtensionInputs[holder], digest(name, patches.Settings, variables, item.Variables, item.Object))
+		c.otherExtensionInputs[holder] = append(c.otherExtensionInputs[holder], digest(name, patches.Settings, values, item.Variables, item.Object))
 	}
 }
 

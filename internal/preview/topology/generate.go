@@ -35,7 +35,7 @@ func (c *Class) Generate(ctx context.Context, cluster *clusterv1.Cluster, existi
 	s.Blueprint = c.blueprint(cluster)
 	c.fillCurrentState(s.Current, s.Blueprint, existing)
 
-	extensions := newExtensionClient(c.extensions)
+	extensions := c.newExtensionClient()
 	extensions.lastPatch = lastPatchHandler(c.Spec.Patches)
 	generator, err := desiredstate.NewGenerator(&fakeClient{contracts: c.contracts}, noWorkloadClusters{}, extensions, nil, nil)
 	if err != nil {
@@ -63,6 +63,9 @@ func (c *Class) Generate(ctx context.Context, cluster *clusterv1.Cluster, existi
 		}
 	}
 	for _, warning := range extensions.warnings {
+		state.Warnings = append(state.Warnings, fmt.Sprintf("Cluster %s: %s", client.ObjectKeyFromObject(cluster), warning))
+	}
+	for _, warning := range extensions.skipped {
 		state.Warnings = append(state.Warnings, fmt.Sprintf("ClusterClass %s: %s", client.ObjectKeyFromObject(c), warning))
 	}
 	if unchecked := c.undefinedVariables(cluster); len(unchecked) > 0 {

@@ -14,17 +14,17 @@ import (
 
 func TestAdmissionRefusesWhatTheProviderWould(t *testing.T) {
 	for entry, values := range map[string]map[string]string{
-		"sets: [machines.flavor]":     {"large": "", "huge": `supported values: "small", "large"`, "1": "must be of type string"},
-		"sets: [machines.sshKeyName]": {"abc": "", "ABC": "should match", strings.Repeat("a", 21): "may not be more than 20"},
-		"sets: [machines.memoryMiB]":  {"8": "", "6": "must be a multiple of 4", "-4": "greater than or equal to 0"},
-		"sets: [machines.cpuShare]":   {"0.25": "", "1": "", "0.2": "must be 0.25 or more", "1.5": "less than or equal to 1"},
-		"sets: [machines.port]":       {"1": "", "http": "", "true": "must be of type"},
-		"sets: [machines.extra]":      {"1": "", "{any: [thing]}": ""},
-		"sets: [machines.extra.a.b]":  {"1": ""},
-		"sets: [machines.tags]":       {"[a, b]": "", "[a, a]": "duplicates", "[]": "at least 1 items"},
-		"sets: [machines.image]":      {"{id: a}": "", "{id: a, filter: {}}": "give an id or a filter", "{id: a, name: b}": "not specified in the variable schema"},
-		"sets: [machines.network]":    {"{ports: [{name: a}, {name: b}]}": "", "{ports: [{name: a}, {name: a, mtu: 1}]}": "two items with the same name"},
-		"sets: [machines.addresses]": {"[10.0.0.1]": "", "[10.0.0.1, a]": "must be addresses"},
+		"sets: [machines.flavor]":                  {"large": "", "huge": `supported values: "small", "large"`, "1": "must be of type string"},
+		"sets: [machines.sshKeyName]":              {"abc": "", "ABC": "should match", strings.Repeat("a", 21): "may not be more than 20"},
+		"sets: [machines.memoryMiB]":               {"8": "", "6": "must be a multiple of 4", "-4": "greater than or equal to 0"},
+		"sets: [machines.cpuShare]":                {"0.25": "", "1": "", "0.2": "must be 0.25 or more", "1.5": "less than or equal to 1"},
+		"sets: [machines.port]":                    {"1": "", "http": "", "true": "must be of type"},
+		"sets: [machines.extra]":                   {"1": "", "{any: [thing]}": ""},
+		"sets: [machines.extra.a.b]":               {"1": ""},
+		"sets: [machines.tags]":                    {"[a, b]": "", "[a, a]": "duplicates", "[]": "at least 1 items"},
+		"sets: [machines.image]":                   {"{id: a}": "", "{id: a, filter: {}}": "give an id or a filter", "{id: a, name: b}": "not specified in the variable schema"},
+		"sets: [machines.network]":                 {"{ports: [{name: a}, {name: b}]}": "", "{ports: [{name: a}, {name: a, mtu: 1}]}": "two items with the same name"},
+		"sets: [machines.addresses]":               {"[10.0.0.1]": "", "[10.0.0.1, a]": "must be addresses"},
 		"sets: [machines.addresses], append: true": {"[10.0.0.1]": "", "[a]": "must be addresses"},
 		// The type is required, but has a default. The rule counts on that default.
 		"sets: [machines.rootVolume]":   {"{sizeGiB: 8}": "", "{sizeGiB: 8, type: ssd, iops: 1}": "", "{sizeGiB: 8, iops: 1}": "only ssd has iops", "{}": "sizeGiB: Required"},

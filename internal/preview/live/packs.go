@@ -1,0 +1,86 @@
+package live
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/cluster-api/util/contract"
+	"sigs.k8s.io/yaml"
+
+	"capivara.dev/capivara/api/v1alpha1"
+	"capivara.dev/capivara/internal/preview/fleet"
+	"capivara.dev/capivara/internal/preview/kinds"
+)
+
+// Class reads one class with all that decides its variables. The fleet has no class if there is none of that name.
+func (c *Client) Class(ctx context.Context, key types.NamespacedName) (*fleet.Fleet, error) {
+	r := &fleetReader{Client: c, fleet: fleet.New(), requested: map[string]bool{}}
+	r.read(ctx, hub(kinds.ClusterClass), key)
+	if class := r.fleet.Classes[key]; class != nil && class.Value != nil {
+		for _, name := range fleet.ExtensionNames(class.Value) {
+			r.read(ctx, hub(kinds.ExtensionConfig), types.NamespacedName{Name: name})
+		}
+	}
+	r.readPacks(ctx, fleet.New())
+	return r.fleet, r.err
+}
+
+// readPacks reads the packs that the classes use before or after the changes, and the CRDs of their targets.
+func (r *fleetReader) readPacks(ctx context.Context, changes *fleet.Fleet) {
+	names := fleet.Sorted(changes.Packs)
+	var targets []v1alpha1.Target
+	for _, side := range []*fleet.Fleet{r.fleet, r.fleet.With(changes)} {
+		for _, class := range side.Classes {
+			if class.Value == nil {
+				continue
+			}
+			for _, name := range side.PackNames(class.Value) {
+				names = append(names, types.NamespacedName{Name: name})
+			}
+			for _, hook := range side.HookSettings(class.Value) {
+				// The hook reports a setting that cannot be parsed.
+				var spec v1alpha1.VariablePackSpec
+				if yaml.Unmarshal([]byte(hook.Settings["pack"]), &spec) == nil {
+					targets = append(targets, spec.Targets...)
+				}
+			}
+		}
+	}
+	for _, name := range names {
+		r.read(ctx, v1alpha1.GroupVersion.WithKind(v1alpha1.VariablePackKind), name)
+	}
+	for _, pack := range slices.AppendSeq(slices.Collect(maps.Values(r.fleet.Packs)), maps.Values(changes.Packs)) {
+		if pack.Value != nil {
+			targets = append(targets, pack.Value.Spec.Targets...)
+		}
+	}
+	seen := map[schema.GroupKind]bool{}
+	for _, target := range targets {
+		if kind := schema.FromAPIVersionAndKind(target.APIVersion, target.Kind).GroupKind(); !seen[kind] {
+			seen[kind] = true
+			r.readTargetDefinitions(ctx, kind)
+		}
+	}
+}
+
+// readTargetDefinitions tells a CRD that is not installed, which is an error in the pack, from one that may not be read.
+func (r *fleetReader) readTargetDefinitions(ctx context.Context, kind schema.GroupKind) {
+	r.readDefinition(ctx, kind)
+	r.readDefinition(ctx, schema.GroupKind{Group: kind.Group, Kind: strings.TrimSuffix(kind.Kind, clusterv1.TemplateSuffix)})
+	if r.err != nil || r.fleet.Definitions[kind] != nil {
+		return
+	}
+	name := contract.CalculateCRDName(kind.Group, kind.Kind)
+	crd, err := r.get(ctx, kinds.Definition.WithVersion("v1"), types.NamespacedName{Name: name})
+	if err == nil && crd == nil {
+		r.fleet.UninstalledCRDs[name] = true
+	} else if !apierrors.IsForbidden(err) {
+		r.err = err
+	}
+}

@@ -1,0 +1,93 @@
+package preview
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/rest"
+	"k8s.io/utils/ptr"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	"capivara.dev/capivara/internal/preview/explain"
+	"capivara.dev/capivara/internal/preview/fleet"
+	"capivara.dev/capivara/internal/preview/live"
+	"capivara.dev/capivara/internal/suggest"
+	"capivara.dev/capivara/variables"
+)
+
+// ClassVariables returns the variables that a class offers: Capivara's, its packs' and its own. name is NAME or
+// NAMESPACE/NAME. The class comes from the input's files or, if config is not nil, from a management cluster.
+func ClassVariables(ctx context.Context, in Input, config *rest.Config, name string) (offered []variables.Variable, warnings []string, err error) {
+	defer maskError(&err)
+	key := types.NamespacedName{Namespace: in.Namespace, Name: name}
+	if namespace, rest, found := strings.Cut(name, "/"); found {
+		key = types.NamespacedName{Namespace: namespace, Name: rest}
+	}
+	f, err := in.loadForClass(ctx, config, key)
+	if err != nil {
+		return nil, nil, err
+	}
+	class, err := findClass(f, key, !strings.Contains(name, "/"))
+	if err != nil {
+		return nil, nil, err
+	}
+
+	packs := variables.NewPacks(f.PackSource())
+	for _, hook := range f.HookSettings(class.Value) {
+		if !slices.Contains(in.ExtensionConfigs, hook.Extension) {
+			continue
+		}
+		settings, err := packs.ForDiscovery(ctx, hook.Settings)
+		if err != nil {
+			return nil, nil, class.Origin.Errorf("%w", err)
+		}
+		offered, warnings = append(offered, settings.Variables()...), append(warnings, settings.Warnings()...)
+	}
+	for _, patch := range class.Value.Spec.Patches {
+		handler := ptr.Deref(patch.External, clusterv1.ExternalPatchDefinition{}).DiscoverVariablesExtension
+		if _, extension, _ := strings.Cut(handler, "."); handler != "" && !slices.Contains(in.ExtensionConfigs, extension) {
+			warnings = append(warnings, fmt.Sprintf("the variables of patch %s belong to another extension (%s), and are not listed", patch.Name, handler))
+		}
+	}
+	for _, own := range class.Value.Spec.Variables {
+		offered = append(offered, explain.ClassVariable(own))
+	}
+	return offered, warnings, nil
+}
+
+func (in Input) loadForClass(ctx context.Context, config *rest.Config, key types.NamespacedName) (*fleet.Fleet, error) {
+	if config == nil {
+		files := in.load(in.Files)
+		return files.Fleet, files.err
+	}
+	client, err := live.NewClient(config)
+	if err != nil {
+		return nil, err
+	}
+	return client.Class(ctx, key)
+}
+
+// findClass also accepts the only class of that name in another namespace, if anyNamespace is true.
+func findClass(f *fleet.Fleet, key types.NamespacedName, anyNamespace bool) (*fleet.Entry[*clusterv1.ClusterClass], error) {
+	var names []string
+	var sameName []*fleet.Entry[*clusterv1.ClusterClass]
+	for other, class := range f.Classes {
+		names = append(names, other.String())
+		if anyNamespace && other.Name == key.Name {
+			sameName = append(sameName, class)
+		}
+	}
+	if f.Classes[key] != nil || len(sameName) == 1 {
+		return cmp.Or(append([]*fleet.Entry[*clusterv1.ClusterClass]{f.Classes[key]}, sameName...)...), nil
+	}
+	message := "there is no ClusterClass " + key.String()
+	if len(names) > 0 {
+		message += fmt.Sprintf("; did you mean %q?", suggest.Nearest(key.String(), names))
+	}
+	return nil, errors.New(message)
+}
