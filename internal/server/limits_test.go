@@ -120,7 +120,7 @@ func TestASmallCallOutlastsRequestsThatWaitForEachOther(t *testing.T) {
 			r := post(body)
 			r.ContentLength = ordinaryBodyBytes
 			go func() {
-				admit(l, pipeConnection{httptest.NewRecorder(), sender}, r, func() {})
+				_ = admit(l, pipeConnection{httptest.NewRecorder(), sender}, r, func() {}) // Some are refused, and some then fit.
 				body.Close()
 			}()
 			go func() {

@@ -92,7 +92,8 @@ func (s *reconcileState) lostConsent(ctx context.Context, secret client.Object) 
 	if name == "" {
 		return s.madeForAnotherCluster(secret), nil
 	}
-	if s.madeForAnotherCluster(secret) || s.values.CheckSecretName(name) != nil {
+	allowed := s.values.CheckSecretName(name) == nil
+	if !allowed || s.madeForAnotherCluster(secret) {
 		return true, nil
 	}
 	source := percluster.SecretMetadata()
