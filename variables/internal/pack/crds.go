@@ -3,7 +3,6 @@ package pack
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -149,12 +148,15 @@ func lookUp(s *apiextensionsv1.JSONSchemaProps, at path) (*apiextensionsv1.JSONS
 			s = &property
 		case !next.isIndex && s.AdditionalProperties != nil && s.AdditionalProperties.Schema != nil:
 			s = s.AdditionalProperties.Schema
+			if rest := at[i:]; len(rest) > 1 && s.Type == "string" && !rest[1].isIndex {
+				return nil, fmt.Errorf(`%s holds strings; write a key that has dots as in %[1]s["example.com/key"]`, parent)
+			}
 		case ptr.Deref(s.XPreserveUnknownFields, false) || s.AdditionalProperties != nil && s.AdditionalProperties.Allows && !next.isIndex:
 			return &apiextensionsv1.JSONSchemaProps{XPreserveUnknownFields: new(true)}, nil
 		case next.isIndex:
 			return nil, fmt.Errorf("%s is not a list", parent)
 		default:
-			return nil, fmt.Errorf("%s %w %q%s", parent, errNoSuchField, next.key, didYouMean(next.key, slices.Collect(maps.Keys(s.Properties))))
+			return nil, fmt.Errorf("%s %w %q%s", parent, errNoSuchField, next.key, hintForField(s, at[:i], next.key))
 		}
 	}
 	return s, nil

@@ -261,7 +261,11 @@ func (d *deriver) checkTypes(e *entry, variables map[string]props) error {
 	}
 	for _, to := range e.sets {
 		if len(e.fields) == 0 {
-			errs = append(errs, d.checkFits(written, to, e.Append))
+			err := d.checkFits(written, to, e.Append)
+			if errors.Is(err, crdschema.ErrWrongType) && e.value != nil && e.schema.Type == "" {
+				err = fmt.Errorf("%w; self has the type of the first field in sets, unless the variable has a schema with a type", err)
+			}
+			errs = append(errs, err)
 		}
 		for _, field := range e.fields {
 			errs = append(errs, d.checkFits(propertyAt(written, field), to.child(field), false))

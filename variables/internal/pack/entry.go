@@ -1,6 +1,7 @@
 package pack
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -112,11 +113,7 @@ func (e *entry) parseSets(p *Pack) error {
 		}
 		d := destination{target: p.findTarget(parsed[0].key), path: parsed[1:]}
 		if d.target == nil {
-			var names []string
-			for _, t := range p.targets {
-				names = append(names, t.Name)
-			}
-			errs = append(errs, fmt.Errorf("sets %s: there is no target %q%s", text, parsed[0].key, didYouMean(parsed[0].key, names)))
+			errs = append(errs, fmt.Errorf("sets %s: there is no target %q%s", text, parsed[0].key, p.hintForTarget(parsed)))
 			continue
 		}
 		e.sets = append(e.sets, d)
@@ -178,13 +175,15 @@ func (e *entry) parseSchema() error {
 		return nil
 	}
 	unknown, err := kjson.UnmarshalStrict(e.Schema.Raw, &e.schema, kjson.DisallowUnknownFields)
-	if err != nil {
+	if wrongType, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("%s cannot be a JSON %s", strings.TrimSuffix("schema: "+wrongType.Field, " "), wrongType.Value)
+	} else if err != nil {
 		return fmt.Errorf("schema: %w", err)
 	}
 	var errs []error
 	for _, err := range unknown {
 		field := strings.Trim(strings.TrimPrefix(err.Error(), "unknown field "), `"`)
-		errs = append(errs, fmt.Errorf("schema: %s is not a keyword of a variable's schema%s", field, didYouMean(field[strings.LastIndex(field, ".")+1:], keywords())))
+		errs = append(errs, fmt.Errorf("schema: %s is not a keyword of a variable's schema%s", field, hintForKeyword(field)))
 	}
 	for _, key := range slices.Sorted(maps.Keys(e.schema.XMetadata.Annotations)) {
 		if strings.HasPrefix(key, v1alpha1.GroupVersion.Group+"/") {
@@ -210,6 +209,9 @@ func (e *entry) compileExpressions() error {
 			return nil
 		}
 		compiled, err := expression.Compile(source)
+		if err != nil && strings.Contains(source, "{{") {
+			err = fmt.Errorf("must be CEL, such as self or vars.name, and not a Go template: %w", err)
+		}
 		if err != nil {
 			errs = append(errs, fmt.Errorf("%s: %w", key, err))
 			return nil

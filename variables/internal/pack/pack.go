@@ -175,11 +175,3 @@ func (p *Pack) CheckReferences(known []string) error {
 	}
 	return found.err(p.Name)
 }
-
-// didYouMean continues a message with the valid name that is nearest, if there is any.
-func didYouMean(name string, valid []string) string {
-	if len(valid) == 0 {
-		return ""
-	}
-	return fmt.Sprintf("; did you mean %q?", suggest.Nearest(name, valid))
-}

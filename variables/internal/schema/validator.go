@@ -100,10 +100,16 @@ func (v *Validator) checkFields(path *field.Path, s clusterv1.JSONSchemaProps, v
 			} else if s.AdditionalProperties != nil {
 				errs = append(errs, v.checkFields(path.Key(name), *s.AdditionalProperties, child)...)
 			} else if s.Type == "object" && !ptr.Deref(s.XPreserveUnknownFields, false) {
-				nearest := suggest.Nearest(name, slices.Collect(maps.Keys(s.Properties)))
-				errs = append(errs, field.Forbidden(path.Child(name), fmt.Sprintf("is not a field; did you mean %q?", nearest)))
+				errs = append(errs, field.Forbidden(path.Child(name), unknownFieldMessage(name, s)))
 			}
 		}
 	}
 	return errs
+}
+
+func unknownFieldMessage(name string, object clusterv1.JSONSchemaProps) string {
+	if len(object.Properties) == 0 {
+		return "is not a field; the schema has neither properties nor additionalProperties"
+	}
+	return fmt.Sprintf("is not a field; did you mean %q?", suggest.Nearest(name, slices.Collect(maps.Keys(object.Properties))))
 }

@@ -32,7 +32,7 @@ func Overlay(base, over clusterv1.JSONSchemaProps) (clusterv1.JSONSchemaProps, e
 			*list = nil
 		}
 	}
-	errs := []error{json.Unmarshal(raw, &merged)}
+	errs := []error{json.Unmarshal(raw, &merged), checkKeywordsApply(base, over)}
 
 	below := func(what, ofType string, base *props, over props) *props {
 		if base == nil && !acceptsAnyField(merged) {
@@ -65,6 +65,33 @@ func Overlay(base, over clusterv1.JSONSchemaProps) (clusterv1.JSONSchemaProps, e
 	return merged, errors.Join(errs...)
 }
 
+// checkKeywordsApply finds a limit that would limit nothing, and a required field that no value could have. The author
+// cannot see the derived schema, so both are easy to write.
+func checkKeywordsApply(base, over props) error {
+	types := typesOf(base)
+	for _, limit := range []struct {
+		keywords string
+		given    bool
+		forType  string
+	}{
+		{"minimum and maximum", over.Minimum != nil || over.Maximum != nil, "integer"},
+		{"minLength, maxLength and pattern", over.MinLength != nil || over.MaxLength != nil || over.Pattern != "", "string"},
+		{"minItems, maxItems and uniqueItems", over.MinItems != nil || over.MaxItems != nil || over.UniqueItems != nil, "array"},
+		{"minProperties, maxProperties and required", over.MinProperties != nil || over.MaxProperties != nil || len(over.Required) > 0, "object"},
+	} {
+		if limit.given && types != nil && !slices.Contains(types, limit.forType) {
+			return fmt.Errorf("schema: %s have no effect on a field of the type %s", limit.keywords, types[0])
+		}
+	}
+	for _, name := range over.Required {
+		if _, found := base.Properties[name]; !found && len(base.Properties) > 0 && !acceptsAnyField(base) {
+			return fmt.Errorf("schema: required has %q, which is not a field of the variable; did you mean %q?",
+				name, suggest.Nearest(name, slices.Collect(maps.Keys(base.Properties))))
+		}
+	}
+	return nil
+}
+
 // SetProperty sets one property of an object's schema.
 func SetProperty(s *clusterv1.JSONSchemaProps, name string, property clusterv1.JSONSchemaProps) {
 	if s.Properties == nil {
@@ -81,6 +108,9 @@ func noSuchField(name string, object props) error {
 	}
 	return fmt.Errorf("%q, which the CRD does not have; did you mean %q?", name, suggest.Nearest(name, slices.Collect(maps.Keys(object.Properties))))
 }
+
+// ErrWrongType is wrapped by the error of [CheckAssignable] if two types differ.
+var ErrWrongType = errors.New("has the type")
 
 // CheckAssignable returns an error if the values of a schema cannot be written into a field, because their types or the
 // names of their fields differ. A schema with no type fits every field, and its anyOf are alternatives that must all fit.
@@ -101,7 +131,7 @@ func checkAssignable(at string, value, field props) error {
 		return nil
 	}
 	if accepted := typesOf(field); accepted != nil && !slices.ContainsFunc(typesOf(value), func(t string) bool { return slices.Contains(accepted, t) }) {
-		return fmt.Errorf("the value%s has the type %s, and the field has the type %s", at, typesOf(value)[0], accepted[0])
+		return fmt.Errorf("the value%s %w %s, and the field has the type %s", at, ErrWrongType, typesOf(value)[0], accepted[0])
 	}
 	if value.Items != nil && field.Items != nil {
 		return checkAssignable(at+"[]", *value.Items, *field.Items)
