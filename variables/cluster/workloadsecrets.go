@@ -26,7 +26,7 @@ type WorkloadSecret struct {
 
 	// target is the Secret to write in the workload cluster. It cannot be set with the format Manifests. Defaults to the
 	// source's name in kube-system.
-	Target Target `json:"target,omitempty,omitzero"`
+	Target Target `json:"target,omitempty,omitzero" merge:"key"`
 
 	// keys are the keys of the source to deliver. Defaults to all of them.
 	// +kubebuilder:validation:MinItems=1

@@ -8,12 +8,12 @@ type SecretName string
 // SecretKey is one value of a Secret. Cluster API reads it when it makes a machine; Capivara never does.
 type SecretKey struct {
 	// name is the name of a Secret in the Cluster's namespace.
-	Name SecretName `json:"name" capivara:"secretName"`
+	Name SecretName `json:"name" capivara:"secretName" merge:"key"`
 
 	// key is the key in that Secret that holds the value.
 	// +kubebuilder:validation:MaxLength=253
 	// +kubebuilder:validation:XValidation:rule=`self.matches('^[-._a-zA-Z0-9]+$')`,message="must be a key of a Secret; use one or more letters, digits, hyphens, underscores and dots"
-	Key string `json:"key" capivara:"secretKey"`
+	Key string `json:"key" capivara:"secretKey" merge:"key"`
 }
 
 // SecretFile is a file's content, held in a Secret.

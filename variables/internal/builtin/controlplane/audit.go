@@ -31,7 +31,7 @@ type Audit struct {
 	// +kubebuilder:pruning:PreserveUnknownFields
 	// +kubebuilder:validation:Schemaless
 	// +kubebuilder:validation:Type=object
-	Policy *runtime.RawExtension `json:"policy,omitempty"`
+	Policy *runtime.RawExtension `json:"policy,omitempty" merge:"replace"`
 
 	// policyFrom takes the Policy from a Secret. Capivara cannot validate it there.
 	PolicyFrom *value.SecretFile `json:"policyFrom,omitempty"`
@@ -67,7 +67,7 @@ func (a Audit) Validate() field.ErrorList {
 	case a.Policy != nil && hasOtherSource:
 		return field.ErrorList{field.Forbidden(path, "set only one of preset, policy and policyFrom")}
 	case a.Policy == nil && !hasOtherSource && a.Log != AuditLog{}:
-		return field.ErrorList{field.Forbidden(field.NewPath("log"), "needs preset, policy or policyFrom")}
+		return field.ErrorList{field.Required(field.NewPath("log"), "needs preset, policy or policyFrom")}
 	case a.Policy == nil:
 		return nil
 	}

@@ -29,7 +29,7 @@ type Issuer struct {
 	// url is the issuer's https URL, with no user, query or fragment. It must equal the `iss` claim of its tokens.
 	// +kubebuilder:validation:MaxLength=512
 	// +kubebuilder:validation:XValidation:rule=`isURL(self) && self.matches('^https://[^/?#@ ]+(/[^?# ]*)?$')`,message="must be an https URL with no user, query or fragment"
-	URL string `json:"url"`
+	URL string `json:"url" merge:"key"`
 
 	// audiences are client IDs. A token must be for one of them.
 	// +kubebuilder:validation:MinItems=1

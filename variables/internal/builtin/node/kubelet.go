@@ -173,7 +173,7 @@ type MemoryReservation struct {
 	// numaNode is the number of the NUMA node.
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=1023
-	NUMANode int32 `json:"numaNode"`
+	NUMANode int32 `json:"numaNode" merge:"key"`
 
 	// limits are the amounts of `memory` and `hugepages-<size>` to reserve. Each must be above zero.
 	// +kubebuilder:validation:MaxProperties=4
@@ -243,7 +243,7 @@ func (k Kubelet) Validate() field.ErrorList {
 		limits = append(limits, reservation.Limits["memory"])
 	}
 	if !want.Equal(sum(limits...)) {
-		errs = append(errs, field.Forbidden(reserved, "must add up to "+want.String()+" of memory, the sum of kubeReserved, systemReserved and evictionHard (100Mi by default)"))
+		errs = append(errs, field.Required(reserved, "must add up to "+want.String()+" of memory, the sum of kubeReserved, systemReserved and evictionHard (100Mi by default)"))
 	}
 	return errs
 }

@@ -56,14 +56,14 @@ type Taint struct {
 	// key identifies the taint, together with its effect. It has the form of a label key.
 	// +kubebuilder:validation:MaxLength=317
 	// +kubebuilder:validation:XValidation:rule=`!format.qualifiedName().validate(self).hasValue()`,message="must be a valid label key"
-	Key string `json:"key"`
+	Key string `json:"key" merge:"key"`
 
 	// value is the value that a toleration can match. It has the form of a label value.
 	Value LabelValue `json:"value,omitempty"`
 
 	// effect is what happens to pods that do not tolerate the taint.
 	// +kubebuilder:validation:Enum=NoSchedule;PreferNoSchedule;NoExecute
-	Effect string `json:"effect"`
+	Effect string `json:"effect" merge:"key"`
 }
 
 // kubeletSysctls are the sysctls that the kubelet sets as it starts.

@@ -39,7 +39,7 @@ type Registry struct {
 	// `_default` for all registries that are not listed.
 	// +kubebuilder:validation:MaxLength=253
 	// +kubebuilder:validation:XValidation:rule=`self.matches('^(_default|([a-z0-9]([-a-z0-9.]*[a-z0-9])?|[[][0-9a-f:]+[]])(:[0-9]{1,5})?)$')`,message="must be _default, or a host such as docker.io or registry.example.com:5000, with no scheme or path"
-	Host string `json:"host"`
+	Host string `json:"host" merge:"key"`
 
 	// mirrors are tried in order, and then the registry itself.
 	// +kubebuilder:validation:MaxItems=4

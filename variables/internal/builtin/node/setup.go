@@ -40,7 +40,7 @@ type File struct {
 	// path is the absolute path of the file. Missing folders are created.
 	// +kubebuilder:validation:MaxLength=512
 	// +kubebuilder:validation:XValidation:rule=`self.matches('^(/[^/\x00-\x1f\x7f]+)+$')`,message="must be the absolute path of a file, such as /etc/motd; start it with a slash, and remove repeated slashes, a trailing slash and control characters"
-	Path string `json:"path"`
+	Path string `json:"path" merge:"key"`
 
 	// content is written byte for byte. Set exactly one of content and contentFrom. Text that YAML or Jinja would change is
 	// sent as base64, which limits it to 7680 bytes.

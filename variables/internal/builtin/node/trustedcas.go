@@ -21,7 +21,7 @@ type TrustedCA struct {
 	// name is the name of the certificate's file on the node. Use letters, digits, hyphens, underscores and dots.
 	// +kubebuilder:validation:MaxLength=63
 	// +kubebuilder:validation:XValidation:rule=`self.matches('^[A-Za-z0-9][-A-Za-z0-9_.]*$')`,message="must be a file name such as corp-root; use letters, digits, hyphens, underscores and dots, and start with a letter or digit"
-	Name string `json:"name"`
+	Name string `json:"name" merge:"key"`
 
 	// pem is one or more certificates in PEM, with no private key. Set exactly one of pem and pemFrom.
 	PEM value.Certificates `json:"pem,omitempty"`

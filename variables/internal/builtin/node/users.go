@@ -23,7 +23,7 @@ type Users []User
 // +kubebuilder:validation:XValidation:rule=`!has(self.groups) || !(self.name in self.groups)`,message="groups must not hold the user's own group, which is made with the user"
 type User struct {
 	// name is the login name. A name that YAML reads as true, false or null, such as `no`, is refused.
-	Name AccountName `json:"name"`
+	Name AccountName `json:"name" merge:"key"`
 
 	// groups are the groups to join, not counting the user's own group. With Ignition they must exist in the image.
 	// +kubebuilder:validation:MaxItems=16
