@@ -83,7 +83,7 @@ func testRelease(t *testing.T, s *stack.APIServer) {
 	checksums, err := os.ReadFile(filepath.Join(dist, "checksums.txt"))
 	fixture.Must(t, err)
 	const components = "runtime-extension-capivara/v0.1.7/runtime-extension-components.yaml"
-	for _, name := range []string{name, components} {
+	for _, name := range []string{name, components, "packs/aws.yaml"} {
 		content, err := os.ReadFile(filepath.Join(dist, name))
 		fixture.Must(t, err)
 		if line := fmt.Sprintf("%x  %s\n", sha256.Sum256(content), name); !strings.Contains(string(checksums), line) {

@@ -1,5 +1,6 @@
 #!/bin/sh
-# Writes a release into DIST: the CLI for each of PLATFORMS, a clusterctl repository, and checksums. See `make release`.
+# Writes a release into DIST: the CLI for each of PLATFORMS, a clusterctl repository, the packs, and checksums.
+# See `make release`.
 set -eu
 cd "$(dirname "$0")/.."
 fail() { echo "$1" >&2; exit 1; }
@@ -13,7 +14,7 @@ PATH=$PATH:$PWD/bin/kubernetes/bin
 command -v kubectl >/dev/null || fail "kubectl is missing: install it, or run make programs"
 
 repository=runtime-extension-capivara/$VERSION
-mkdir -p bin "$DIST/$repository"
+mkdir -p bin "$DIST/$repository" "$DIST/packs"
 
 # Kustomize takes no absolute path, so this overlay must be inside the repository.
 overlay=$(mktemp -d bin/release.XXXXXX)
@@ -24,8 +25,9 @@ images: [{name: capivara, newName: "$IMAGE", newTag: "$VERSION"}]
 YAML
 kubectl kustomize "$overlay" >"$DIST/$repository/runtime-extension-components.yaml"
 cp config/metadata.yaml "$DIST/$repository/"
+cp packs/*.yaml "$DIST/packs/"
 
-set -- "$repository/runtime-extension-components.yaml" "$repository/metadata.yaml"
+set -- "$repository/runtime-extension-components.yaml" "$repository/metadata.yaml" packs/*.yaml
 for platform in $PLATFORMS; do
   binary=capivara-${platform%/*}-${platform#*/}
   [ "${platform%/*}" != windows ] || binary=$binary.exe
