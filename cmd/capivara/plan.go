@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/tools/clientcmd"
 
 	"capivara.dev/capivara/internal/preview"
 	"capivara.dev/capivara/internal/preview/plan"
@@ -20,11 +19,11 @@ import (
 )
 
 type planOptions struct {
-	input               *preview.Input
-	from, failOn        []string
-	kubeconfig, context string
-	allNamespaces       bool
-	output              *choice
+	kubeconfigFlags
+	input                              *preview.Input
+	from, failOn                       []string
+	allNamespaces, prune, failOnDanger bool
+	output                             *choice
 }
 
 func newPlanCommand() *cobra.Command {
@@ -34,10 +33,12 @@ func newPlanCommand() *cobra.Command {
 		Long: `Show what applying the files in -f would do to each Cluster, and which machines it would roll.
 
 They are compared with the files in --from or, without it, with the live management cluster, which is only
-read. Objects that are not in -f are taken from the other side, so one edited object is enough. With no -f, the
-plan shows what this binary would change in the live fleet: run that before an upgrade of Capivara.
+read. Objects that are not in -f are taken from the other side, so one edited object is enough; with --prune they
+are deleted. With no -f, the plan shows what this binary would change in the live fleet: run that before an
+upgrade of Capivara.
 
-The exit status is 0 for success, 1 for bad input or a failure, and 2 for a verdict listed in --fail-on.`,
+The exit status is 0 for success, 1 for bad input or a failure, and 2 for a verdict listed in --fail-on or, with
+--fail-on-danger, for a danger.`,
 		Example: `  # An edited Cluster, against the files that it comes from
   capivara plan --from examples/quickstart -f examples/plan
 
@@ -45,7 +46,7 @@ The exit status is 0 for success, 1 for bad input or a failure, and 2 for a verd
   capivara plan -f class.yaml --context management
 
   # In a pull request pipeline
-  capivara plan --from base/fleet -f fleet -o markdown --fail-on rollout,delete,blocked,unknown
+  capivara plan --from base/fleet -f fleet --prune -o markdown --fail-on rollout,delete,blocked,unknown --fail-on-danger
 
   # Before an upgrade, with the new binary
   capivara plan -A`,
@@ -54,8 +55,9 @@ The exit status is 0 for success, 1 for bad input or a failure, and 2 for a verd
 	flags := cmd.Flags()
 	flags.StringArrayVar(&o.from, "from", nil, "Files or folders to compare with, in place of the live management cluster; repeat it for more")
 	flags.StringSliceVar(&o.failOn, "fail-on", []string{string(plan.Blocked)}, "Exit with status 2 on any of these verdicts: "+strings.Join(verdictNames(), ", "))
-	flags.StringVar(&o.kubeconfig, "kubeconfig", "", "The management cluster's kubeconfig, if not KUBECONFIG or ~/.kube/config")
-	flags.StringVar(&o.context, "context", "", "The kubeconfig's context to use")
+	flags.BoolVar(&o.failOnDanger, "fail-on-danger", false, "Exit with status 2 on a danger, such as the removal of encryption at rest")
+	flags.BoolVar(&o.prune, "prune", false, "Treat what --from has and -f lacks as deleted")
+	o.addTo(flags)
 	flags.StringVarP(&o.input.Namespace, "namespace", "n", "", "Plan this namespace alone; also the namespace of objects that name none")
 	flags.BoolVarP(&o.allNamespaces, "all-namespaces", "A", false, "Plan the Clusters of all namespaces")
 	o.output = addOutputFlag(cmd, "text", "json", "markdown")
@@ -102,7 +104,10 @@ func (o *planOptions) run(cmd *cobra.Command, args []string) error {
 		return !slices.Contains(o.failOn, name) || result.Summary.Verdicts[plan.Verdict(name)] == 0
 	})
 	if len(failed) > 0 {
-		return verdictError(failed)
+		return failedPlanError("the plan has a verdict that --fail-on lists: " + strings.Join(failed, ", "))
+	}
+	if o.failOnDanger && len(result.Dangers) > 0 {
+		return failedPlanError("the plan has a danger, and --fail-on-danger is set")
 	}
 	return nil
 }
@@ -116,6 +121,8 @@ func (o *planOptions) complete(args []string) error {
 	switch {
 	case len(o.from) > 0 && len(o.input.Files) == 0:
 		return errors.New("--from needs -f, the files to compare with it")
+	case o.prune && len(o.from) == 0:
+		return errors.New("--prune needs --from, because a live cluster does not show which of its objects the files once held")
 	case len(o.from) > 0 && (o.kubeconfig != "" || o.context != ""):
 		return errors.New("--from compares with files, so --kubeconfig and --context do not apply")
 	case len(args) > 0 && (len(o.from) > 0 || len(o.input.Files) == 0):
@@ -135,31 +142,23 @@ func (o *planOptions) plan(cmd *cobra.Command) (*plan.Plan, error) {
 	}
 	if len(o.from) > 0 {
 		input.Namespace = cmp.Or(input.Namespace, metav1.NamespaceDefault)
+		if o.prune {
+			return preview.PlanPruned(cmd.Context(), input, o.from)
+		}
 		return preview.PlanFiles(cmd.Context(), input, o.from, scope)
 	}
 
-	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath = o.kubeconfig
-	overrides := &clientcmd.ConfigOverrides{CurrentContext: o.context}
-	overrides.Context.Namespace = input.Namespace
-	kubeconfig := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides)
-	config, err := kubeconfig.ClientConfig()
-	if clientcmd.IsEmptyConfig(err) {
-		return nil, errors.New("there is no kubeconfig; give the management cluster's with --kubeconfig, or files to compare with in --from")
-	} else if err != nil {
+	config, namespace, err := o.load(input.Namespace, "files to compare with in --from")
+	if err != nil {
 		return nil, err
 	}
-	if input.Namespace, _, err = kubeconfig.Namespace(); err != nil {
-		return nil, err
-	}
+	input.Namespace = namespace
 	return preview.PlanLive(cmd.Context(), input, config, scope)
 }
 
-// verdictError holds the verdicts of a plan that --fail-on lists.
-type verdictError []string
+// failedPlanError says that a plan was made, and has something that a flag asks to fail on.
+type failedPlanError string
 
-func (e verdictError) Error() string {
-	return "the plan has a verdict that --fail-on lists: " + strings.Join(e, ", ")
-}
+func (e failedPlanError) Error() string { return string(e) }
 
-func (verdictError) ExitCode() int { return 2 }
+func (failedPlanError) ExitCode() int { return 2 }

@@ -94,14 +94,26 @@ func TestRenderReportsMistakesAroundPacks(t *testing.T) {
 	}
 }
 
-func TestRenderWarnsOfWhatHasNoEffect(t *testing.T) {
+func TestRenderAndPlanWarnOfWhatHasNoEffect(t *testing.T) {
 	const pools = "      machineDeployments:\n      - {class: worker, name: md-0, replicas: 2}\n      - {class: worker, name: md-1, replicas: 4}\n"
 	files := fleetWithPack(t).with(pools, "").and(flavorsCRD).and(pack("unused", "{name: a, sets: [machines.imag]}"))
-	for command, warnings := range map[string][]string{"render": mustRender(t, files).Warnings} {
+	for command, warnings := range map[string][]string{"render": mustRender(t, files).Warnings, "plan": mustPlan(t, wholeFleet(t), files).Warnings} {
 		for _, want := range []string{"Cluster default/prod: flavor: reaches no template here", `VariablePack unused: variable a: sets machines.imag: `} {
 			if !strings.Contains(strings.Join(warnings, "\n"), want) {
 				t.Errorf("%s warns of %q, and not of %q", command, warnings, want)
 			}
+		}
+	}
+}
+
+func TestPlanChecksAPackThatNoClassUses(t *testing.T) {
+	before := wholeFleet(t).and(flavorsCRD).and(pack("spare", workerFlavor))
+	for want, changes := range map[string]text{
+		`did you mean "flavor"`:   pack("new", "{name: flavor, sets: [workers.flavr]}"),
+		"spec: cannot be changed": pack("spare", "{name: flavor, sets: [machines.flavor]}"),
+	} {
+		if got := reasons(mustPlan(t, before, changes)); !strings.Contains(got, want) {
+			t.Errorf("got %s\nwant %s", got, want)
 		}
 	}
 }

@@ -5,14 +5,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/rest"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"capivara.dev/capivara/internal/preview/fleet"
+	"capivara.dev/capivara/internal/preview/kinds"
 	"capivara.dev/capivara/internal/preview/live"
 	"capivara.dev/capivara/internal/preview/manifest"
 	"capivara.dev/capivara/internal/preview/plan"
@@ -39,18 +43,53 @@ func (l loadedFiles) checkNotEmpty(in Input) error {
 	return cmp.Or(l.err, errors.New("-f holds no Cluster, ClusterClass, template or ExtensionConfig"))
 }
 
-// PlanFiles compares the input with the files in from.
-func PlanFiles(ctx context.Context, in Input, from []string, scope Scope) (_ *plan.Plan, err error) {
+// PlanFiles compares the input with the files in from. What the input lacks stays.
+func PlanFiles(ctx context.Context, in Input, from []string, scope Scope) (*plan.Plan, error) {
+	return in.planFiles(ctx, from, scope, false)
+}
+
+// PlanPruned compares the input with the files in from. What the input lacks is deleted.
+func PlanPruned(ctx context.Context, in Input, from []string) (*plan.Plan, error) {
+	return in.planFiles(ctx, from, Affected, true)
+}
+
+func (in Input) planFiles(ctx context.Context, from []string, scope Scope, prune bool) (_ *plan.Plan, err error) {
 	defer maskError(&err)
 	if slices.Contains(in.Files, manifest.Stdin) && slices.Contains(from, manifest.Stdin) {
 		return nil, errors.New("only one of -f and --from can read standard input")
 	}
 	before, changes := in.load(from), in.load(in.Files)
-	if err := changes.checkNotEmpty(in); err != nil {
+	change := change{loadedFiles: changes, deleted: fleet.New()}
+	if prune {
+		change.deleted = before.PrunedBy(changes.Fleet)
+	}
+	hasSomethingElse := !change.deleted.Empty() || len(before.BesideChangedSecrets(changes.Fleet)) > 0
+	if err := changes.checkNotEmpty(in); err != nil && !hasSomethingElse {
 		return nil, errors.Join(before.err, err)
 	}
-	changes.err = errors.Join(before.err, changes.err)
-	return in.plan(ctx, before.Fleet, changes, scope, nil)
+	change.err = errors.Join(before.err, changes.err)
+	result, err := in.plan(ctx, before.Fleet, change, scope, nil)
+	if err == nil && !prune {
+		// Right after the dangers, because a long list of warnings is cut short in Markdown.
+		result.Warnings = slices.Insert(result.Warnings, len(result.Dangers), warnOfUnpruned(before.Fleet, changes.Fleet)...)
+	}
+	return result, err
+}
+
+// warnOfUnpruned warns if the changes look like a whole tree from which something was removed.
+func warnOfUnpruned(before, changes *fleet.Fleet) []string {
+	const maxNamed = 5
+	var names []string
+	for _, name := range before.Without(changes).Names() {
+		// A tree without classes takes them, and all that goes with them, from elsewhere.
+		if len(changes.Classes) > 0 || name.Kind == kinds.Cluster.Kind {
+			names = append(names, name.String())
+		}
+	}
+	if len(names) == 0 || !changes.LooksLikeWholeTree(before) {
+		return nil
+	}
+	return []string{"-f looks like a whole tree, and lacks objects that --from has. The plan keeps them; add --prune if they are deleted: " + plan.Abbreviate(names, maxNamed)}
 }
 
 // PlanLive compares the input with a management cluster. With no files, it compares what this binary generates with
@@ -79,16 +118,40 @@ func PlanLive(ctx context.Context, in Input, config *rest.Config, scope Scope) (
 	if err != nil {
 		return nil, errors.Join(changes.err, err)
 	}
-	result, err := in.plan(ctx, before, changes, scope, client)
+	result, err := in.plan(ctx, before, change{loadedFiles: changes, deleted: fleet.New()}, scope, client)
 	if err == nil && scope == OneNamespace && changes.HasShared() {
 		result.Warnings = append(result.Warnings, fmt.Sprintf("only namespace %s was searched for Clusters that these files change", in.Namespace))
 	}
 	return result, err
 }
 
-func (in Input) plan(ctx context.Context, before *fleet.Fleet, changes loadedFiles, scope Scope, client *live.Client) (*plan.Plan, error) {
+// change is what is applied, and what is deleted.
+type change struct {
+	loadedFiles
+	deleted *fleet.Fleet
+}
+
+// affected returns the Clusters and the classes to plan. It takes the deleted Clusters out of the fleet after the change.
+func (c change) affected(before, after *fleet.Fleet) (clusters, classes []types.NamespacedName) {
+	clusters, classes = after.AffectedBy(c.Fleet)
+	affected := sets.New(slices.Concat(clusters, before.BesideChangedSecrets(c.Fleet), fleet.Sorted(c.deleted.Clusters))...)
+	maps.DeleteFunc(after.Clusters, func(key types.NamespacedName, _ *fleet.Entry[*clusterv1.Cluster]) bool {
+		return c.deleted.Clusters[key] != nil
+	})
+
+	// A deleted class matters only if a Cluster still names it.
+	checked := sets.New(classes...).Delete(fleet.Sorted(c.deleted.Classes)...)
+	for _, cluster := range after.Clusters {
+		if cluster.Value != nil && c.deleted.Classes[cluster.Value.GetClassKey()] != nil {
+			checked.Insert(cluster.Value.GetClassKey())
+		}
+	}
+	return fleet.Sorted(affected), fleet.Sorted(checked)
+}
+
+func (in Input) plan(ctx context.Context, before *fleet.Fleet, changes change, scope Scope, client *live.Client) (*plan.Plan, error) {
 	after := before.With(changes.Fleet)
-	clusters, classes := after.AffectedBy(changes.Fleet)
+	clusters, classes := changes.affected(before, after)
 	if len(in.Files) == 0 {
 		clusters = fleet.Sorted(after.Clusters)
 	}
@@ -98,13 +161,14 @@ func (in Input) plan(ctx context.Context, before *fleet.Fleet, changes loadedFil
 			return key.Namespace != in.Namespace && changes.Clusters[key] == nil
 		})
 	}
-	if err := errors.Join(changes.err, after.Check(clusters, classes, changes.err)); err != nil {
+	staying := slices.DeleteFunc(slices.Clone(clusters), func(key types.NamespacedName) bool { return after.Clusters[key] == nil })
+	if err := errors.Join(changes.err, after.Check(staying, classes, changes.err)); err != nil {
 		return nil, err
 	}
 
 	planner := &plan.Planner{
 		Engine: &topology.Engine{ExtensionConfigs: in.ExtensionConfigs},
-		Before: before, After: after, NewBinary: len(in.Files) == 0, Now: time.Now(), Progress: in.Progress,
+		Before: before, After: after, Deleted: changes.deleted, NewBinary: len(in.Files) == 0, Now: time.Now(), Progress: in.Progress,
 	}
 	if client != nil {
 		planner.Live = client.States(slices.DeleteFunc(slices.Clone(clusters), func(key types.NamespacedName) bool {
@@ -115,6 +179,7 @@ func (in Input) plan(ctx context.Context, before *fleet.Fleet, changes loadedFil
 	if err != nil {
 		return nil, err
 	}
+	result.Warnings = append(result.Warnings, planner.Engine.CheckUnusedPacks(ctx, changes.Fleet, before, after)...)
 	if left := affected - len(clusters); left > 0 {
 		result.Warnings = append(result.Warnings, fmt.Sprintf("Clusters outside namespace %s that these files could change, and that are left out: %d", in.Namespace, left))
 	} else if affected == 0 {

@@ -39,6 +39,10 @@ func TestVerdictsFromFiles(t *testing.T) {
 		held     = md0 + `, metadata: {annotations: {topology.cluster.x-k8s.io/hold-upgrade-sequence: ""}}`
 	)
 	definition := func(field string) []string { return []string{moreVariables, demoMachineDefinition(field)} }
+	rolloutAfter := func(year string) []string {
+		field := ", rollout: {after: '" + year + "-01-01T00:00:00Z'}"
+		return []string{md0, md0 + field, "{replicas: 1}", "{replicas: 1" + field + "}"}
+	}
 	hosted := []string{"KubeadmControlPlaneTemplate", "HostedControlPlaneTemplate", "    - name: controlPlaneImages\n      value: {coreDNS: {tag: v1.12.1}}\n", ""}
 	joinOnly := controlPlanePatch("joinConfiguration", "{skipPhases: [preflight]}")
 
@@ -82,8 +86,40 @@ func TestVerdictsFromFiles(t *testing.T) {
 			want: "Cluster in-place, md-0 unknown", reason: "may have kept it at an older version",
 		},
 		"scheduled rollouts": {
-			change: []string{md0, md0 + ", rollout: {after: '2999-01-01T00:00:00Z'}", "{replicas: 1}", "{replicas: 1, rollout: {after: '2999-01-01T00:00:00Z'}}"},
+			change: rolloutAfter("2999"),
 			want:   "Cluster in-place, ControlPlane rollout 1, md-0 rollout 2", reason: "before 2999-01-01",
+		},
+		"rollouts brought forward": {
+			both: rolloutAfter("2999"), change: []string{"2999-", "2025-"},
+			want: "Cluster in-place, ControlPlane rollout 1, md-0 rollout 2", reason: "before 2025-01-01",
+		},
+		"rollouts brought forward, but still to come": {
+			both: rolloutAfter("2999"), change: []string{"2999-", "2998-"},
+			want: "Cluster in-place, ControlPlane rollout 1, md-0 rollout 2", reason: "before 2998-01-01",
+		},
+		"rollouts repeated": {
+			both: rolloutAfter("2024"), change: []string{"2024-", "2025-"},
+			want: "Cluster in-place, ControlPlane rollout 1, md-0 rollout 2",
+		},
+		"past rollouts moved further back": {
+			both: rolloutAfter("2025"), change: []string{"2025-", "2024-"},
+			want: "Cluster in-place, ControlPlane in-place, md-0 in-place",
+		},
+		"rollouts called off": {
+			both: rolloutAfter("2999"), change: []string{", rollout: {after: '2999-01-01T00:00:00Z'}", ""},
+			want: "Cluster in-place, ControlPlane in-place, md-0 in-place",
+		},
+		"edit beside scheduled rollouts": {
+			both: rolloutAfter("2999"), change: []string{"replicas: 1,", "replicas: 3,", "replicas: 2,", "replicas: 3,"},
+			want: "Cluster in-place, ControlPlane in-place, md-0 in-place",
+		},
+		"edited Cluster under a new default": {
+			change: []string{"default: small", "default: large", "replicas: 2", "replicas: 3"},
+			want:   "Cluster in-place, md-0 in-place", reason: "client-side apply would replace it",
+		},
+		"own value given up for a new default": {
+			both: []string{moreVariables, variable("size", "small")}, change: []string{"default: small", "default: large", variable("size", "small"), ""},
+			want: "Cluster in-place, ControlPlane rollout 1, md-0 rollout 2, md-1 rollout 4",
 		},
 		"OnDelete": {
 			both: []string{md0, md0 + ", rollout: {strategy: {type: OnDelete}}"}, change: []string{"echo worker", "echo hello"},

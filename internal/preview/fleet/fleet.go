@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -24,6 +25,8 @@ type Fleet struct {
 	Extensions map[types.NamespacedName]*Entry[*runtimev1.ExtensionConfig]
 	Packs      map[types.NamespacedName]*Entry[*v1alpha1.VariablePack]
 	Templates  map[TemplateKey]*Template
+	// Secrets come only from files.
+	Secrets map[types.NamespacedName]*Secret
 	// NamespaceLabels are for ExtensionConfigs' selectors, and hold the Namespaces that were given or could be read.
 	NamespaceLabels map[string]map[string]string
 	Definitions     kinds.Definitions
@@ -61,6 +64,8 @@ type Template struct {
 	manifest.Object
 	// Problems count only if a class does refer to it.
 	Problems []error
+	// Created is set for a live template. Edited is set too if its spec has changed since, to the last time that is recorded.
+	Created, Edited metav1.Time
 }
 
 // New returns an empty fleet.
@@ -72,6 +77,7 @@ func New() *Fleet {
 		Packs:           map[types.NamespacedName]*Entry[*v1alpha1.VariablePack]{},
 		UninstalledCRDs: map[string]bool{},
 		Templates:       map[TemplateKey]*Template{},
+		Secrets:         map[types.NamespacedName]*Secret{},
 		NamespaceLabels: map[string]map[string]string{},
 		Definitions:     kinds.Definitions{},
 	}
@@ -86,6 +92,7 @@ func (f *Fleet) With(changes *Fleet) *Fleet {
 		Packs:           overlay(f.Packs, changes.Packs),
 		UninstalledCRDs: f.UninstalledCRDs,
 		Templates:       overlay(f.Templates, changes.Templates),
+		Secrets:         overlay(f.Secrets, changes.Secrets),
 		NamespaceLabels: overlay(f.NamespaceLabels, changes.NamespaceLabels),
 		Definitions:     overlay(f.Definitions, changes.Definitions),
 		Live:            f.Live,

@@ -1,10 +1,12 @@
 package fleet
 
 import (
+	"bytes"
 	"errors"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -42,6 +44,8 @@ func (f *Fleet) Add(object manifest.Object, namespace string) error {
 	case kind == kinds.VariablePack:
 		object.SetNamespace("")
 		return addEntry(f.Packs, normalize(object, ""))
+	case kind == secretKind:
+		f.Secrets[client.ObjectKeyFromObject(normalize(object, namespace))] = newSecret(object.Unstructured)
 	case kind == kinds.Namespace:
 		f.NamespaceLabels[object.GetName()] = object.GetLabels()
 	case kind == kinds.Definition:
@@ -49,7 +53,7 @@ func (f *Fleet) Add(object manifest.Object, namespace string) error {
 			return object.Errorf("%w", err)
 		}
 	case strings.HasSuffix(kind.Kind, clusterv1.TemplateSuffix) && kind.Group != "":
-		f.addTemplate(normalize(object, namespace))
+		f.addTemplate(object, namespace)
 	default:
 		return checkKindAndVersion(object)
 	}
@@ -93,14 +97,33 @@ func addEntry[T client.Object](entries map[types.NamespacedName]*Entry[T], objec
 	return errors.Join(errs...)
 }
 
-func (f *Fleet) addTemplate(object manifest.Object) {
+func (f *Fleet) addTemplate(object manifest.Object, namespace string) {
+	template := &Template{Object: object}
+	if !object.FromFile() {
+		template.Created, template.Edited = object.GetCreationTimestamp(), lastEdit(object)
+	}
+	normalize(object, namespace)
 	key := TemplateKey{object.GroupVersionKind().GroupKind(), client.ObjectKeyFromObject(object)}
 	if first, ok := f.Templates[key]; ok {
 		first.Problems = append(first.Problems, duplicate(object, first.Object))
 		return
 	}
-	_, problems := decode(object)
-	f.Templates[key] = &Template{object, problems}
+	_, template.Problems = decode(object)
+	f.Templates[key] = template
+}
+
+// lastEdit returns the zero time for a live object whose spec is still the one that it was created with.
+func lastEdit(object manifest.Object) metav1.Time {
+	if object.GetGeneration() <= 1 {
+		return metav1.Time{}
+	}
+	last := object.GetCreationTimestamp()
+	for _, entry := range object.GetManagedFields() {
+		if last.Before(entry.Time) && entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:spec"`)) {
+			last = *entry.Time
+		}
+	}
+	return last
 }
 
 func duplicate(object, first manifest.Object) error {

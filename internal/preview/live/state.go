@@ -1,11 +1,14 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	bootstrapv1 "sigs.k8s.io/cluster-api/api/bootstrap/kubeadm/v1beta2"
@@ -109,11 +112,24 @@ func (r *stateReader) pools(ctx context.Context, kind schema.GroupKind, nameLabe
 			}
 			if kind == kinds.MachineDeployment {
 				part.HealthCheck = r.owned(ctx, hub(kinds.MachineHealthCheck), object.GetName())
+				part.MachineSets = r.machineSets(ctx, object)
 			}
 			parts = append(parts, part)
 		}
 	}
 	return parts
+}
+
+func (r *stateReader) machineSets(ctx context.Context, deployment *unstructured.Unstructured) []*clusterv1.MachineSet {
+	var sets []*clusterv1.MachineSet
+	for _, object := range r.all(ctx, clusterv1.GroupVersion.WithKind("MachineSet"), clusterv1.MachineDeploymentNameLabel) {
+		if metav1.IsControlledBy(object, deployment) {
+			set := &clusterv1.MachineSet{}
+			r.err = cmp.Or(r.err, runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, set))
+			sets = append(sets, set)
+		}
+	}
+	return sets
 }
 
 func (r *stateReader) machines(ctx context.Context) []topology.Machine {

@@ -22,8 +22,8 @@ func TestRemovedFieldsAreChangesAndFieldsAddedByServersAreNot(t *testing.T) {
 		return parsed
 	}
 	for name, test := range map[string]struct {
-		live, owned, generated, wanted string
-		generatedWasApplied, changes   bool
+		live, owned, generated, wanted, edited string
+		generatedWasApplied, changes           bool
 	}{
 		"default":                     {live: "{a: 1, b: 2}", owned: `{"f:a": {}}`, generated: "{a: 1}", wanted: "{a: 1}"},
 		"default written out":         {live: "{a: 1, b: 2}", owned: `{"f:a": {}}`, generated: "{a: 1}", wanted: "{a: 1, b: 2}"},
@@ -36,11 +36,16 @@ func TestRemovedFieldsAreChangesAndFieldsAddedByServersAreNot(t *testing.T) {
 		"dropped empty values":        {live: "{a: 1}", owned: `{"f:a": {}}`, generated: `{a: 1, b: "", c: {d: false}}`, wanted: `{a: 1, b: "", c: {d: false}}`},
 		"new false":                   {live: "{a: 1}", owned: `{"f:a": {}}`, generated: "{a: 1}", wanted: "{a: 1, b: false}", changes: true},
 		"rewritten by a webhook":      {live: "{a: v1}", owned: `{"f:a": {}}`, generated: `{a: "1"}`, wanted: `{a: "1"}`, generatedWasApplied: true},
+		"edited template":             {live: "{a: 1}", owned: `{"f:a": {}}`, generated: "{a: 2}", wanted: "{a: 2}", edited: "{a: 2}", generatedWasApplied: true, changes: true},
+		"removed from the template":   {live: "{a: 1, b: 2}", owned: `{"f:a": {}, "f:b": {}}`, generated: "{a: 1}", wanted: "{a: 1}", edited: "{a: 1}", generatedWasApplied: true, changes: true},
+		"added to the template":       {live: "{l: [a]}", owned: `{"f:l": {}}`, generated: "{l: [a, b]}", wanted: "{l: [a, b]}", edited: "{l: [a, b]}", generatedWasApplied: true, changes: true},
+		"rewritten beside an edit":    {live: "{a: v1, b: 2}", owned: `{"f:a": {}, "f:b": {}}`, generated: `{a: "1", b: 2}`, wanted: `{a: "1", b: 2}`, edited: "{a: v0, b: 2}", generatedWasApplied: true},
 		"not yet applied":             {live: "{a: v1}", owned: `{"f:a": {}}`, generated: "{a: v2}", wanted: "{a: v2}", changes: true},
 		"restored without managers":   {live: "{a: 1, b: 2}", generated: "{a: 1}", wanted: "{a: 1}"},
 	} {
 		wanted := object(test.wanted, "")
-		got := lastApplied(object(test.live, test.owned), object(test.generated, ""), wanted, test.generatedWasApplied).Object["spec"]
+		edited := object(test.edited, "").Object["spec"]
+		got := lastApplied(object(test.live, test.owned), object(test.generated, ""), wanted, test.generatedWasApplied, edited).Object["spec"]
 		if diff.Equal(got, wanted.Object["spec"]) == test.changes {
 			t.Errorf("%s: %v was applied and %s is wanted", name, got, test.wanted)
 		}

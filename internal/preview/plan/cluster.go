@@ -20,6 +20,8 @@ type side struct {
 	generated *topology.State
 	// errs say why it does not reconcile.
 	errs []error
+	// refused is set if the errors are those of the Cluster's webhook.
+	refused bool
 }
 
 // comparison is the work on one Cluster.
@@ -33,6 +35,9 @@ type comparison struct {
 
 // planCluster returns no targets for a Cluster that Cluster API's topology controller leaves alone.
 func (p *Planner) planCluster(ctx context.Context, key types.NamespacedName) ([]*Target, error) {
+	if p.Deleted.Clusters[key] != nil {
+		return p.deletedCluster(ctx, key)
+	}
 	given := p.After.Clusters[key].Value
 	var old *clusterv1.Cluster
 	if entry := p.Before.Clusters[key]; entry != nil {
@@ -72,6 +77,9 @@ func (p *Planner) planCluster(ctx context.Context, key types.NamespacedName) ([]
 	} else {
 		target.block(c.after.errs)
 	}
+	if c.after.refused && old != nil {
+		c.explainLeftovers(ctx, target, old, given)
+	}
 	if c.after.generated == nil {
 		return []*Target{target}, nil
 	}
@@ -107,8 +115,11 @@ func (c *comparison) generatePreviousState(ctx context.Context, old, given *clus
 }
 
 func (c *comparison) generateNextState(ctx context.Context, old, given *clusterv1.Cluster) {
-	after, edited := &side{cluster: given}, true
+	after, edited := &side{cluster: given, errs: c.refusedClasses[given.GetClassKey()]}, true
 	c.after = after
+	if len(after.errs) == 0 {
+		after.class, after.errs = c.Engine.ClassOf(ctx, c.After, given)
+	}
 	var previous *topology.Previous
 	if old != nil {
 		after.cluster, edited = c.apply(old, given)
@@ -117,20 +128,19 @@ func (c *comparison) generateNextState(ctx context.Context, old, given *clusterv
 			previous.Class = c.before.class.ClusterClass
 		}
 	}
-	after.errs = c.refusedClasses[given.GetClassKey()]
-	if len(after.errs) > 0 {
-		return
-	}
-	after.class, after.errs = c.Engine.ClassOf(ctx, c.After, after.cluster)
 	if len(after.errs) > 0 {
 		return
 	}
 	c.warn(after.class.Warnings...)
+	if old != nil && given != old && c.live == nil {
+		c.warnOfKeptDefaults(given)
+	}
 
 	if !edited && after.class == c.before.class && c.before.generated != nil {
 		after.generated = c.before.generated
 	} else {
 		after.admit(ctx, previous, edited)
+		after.refused = len(after.errs) > 0
 		after.generate(ctx, c.existing())
 	}
 	if after.generated != nil {
@@ -138,19 +148,19 @@ func (c *comparison) generateNextState(ctx context.Context, old, given *clusterv
 	}
 }
 
-// apply returns the Cluster that the server would be asked to store, and whether it differs from the old one. A
-// Cluster that is not edited keeps the defaults that were written into it, even if its class now has others.
+// apply returns the Cluster that the server would be asked to store, and whether it differs from the stored one.
 func (c *comparison) apply(old, given *clusterv1.Cluster) (*clusterv1.Cluster, bool) {
-	if given == old {
-		return c.before.cluster, false
+	stored := c.before.cluster
+	if len(clusterChanges(old, given)) == 0 {
+		return stored, false
 	}
-	merged := merge(old, given)
-	if len(clusterChanges(c.before.cluster, merged)) == 0 {
-		return c.before.cluster, false
+	merged := merge(stored, given, ownershipOf(old, given))
+	if len(clusterChanges(stored, merged)) == 0 {
+		return stored, false
 	}
-	if class := c.before.class; class != nil && len(class.Errors) == 0 {
-		if defaulted, _ := class.WithDefaults(merged); defaulted != nil && len(clusterChanges(c.before.cluster, defaulted)) == 0 {
-			return c.before.cluster, false
+	if len(c.after.errs) == 0 {
+		if defaulted, _ := c.after.class.WithDefaults(merged); defaulted != nil && len(clusterChanges(stored, defaulted)) == 0 {
+			return stored, false
 		}
 	}
 	return merged, true

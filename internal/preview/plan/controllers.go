@@ -2,7 +2,9 @@ package plan
 
 import (
 	"encoding/json"
+	"slices"
 
+	"k8s.io/apimachinery/pkg/types"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -16,11 +18,12 @@ type controllerInputs struct {
 	kubeconfig map[string]any
 	// deliveries are by the name of the Secret in the workload cluster.
 	deliveries map[string]any
+	sources    map[string]desired.Delivery
 	refused    map[string][]error
 }
 
 func (s *side) controllerInputs() controllerInputs {
-	a := controllerInputs{deliveries: map[string]any{}, refused: map[string][]error{}}
+	a := controllerInputs{deliveries: map[string]any{}, sources: map[string]desired.Delivery{}, refused: map[string][]error{}}
 	if s == nil || s.class == nil {
 		return a
 	}
@@ -29,6 +32,7 @@ func (s *side) controllerInputs() controllerInputs {
 		a.kubeconfig = map[string]any{"labels": asJSON(metadata.Labels), "annotations": asJSON(metadata.Annotations)}
 	}
 	for _, delivery := range desired.Deliveries(values) {
+		a.sources[delivery.Name] = delivery
 		if delivery.Secret != nil {
 			a.deliveries[delivery.Name] = asJSON(delivery.Secret)
 		} else {
@@ -46,9 +50,7 @@ func (s *side) controllerInputs() controllerInputs {
 // asJSON gives nil for an empty map, which is no different from none.
 func asJSON(value any) any {
 	var content map[string]any
-	data, err := json.Marshal(value)
-	utilruntime.Must(err)
-	utilruntime.Must(json.Unmarshal(data, &content))
+	utilruntime.Must(json.Unmarshal(mustMarshal(value), &content))
 	if len(content) == 0 {
 		return nil
 	}
@@ -77,9 +79,24 @@ func (c *comparison) controllerTargets() []*Target {
 			target.addReason(Delete, "delivery stops; the copy in the workload cluster stays")
 		default:
 			target.record(diff.Values(secretTarget, "", from, to))
+			c.compareSource(target, after.sources[name])
 		}
 		target.block(after.refused[name])
 		targets = append(targets, target)
 	}
 	return targets
+}
+
+// compareSource reports a change to the Secret that a delivery reads, if that is among the files.
+func (c *comparison) compareSource(target *Target, delivery desired.Delivery) {
+	name := types.NamespacedName{Namespace: c.after.cluster.Namespace, Name: delivery.Source}
+	old, source := c.Before.Secrets[name], c.After.Secrets[name]
+	differs := func(key string) bool { return !source.SameValue(old, key) }
+	switch {
+	case c.Deleted.Secrets[name] != nil:
+		target.addReason(Delete, "its source, Secret %s, is deleted; the copy in the workload cluster stays, and is no longer updated", name)
+	case old == nil || source.Equal(old):
+	case delivery.Secret == nil || len(delivery.Secret.Keys) == 0 || slices.ContainsFunc(delivery.Secret.Keys, differs):
+		target.addReason(InPlace, "the content of its source, Secret %s, changes", name)
+	}
 }

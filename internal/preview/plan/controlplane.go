@@ -5,7 +5,6 @@ import (
 	"errors"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	bootstrapv1 "sigs.k8s.io/cluster-api/api/bootstrap/kubeadm/v1beta2"
 	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -32,7 +31,7 @@ func (c *comparison) compareControlPlane(ctx context.Context, target *Target, ob
 		if update.err != nil {
 			target.addReason(Unknown, "%v", update.err)
 		}
-		if target.Verdict == Rollout && after.Spec.Rollout.After.After(before.Spec.Rollout.After.Time) {
+		if target.Verdict == Rollout && isNewDeadline(before.Spec.Rollout.After, after.Spec.Rollout.After, c.Now) {
 			target.addReason(Rollout, rolloutAfterReason, after.Spec.Rollout.After.UTC().Format(timeFormat))
 		}
 	case existing.Object.GroupVersionKind().GroupKind() == kinds.KubeadmControlPlane:
@@ -53,6 +52,12 @@ func (u *controlPlaneUpdate) checkLiveMachines(ctx context.Context, target *Targ
 	target.Machines = 0
 	for _, machine := range machines {
 		if !machine.DeletionTimestamp.IsZero() {
+			continue
+		}
+		if machine.Config != nil && u.upToDate(ctx, machine, u.after) {
+			if !u.upToDate(ctx, machine, u.before) {
+				target.addReason(InPlace, "the change undoes an earlier one, which never reached Machine %s", machine.Name)
+			}
 			continue
 		}
 		if machine.Config == nil || !u.upToDate(ctx, machine, u.before) {
@@ -91,10 +96,7 @@ func (u *controlPlaneUpdate) checkWithoutMachines(ctx context.Context, target *T
 // upToDateMachine returns a Machine that is up to date before the change.
 func (u *controlPlaneUpdate) upToDateMachine(joined bool) topology.Machine {
 	machine := &clusterv1.Machine{}
-	machine.Name, machine.CreationTimestamp = "assumed", u.before.Spec.Rollout.After
-	if machine.CreationTimestamp.IsZero() {
-		machine.CreationTimestamp = metav1.Unix(0, 0)
-	}
+	machine.Name, machine.CreationTimestamp = "assumed", earliestCreation(u.before.Spec.Rollout.After, u.now)
 	machine.Spec.Version = u.before.Spec.Version
 	machine.Spec.Bootstrap.ConfigRef = clusterv1.ContractVersionedObjectReference{APIGroup: kinds.KubeadmConfig.Group, Kind: kinds.KubeadmConfig.Kind, Name: machine.Name}
 	config, err := desiredstate.ComputeDesiredKubeadmConfig(u.before, u.cluster, joined, machine.Name, nil)
@@ -107,11 +109,7 @@ func (u *controlPlaneUpdate) upToDate(ctx context.Context, machine topology.Mach
 	if u.err != nil {
 		return true
 	}
-	// A rollout that is scheduled counts as one that happens.
-	at := metav1.NewTime(u.now)
-	if deadline := controlPlane.Spec.Rollout.After; deadline.After(u.now) && !deadline.Equal(&u.before.Spec.Rollout.After) {
-		at = metav1.NewTime(deadline.Add(time.Second))
-	}
+	at := timeOfCheck(u.before.Spec.Rollout.After, controlPlane.Spec.Rollout.After, u.now)
 	configs := map[string]*bootstrapv1.KubeadmConfig{machine.Name: machine.Config}
 	var upToDate bool
 	upToDate, _, u.err = kubeadm.UpToDate(ctx, nil, u.cluster, machine.Machine, controlPlane, &at, nil, configs)

@@ -20,16 +20,19 @@ func fieldsOf(entry metav1.ManagedFieldsEntry) fieldSet {
 	return fields
 }
 
-// child returns the fields below the named one.
-func (s fieldSet) child(name string) fieldSet {
-	return fieldSet{*s.WithPrefix(fieldpath.FieldNameElement(name))}
+// below returns the fields below a field or an item.
+func (s fieldSet) below(element fieldpath.PathElement) fieldSet {
+	return fieldSet{*s.WithPrefix(element)}
 }
 
-// owns reports whether the manager owns the named field, or anything below it.
-func (s fieldSet) owns(name string) bool {
-	below := s.child(name)
-	return s.Members.Has(fieldpath.FieldNameElement(name)) || !below.Empty()
+// has reports whether the manager owns a field or an item, or anything below it.
+func (s fieldSet) has(element fieldpath.PathElement) bool {
+	return s.Members.Has(element) || !s.WithPrefix(element).Empty()
 }
+
+func (s fieldSet) child(name string) fieldSet { return s.below(fieldpath.FieldNameElement(name)) }
+
+func (s fieldSet) owns(name string) bool { return s.has(fieldpath.FieldNameElement(name)) }
 
 // item finds an item of a list whose items have managers of their own, by its keys or by its value.
 func (s fieldSet) item(item any) (fieldSet, bool) {
@@ -38,7 +41,7 @@ func (s fieldSet) item(item any) (fieldSet, bool) {
 	for _, element := range slices.AppendSeq(slices.Collect(s.Members.All()), s.Children.All()) {
 		if element.Key != nil && !slices.ContainsFunc(*element.Key, differs) ||
 			element.Value != nil && value.Equals(*element.Value, value.NewValueInterface(item)) {
-			return fieldSet{*s.WithPrefix(element)}, true
+			return s.below(element), true
 		}
 	}
 	return fieldSet{}, false

@@ -45,6 +45,10 @@ func (c *comparison) partTarget(ctx context.Context, after *topology.Part) *Targ
 	switch {
 	case before != nil:
 		c.comparePart(ctx, target, before, after, existing)
+		checkEncryption(target, before, after)
+		if c.live != nil {
+			c.explainEditedTemplates(target, existing)
+		}
 	case existing != nil || c.existing() == nil && c.before != nil && c.hadPart(after):
 		cause := "it is not in the Cluster's topology"
 		if len(c.before.errs) > 0 {
@@ -58,6 +62,7 @@ func (c *comparison) partTarget(ctx context.Context, after *topology.Part) *Targ
 			c.admitNew(ctx, target, object)
 		}
 	}
+	c.checkSecrets(target, existing, after)
 	return target
 }
 
@@ -73,14 +78,17 @@ func (c *comparison) partBefore(existing, wanted *topology.Part) *topology.Part 
 	}
 	generated := c.before.generated.Part(wanted.Role, wanted.Name)
 	// Live objects hold the patches of other extensions, which neither generated side has.
-	if c.live == nil || c.before.class != nil && len(c.before.class.OtherExtensionPatches) > 0 {
+	if c.live == nil || c.hasOtherExtension() {
 		return generated
 	}
 	generated = cmp.Or(generated, &topology.Part{})
 	reconciled := isReconciled(c.live.Cluster)
 	extract := func(live, generated, wanted *unstructured.Unstructured) *unstructured.Unstructured {
+		if live == nil {
+			return nil
+		}
 		// The running binary may patch a template differently from this one.
-		return lastApplied(live, generated, wanted, reconciled && generated != nil && !c.before.generated.PatchedKinds[baseKind(generated)])
+		return lastApplied(live, generated, wanted, reconciled && generated != nil && !c.before.generated.PatchedKinds[baseKind(generated)], c.editedSpec(live))
 	}
 	return &topology.Part{
 		Role: existing.Role, Name: existing.Name,
@@ -103,16 +111,8 @@ func isReconciled(cluster *clusterv1.Cluster) bool {
 }
 
 func (c *comparison) deletedPools(refused *Target) []*Target {
-	var had []pool
-	if existing := c.existing(); existing != nil {
-		for _, part := range existing.Parts {
-			had = append(had, pool{role: part.Role, name: part.Name, replicas: machinesOf(part)})
-		}
-	} else if c.before != nil {
-		had = poolsOf(c.before.cluster)
-	}
 	var targets []*Target
-	for _, pool := range had {
+	for _, pool := range c.partsBefore() {
 		if c.after.generated.Part(pool.role, pool.name) == nil {
 			target := newTarget(string(pool.role), pool.name)
 			target.Verdict, target.Machines = Delete, pool.replicas

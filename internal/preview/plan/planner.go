@@ -24,6 +24,9 @@ type LiveState func(ctx context.Context, cluster *clusterv1.Cluster, classes ...
 type Planner struct {
 	Engine        *topology.Engine
 	Before, After *fleet.Fleet
+	// Deleted is what the change deletes, and may be empty. After still holds all of it but the Clusters, so that the
+	// plan can say what depends on it.
+	Deleted *fleet.Fleet
 	// Live is nil when Before comes from files. What is running is then assumed to be what those files generate.
 	Live LiveState
 	// NewBinary says that both fleets are the same. The plan then shows whether this binary's patches differ from those
@@ -43,7 +46,7 @@ type Planner struct {
 func (p *Planner) Plan(ctx context.Context, clusters, classes []types.NamespacedName) (*Plan, error) {
 	p.refusedClasses = map[types.NamespacedName][]error{}
 	for _, key := range classes {
-		p.refusedClasses[key] = topology.AdmitClass(ctx, key, p.Before, p.After)
+		p.refusedClasses[key] = append(p.deletedDependencies(key), topology.AdmitClass(ctx, key, p.Before, p.After)...)
 		p.warnOfEditedTemplates(p.After.Classes[key].Value)
 	}
 
@@ -63,11 +66,14 @@ func (p *Planner) Plan(ctx context.Context, clusters, classes []types.Namespaced
 	plan := &Plan{
 		Clusters: slices.DeleteFunc(planned, func(cluster Cluster) bool { return len(cluster.Targets) == 0 }),
 		Classes:  p.unusedBlockedClasses(ctx, clusters, classes),
+		Deleted:  p.Deleted.Names(),
 	}
 	for warning := range p.warnings.Range {
 		plan.Warnings = append(plan.Warnings, mask.Text(warning.(string)))
 	}
 	slices.Sort(plan.Warnings)
+	plan.Dangers = dangersOf(plan.Clusters)
+	plan.Warnings = slices.Concat(plan.Dangers, plan.Warnings)
 	plan.summarize()
 	return plan, nil
 }
@@ -90,11 +96,13 @@ func (p *Planner) warnOfEditedTemplates(class *clusterv1.ClusterClass) {
 func (p *Planner) unusedBlockedClasses(ctx context.Context, clusters, classes []types.NamespacedName) []Class {
 	used := map[types.NamespacedName]bool{}
 	for _, key := range clusters {
-		used[p.After.Clusters[key].Value.GetClassKey()] = true
+		if cluster := p.After.Clusters[key]; cluster != nil {
+			used[cluster.Value.GetClassKey()] = true
+		}
 	}
 	var blocked []Class
 	for _, key := range classes {
-		if used[key] {
+		if used[key] || p.Deleted.Classes[key] != nil {
 			continue
 		}
 		target := newTarget("", "")

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"capivara.dev/capivara/internal/preview/diff"
+	"capivara.dev/capivara/internal/preview/fleet"
 	"capivara.dev/capivara/internal/preview/mask"
 )
 
@@ -35,7 +36,11 @@ type Plan struct {
 	Clusters []Cluster `json:"clusters"`
 	// Classes are those that would be refused or not become ready, and that no planned Cluster uses.
 	Classes []Class `json:"classes,omitempty"`
-	// Warnings say what the plan could not take into account.
+	// Deleted lists the objects that pruning deletes.
+	Deleted []fleet.Name `json:"deleted,omitempty"`
+	// Dangers has the dangers of all targets, each once.
+	Dangers []string `json:"dangers,omitempty"`
+	// Warnings begin with the dangers, and then say what the plan could not take into account.
 	Warnings []string `json:"warnings,omitempty"`
 }
 
@@ -71,6 +76,8 @@ type Target struct {
 	Machines int           `json:"machines"`
 	Reasons  []string      `json:"reasons,omitempty"`
 	Changes  []diff.Change `json:"changes"`
+	// Dangers are harm that Cluster API would not prevent, and that the verdict does not show.
+	Dangers []string `json:"dangers,omitempty"`
 }
 
 // The kinds of target beside the roles of package topology.
@@ -91,11 +98,18 @@ func (t *Target) raise(verdict Verdict) {
 	}
 }
 
-// addReason raises the verdict and says why. All messages are added here, so that all of them are masked.
+// addReason raises the verdict and says why. All reasons are added here, so that all of them are masked.
 func (t *Target) addReason(verdict Verdict, format string, args ...any) {
 	t.raise(verdict)
 	if reason := mask.Text(fmt.Sprintf(format, args...)); !slices.Contains(t.Reasons, reason) {
 		t.Reasons = append(t.Reasons, reason)
+	}
+}
+
+// addDanger does not mask, because a danger is made of names alone.
+func (t *Target) addDanger(format string, args ...any) {
+	if danger := fmt.Sprintf(format, args...); !slices.Contains(t.Dangers, danger) {
+		t.Dangers = append(t.Dangers, danger)
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
-	"sigs.k8s.io/cluster-api/core/reconcilers/machinedeployment/mdutil"
 
 	"capivara.dev/capivara/internal/preview/diff"
 	"capivara.dev/capivara/internal/preview/kinds"
@@ -45,7 +44,7 @@ func (c *comparison) comparePart(ctx context.Context, target *Target, before, af
 	case topology.ControlPlane:
 		c.compareControlPlane(ctx, target, object, infrastructure, existing)
 	case topology.MachineDeployment:
-		compareMachineDeployment(target, object, bootstrap.specChanged || infrastructure.specChanged, existing.Machines)
+		c.compareMachineDeployment(target, object, bootstrap.specChanged || infrastructure.specChanged, existing.MachineSets)
 	case topology.MachinePool:
 		compareMachinePool(target, object, bootstrap, infrastructure)
 	case topology.Infrastructure:
@@ -146,30 +145,6 @@ func typedChange[T any](e objectChange) (before, after T, ok bool) {
 	after, ok = e.after.Typed.(T)
 	return before, after, ok
 }
-
-func compareMachineDeployment(target *Target, object objectChange, rotates bool, machines []topology.Machine) {
-	if rotates {
-		target.raise(Rollout)
-	}
-	before, after, changed := typedChange[*clusterv1.MachineDeployment](object)
-	if !changed {
-		return
-	}
-	if upToDate, _ := mdutil.MachineTemplateUpToDate(&before.Spec.Template, &after.Spec.Template); !upToDate {
-		target.raise(Rollout)
-	}
-	if deadline := after.Spec.Rollout.After; deadline.After(before.Spec.Rollout.After.Time) {
-		older := func(machine topology.Machine) bool { return machine.CreationTimestamp.Before(&deadline) }
-		if len(machines) == 0 || slices.ContainsFunc(machines, older) {
-			target.addReason(Rollout, rolloutAfterReason, deadline.UTC().Format(timeFormat))
-		}
-	}
-}
-
-const (
-	rolloutAfterReason = "rollout.after replaces the machines that were made before %s, once that time has come"
-	timeFormat         = "2006-01-02 15:04 MST"
-)
 
 func compareMachinePool(target *Target, object, bootstrap, infrastructure objectChange) {
 	if bootstrap.specChanged {

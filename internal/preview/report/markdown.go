@@ -34,7 +34,14 @@ func Markdown(out io.Writer, p *plan.Plan) error {
 		}
 	}
 	for _, warning := range p.Warnings {
-		add(maxWarningBytes, "\nWarning: "+codeSpan(printable(warning))+"\n")
+		label := "Warning: "
+		if slices.Contains(p.Dangers, warning) {
+			label = "> [!CAUTION]\n> "
+		}
+		add(maxWarningBytes, "\n"+label+codeSpan(printable(warning))+"\n")
+	}
+	if deleted := deletedObjects(p); deleted != "" {
+		add(maxTableBytes, "\nDeleted: "+codeSpan(deleted)+"\n")
 	}
 
 	rows := rowsOf(p)

@@ -22,7 +22,11 @@ func headline(p *plan.Plan) string {
 		}
 	}
 	clusters := count(len(p.Clusters), "Cluster", "Clusters")
-	if len(counts) == 0 {
+	switch {
+	case len(counts) > 0:
+	case len(p.Dangers) > 0:
+		return fmt.Sprintf("No machine rolls in %s, but the change is dangerous.", clusters)
+	default:
 		return fmt.Sprintf("No changes in %s.", clusters)
 	}
 	machines := count(p.Summary.MachinesRolled, "machine rolls", "machines roll")
@@ -30,6 +34,16 @@ func headline(p *plan.Plan) string {
 		machines += " for certain"
 	}
 	return fmt.Sprintf("%s. Targets in %s: %s, %d unchanged.", machines, clusters, strings.Join(counts, ", "), p.Summary.Verdicts[plan.Unchanged])
+}
+
+// deletedObjects names what pruning deletes, or returns "".
+func deletedObjects(p *plan.Plan) string {
+	const maxNamed = 20
+	var names []string
+	for _, name := range p.Deleted {
+		names = append(names, name.String())
+	}
+	return printable(plan.Abbreviate(names, maxNamed))
 }
 
 func count(n int, one, many string) string {
@@ -143,12 +157,8 @@ func sectionsOf(rows []row) []*section {
 func (s *section) title() string {
 	const maxNamed = 3
 	names := []string{s.cluster + " " + s.target}
-	for _, other := range s.others[:min(len(s.others), maxNamed-1)] {
+	for _, other := range s.others {
 		names = append(names, other.cluster+" "+other.target)
 	}
-	title := strings.Join(names, ", ")
-	if unnamed := len(s.others) + 1 - len(names); unnamed > 0 {
-		title += fmt.Sprintf(" and %d more", unnamed)
-	}
-	return title
+	return plan.Abbreviate(names, maxNamed)
 }

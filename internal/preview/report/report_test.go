@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"capivara.dev/capivara/internal/preview/diff"
+	"capivara.dev/capivara/internal/preview/fleet"
 	"capivara.dev/capivara/internal/preview/plan"
 )
 
@@ -89,6 +90,21 @@ Warning: '' [a](b) 'c'\n# d ''
 
 </details>
 `, "'", "`")
+	if diff := cmp.Diff(want, markdown(t, p)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestDangersAndDeletionsComeFirst(t *testing.T) {
+	p := &plan.Plan{
+		Clusters: make([]plan.Cluster, 1), Deleted: []fleet.Name{{Kind: "Secret", Namespace: "a", Name: "b"}},
+		Dangers: []string{"DANGER in a/c: lost"}, Warnings: []string{"DANGER in a/c: lost", "unsure"},
+	}
+	const headline = "No machine rolls in 1 Cluster, but the change is dangerous."
+	if diff := cmp.Diff("Plan: "+headline+"\n\nDANGER in a/c: lost\n\nDeleted: Secret a/b\n", text(t, p, false)); diff != "" {
+		t.Error(diff)
+	}
+	want := "### Capivara plan\n\n**" + headline + "**\n\n> [!CAUTION]\n> `DANGER in a/c: lost`\n\nWarning: `unsure`\n\nDeleted: `Secret a/b`\n"
 	if diff := cmp.Diff(want, markdown(t, p)); diff != "" {
 		t.Error(diff)
 	}

@@ -29,6 +29,12 @@ func Text(out io.Writer, p *plan.Plan, colour bool) error {
 		return "\x1b[" + code + "m" + text + "\x1b[0m"
 	}
 	fmt.Fprintln(&w, paint(bold, "Plan: "+headline(p)))
+	for _, danger := range p.Dangers {
+		fmt.Fprintf(&w, "\n%s\n", paint(bold+";"+red, printable(danger)))
+	}
+	if deleted := deletedObjects(p); deleted != "" {
+		fmt.Fprintf(&w, "\nDeleted: %s\n", deleted)
+	}
 
 	rows := rowsOf(p)
 	if len(rows) > 0 {

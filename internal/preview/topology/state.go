@@ -50,8 +50,9 @@ type Part struct {
 
 	// OtherExtensionInput is a digest of what other extensions would be told about this part, or "" if there are none.
 	OtherExtensionInput string
-	// Machines are set only in a live State.
-	Machines []Machine
+	// Machines and MachineSets are set only in a live State.
+	Machines    []Machine
+	MachineSets []*clusterv1.MachineSet
 }
 
 // Machine is a live Machine, and on a kubeadm control plane the configuration that it was made from.

@@ -1,0 +1,59 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"capivara.dev/capivara/internal/testutil/testprogram"
+)
+
+func TestTheDocumentedPipelineFailsOnWhatIsNotSafe(t *testing.T) {
+	read := func(path string) string {
+		data, err := os.ReadFile(filepath.Join(testprogram.Root(), path))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(data)
+	}
+	folder := func(documents ...string) string {
+		dir := t.TempDir()
+		if err := os.WriteFile(filepath.Join(dir, "fleet.yaml"), []byte(strings.Join(documents, "\n---\n")), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return dir
+	}
+	recipe := regexp.MustCompile(`(?m)^capivara (plan --from \.\./base/fleet .*) > plan.md`).FindStringSubmatch(strings.ReplaceAll(read("docs/plan.md"), "\\\n  ", ""))[1]
+	class := read("internal/preview/testdata/fleet/class.yaml")
+	prod := read("internal/preview/testdata/fleet/cluster.yaml") + "    - {name: encryptionAtRest, value: {configFrom: {name: keys, key: config}}}"
+	stage := strings.Replace(prod, "name: prod", "name: stage", 1)
+	const config = "{apiVersion: runtime.cluster.x-k8s.io/v1beta2, kind: ExtensionConfig, metadata: {name: capivara}}"
+	const keys = "apiVersion: v1\nkind: Secret\nmetadata: {name: keys}\nstringData: {config: SEKRIT}"
+	base, withNewKeys := folder(class, prod, stage, config, keys), folder(class, prod, stage, config, strings.Replace(keys, "SEKRIT", "SEKRIT-2", 1))
+
+	for name, test := range map[string]struct {
+		branch, without string
+		want            outcome
+	}{
+		"no change":               {branch: base, want: outcome{stdout: "No changes in 2 Clusters"}},
+		"deleted Cluster":         {branch: folder(class, prod, config, keys), want: outcome{"Deleted: `Cluster default/stage`", "lists: delete", 2}},
+		"deleted ExtensionConfig": {branch: folder(class, prod, stage, keys), want: outcome{"ExtensionConfig capivara is deleted", "lists: blocked", 2}},
+		"edited keys":             {branch: withNewKeys, want: outcome{"[!CAUTION]\n> `DANGER in default/prod, default/stage", "--fail-on-danger is set", 2}},
+		"accepted danger":         {branch: withNewKeys, without: " --fail-on-danger", want: outcome{"[!CAUTION]", "Warning: DANGER", 0}},
+		"no pruning":              {branch: folder(class, prod, config, keys), without: " --prune", want: outcome{"add --prune", "Cluster default/stage", 0}},
+	} {
+		got := runLine(t, strings.NewReplacer("../base/fleet", base, "-f fleet", "-f "+test.branch).Replace(strings.Replace(recipe, test.without, "", 1)))
+		if got.status != test.want.status || !strings.Contains(got.stdout, test.want.stdout) || !strings.Contains(got.stderr, test.want.stderr) ||
+			strings.Contains(got.stdout+got.stderr, "SEKRIT") {
+			t.Errorf("%s: got %+v, want %+v", name, got, test.want)
+		}
+	}
+}
+
+func TestPruneNeedsFrom(t *testing.T) {
+	if got := runLine(t, "plan --prune -f examples/plan"); got.status != 1 || !strings.Contains(got.stderr, "--prune needs --from") {
+		t.Errorf("got %+v", got)
+	}
+}

@@ -1,0 +1,63 @@
+package plan
+
+import (
+	"encoding/json"
+	"path"
+	"slices"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+)
+
+// operation is a step of a JSON patch.
+type operation struct {
+	Op    string `json:"op"`
+	Path  string `json:"path"`
+	Value any    `json:"value,omitempty"`
+}
+
+// removalOf returns a JSON patch that removes the leftovers, which are in the order of the Cluster. It tests each
+// variable's name first, so that it can only fail, and do no harm, if the variables have moved.
+func removalOf(cluster *clusterv1.Cluster, leftovers []leftover) []operation {
+	// Without any manifest, every variable is a leftover.
+	remaining := map[string]int{}
+	for _, variable := range findLeftovers(contentOf(cluster), fieldSet{}, place{}, leftover{}) {
+		remaining[path.Dir(variable.item)]++
+	}
+	var operations []operation
+	for _, l := range slices.Backward(leftovers) {
+		pointer, list := l.pointer(), path.Dir(l.item)
+		if len(l.fields) == 0 {
+			remaining[list]--
+		}
+		// The server refuses an empty list, and an empty object in place of a pool's variables.
+		if remaining[list] == 0 && path.Base(list) == "overrides" {
+			pointer = path.Dir(list)
+		} else if remaining[list] == 0 {
+			pointer = list
+		}
+		operations = append(operations, operation{Op: "test", Path: l.item + "/name", Value: l.variable}, operation{Op: "remove", Path: pointer})
+	}
+	return operations
+}
+
+// patched applies a patch that removalOf made for this Cluster.
+func patched(cluster *clusterv1.Cluster, operations []operation) *clusterv1.Cluster {
+	if len(operations) == 0 {
+		return cluster
+	}
+	patch, err := jsonpatch.DecodePatch(mustMarshal(operations))
+	utilruntime.Must(err)
+	data, err := patch.Apply(mustMarshal(cluster))
+	utilruntime.Must(err)
+	result := &clusterv1.Cluster{}
+	utilruntime.Must(json.Unmarshal(data, result))
+	return result
+}
+
+func mustMarshal(value any) []byte {
+	data, err := json.Marshal(value)
+	utilruntime.Must(err) // The values came from JSON.
+	return data
+}
