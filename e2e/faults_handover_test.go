@@ -12,6 +12,7 @@ import (
 	addonsv1 "sigs.k8s.io/cluster-api/api/addons/v1beta2"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
+	"capivara.dev/capivara/api/v1alpha1"
 	"capivara.dev/capivara/internal/testutil/fixture"
 )
 
@@ -79,6 +80,8 @@ func (in *installation) killLeaderBetweenWrites(t *testing.T) {
 // move takes a Cluster of its own to the shared management cluster.
 func (in *installation) move(t *testing.T) {
 	p := newProbe(t, in.Management, in.APIServer)
+	p.namePack(t)
+	p.setPackVariable(t)
 	source := p.ns
 	machine := source.FirstMachine(p.cluster)
 	source.UserData(p.cluster)
@@ -102,6 +105,10 @@ func (in *installation) move(t *testing.T) {
 	if left, err := source.Kubectl("", "get", "clusters,clusterresourcesets,secrets", "-o", "name"); err != nil || left != "" {
 		t.Errorf("the old management cluster keeps %q, %v", left, err)
 	}
+
+	// The pack is copied, because the classes of other namespaces may still use it.
+	fixture.WaitPack(t, target.APIServer, probePack, v1alpha1.InUseCondition, v1alpha1.UsedReason, source.Name)
+	fixture.WaitPack(t, in.APIServer, probePack, v1alpha1.InUseCondition, v1alpha1.UsedReason, "Used by ClusterClass "+in.probe.ns.Name)
 
 	// Status does not move, so the provider reports again.
 	p.ns = source.In(target)

@@ -15,6 +15,7 @@ import (
 	auditv1 "k8s.io/apiserver/pkg/apis/audit/v1"
 	"k8s.io/utils/ptr"
 
+	"capivara.dev/capivara/api/v1alpha1"
 	"capivara.dev/capivara/internal/testutil/fixture"
 	"capivara.dev/capivara/internal/testutil/stack"
 )
@@ -25,7 +26,7 @@ const capivaraUser = "system:serviceaccount:" + stack.SystemNamespace + ":capiva
 func (in *installation) remove(t *testing.T) {
 	ns, cluster := in.probe.ns.For(t), in.probe.cluster
 
-	ns.SetVariables(cluster, fixture.Variables{"ntp": "", "kubeconfig": "", "workloadSecrets": ""})
+	ns.SetVariables(cluster, fixture.Variables{"ntp": "", "kubeconfig": "", "workloadSecrets": "", "commands": ""})
 	watchKubeconfig(t, ns, cluster).waitReason("")
 	watchDelivery(t, ns, cluster).waitReason("")
 	in.probe.wantPayloads(t, 0)
@@ -42,9 +43,16 @@ func (in *installation) remove(t *testing.T) {
 	}
 	_, err := ns.Kubectl("", "delete", "extensionconfig", stack.ExtensionName)
 	fixture.Must(t, err)
+	_, err = ns.Kubectl("", "delete", "variablepacks", "--all", "--timeout=2m")
+	fixture.Must(t, err)
+	// A pack that nothing uses does not need Capivara to be deleted.
+	unused := fixture.CreatePack(t, in.APIServer, "unused", commandsPack)
+	fixture.WaitPack(t, in.APIServer, unused.Name, v1alpha1.InUseCondition, v1alpha1.NotUsedReason, "")
 	for _, replica := range in.replicas {
 		fixture.Must(t, replica.Stop())
 	}
+	_, err = ns.Kubectl("", "delete", "crd", "variablepacks.capivara.dev", "--timeout=2m")
+	fixture.Must(t, err)
 
 	// The core manager starts, and the Cluster can be changed and deleted.
 	in.Core.Kill()

@@ -56,6 +56,9 @@ func TestFaults(t *testing.T) {
 		{"lease lost", in.loseLease},
 		{"leader killed between two writes", in.killLeaderBetweenWrites},
 		{"down for a while, then start without Cluster API's managers", in.stayDown},
+		{"packs after their CRD is installed", in.installPacks},
+		{"start with caches that cannot fill", in.startWithColdCache},
+		{"a pack deleted by force", in.deletePackByForce},
 		{"clusterctl move", in.move},
 		{"API server away", in.loseAPIServer},
 		{"removal", in.remove},
@@ -176,7 +179,7 @@ func (in *installation) stayDown(t *testing.T) {
 }
 
 func (in *installation) loseAPIServer(t *testing.T) {
-	leader, _ := in.roles(t)
+	leader, other := in.roles(t)
 	in.service.Route(leader.HookPort)
 	load := in.startLoad(t)
 
@@ -185,7 +188,9 @@ func (in *installation) loseAPIServer(t *testing.T) {
 		fixture.WaitMetric(t, replica, 0, controllersRunning)
 		fixture.Must(t, replica.Ready(t.Context()))
 	}
+	wantPackOutlivesAPIServer(t, leader, other)
 	fixture.Must(t, in.KubeAPIServer.Start(t.Context()))
+	fixture.WaitMetric(t, other, 1, packCacheSynced)
 	in.probe.wantControllersWork(t)
 	fixture.Must(t, load.Stop())
 }

@@ -135,6 +135,18 @@ func testHooksOnly(t *testing.T, s *stack.APIServer) {
 			t.Errorf("%s: want offered to be %t, got %v", v.Name, want, offered)
 		}
 	}
+
+	if slices.ContainsFunc(manifests, func(o *unstructured.Unstructured) bool { return o.GetKind() == "CustomResourceDefinition" }) {
+		t.Error("it installs the CRD of packs, which it cannot read")
+	}
+	ownSchema := edited(t, commandsPack, "name: commands,", "name: commands, schema: {type: array, items: {type: string}},")
+	if offered := discoverVariables(t, fixture.Caller(server), map[string]string{"pack": ownSchema, "variables": "none"}); !slices.Equal(offered, []string{"commands"}) {
+		t.Errorf("a pack with its own schema offers %v", offered)
+	}
+	for _, settings := range []map[string]string{{"packs": "any"}, {"pack": commandsPack}} {
+		_, err := discover(t, server, settings)
+		fixture.Must(t, wantError(err, "not connected to an API server"))
+	}
 }
 
 func testOneNamespace(t *testing.T, s *stack.APIServer) {

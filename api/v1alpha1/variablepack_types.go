@@ -18,7 +18,25 @@ const (
 	ValidReason = "Valid"
 	// InvalidReason means that the message lists what is wrong with the pack.
 	InvalidReason = "Invalid"
+	// CRDsUnreadableReason means that the pack could not be checked, because Capivara cannot read the CRDs.
+	CRDsUnreadableReason = "CRDsUnreadable"
 )
+
+// The InUse condition of a VariablePack, and its reasons.
+const (
+	// InUseCondition says which ClusterClasses and ExtensionConfigs use the pack.
+	InUseCondition = "InUse"
+
+	// UsedReason means that the message lists the users.
+	UsedReason = "Used"
+	// DeletionBlockedReason means that the pack is being deleted, and waits for the users in the message.
+	DeletionBlockedReason = "DeletionBlocked"
+	// NotUsedReason means that nothing uses the pack.
+	NotUsedReason = "NotUsed"
+)
+
+// InUseFinalizer is on a VariablePack while a ClusterClass or an ExtensionConfig uses it.
+const InUseFinalizer = "capivara.dev/in-use"
 
 // VariablePack declares variables for ClusterClasses by naming the fields that they set. The variables' schemas come
 // from the CRDs of the templates. A class uses a pack by naming it in Capivara's setting `packs`.
@@ -177,7 +195,7 @@ type Variable struct {
 
 // VariablePackStatus is what Capivara has observed of a pack.
 type VariablePackStatus struct {
-	// conditions has the condition Ready.
+	// conditions has the conditions Ready and InUse.
 	// +optional
 	// +listType=map
 	// +listMapKey=type

@@ -25,10 +25,11 @@ func newServeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Answer Cluster API's hooks and run the controllers",
-		Long: `Answer Cluster API's hooks over TLS, and run the controllers for kubeconfig metadata and Secret delivery.
+		Long: `Answer Cluster API's hooks over TLS, and run the controllers for packs, kubeconfig metadata and Secret delivery.
 
 The hooks, health and metrics need only a certificate. The controllers start when the API server and
-Cluster API's CRDs are there, and start again by themselves after an outage.`,
+Cluster API's CRDs are there, and start again by themselves after an outage. Every replica reads
+VariablePacks and CRDs into a cache, and a call that needs them fails until it has.`,
 		Example: `  # In a pod, as one of several replicas
   capivara serve --leader-elect --shutdown-delay=5s
 
@@ -69,9 +70,11 @@ func addServeFlags(fs *pflag.FlagSet, o *server.Options) {
 		"Any other address is served over HTTPS, has its callers checked by the API server, and also offers /debug/pprof."
 	fs.Lookup("insecure-diagnostics").Usage = "Serve /metrics over plain HTTP, to anyone, on any --diagnostics-address."
 
-	fs.BoolVar(&o.Controllers, "controllers", true, "Run the controllers, which apply kubeconfig metadata and deliver Secrets.")
+	fs.BoolVar(&o.Controllers, "controllers", true,
+		"Read VariablePacks and CRDs, and run the controllers, which check and protect packs, apply kubeconfig metadata and deliver Secrets.")
 	fs.StringVar(&o.Kubeconfig, "kubeconfig", "", "The management cluster's kubeconfig. Defaults to KUBECONFIG, then ~/.kube/config, then the pod's ServiceAccount.")
-	fs.StringVar(&o.Namespace, "namespace", "", "The only namespace that the controllers watch. It must hold both the Clusters and their classes. Empty means all.")
+	fs.StringVar(&o.Namespace, "namespace", "", "The only namespace that the controllers watch. It must hold both the Clusters and their classes. "+
+		"Empty means all. If it is set, the controllers for packs do not run.")
 	fs.BoolVar(&o.LeaderElect, "leader-elect", false,
 		"Run the controllers only while holding a lease in the namespace of the pod or of the kubeconfig. Every replica serves the hooks.")
 	fs.DurationVar(&o.LeaseDuration, "leader-elect-lease-duration", 15*time.Second, "How long other replicas wait before they replace a leader that does not renew its lease.")

@@ -425,7 +425,7 @@ spec:
                 format: int32
                 type: integer
               conditions:
-                description: conditions has the condition Ready.
+                description: conditions has the conditions Ready and InUse.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.

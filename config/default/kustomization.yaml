@@ -4,6 +4,7 @@ kind: Kustomization
 # that Kustomize would not rewrite.
 resources:
 - namespace.yaml
+- ../crd
 - ../rbac
 - ../certmanager
 - ../manager

@@ -21,3 +21,12 @@ patches:
     kind: Any
     metadata:
       name: any
+# Without permissions Capivara cannot read a VariablePack, so none must be accepted.
+- target:
+    kind: CustomResourceDefinition
+    name: variablepacks.capivara.dev
+  patch: |-
+    $patch: delete
+    kind: Any
+    metadata:
+      name: any

@@ -33,6 +33,28 @@ rules:
   - patch
   - watch
 - apiGroups:
+  - apiextensions.k8s.io
+  resources:
+  - customresourcedefinitions
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - capivara.dev
+  resources:
+  - variablepacks
+  verbs:
+  - list
+  - patch
+  - watch
+- apiGroups:
+  - capivara.dev
+  resources:
+  - variablepacks/status
+  verbs:
+  - patch
+- apiGroups:
   - cluster.x-k8s.io
   resources:
   - clusterclasses
@@ -59,6 +81,19 @@ rules:
   - events
   verbs:
   - create
+  - patch
+- apiGroups:
+  - runtime.cluster.x-k8s.io
+  resources:
+  - extensionconfigs
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - runtime.cluster.x-k8s.io
+  resources:
+  - extensionconfigs/status
+  verbs:
   - patch
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -15,6 +15,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	ctrl "sigs.k8s.io/controller-runtime"
 
+	"capivara.dev/capivara/api/v1alpha1"
 	"capivara.dev/capivara/internal/controllers/delivery"
 	"capivara.dev/capivara/internal/controllers/kubeconfig"
 	"capivara.dev/capivara/internal/controllers/percluster"
@@ -25,10 +26,10 @@ var conditionTypes = []string{kubeconfig.Condition, delivery.Condition}
 
 // AddToScheme adds the kinds that the controllers use.
 func AddToScheme(scheme *runtime.Scheme) error {
-	return errors.Join(corev1.AddToScheme(scheme), clusterv1.AddToScheme(scheme), addonsv1.AddToScheme(scheme))
+	return errors.Join(corev1.AddToScheme(scheme), clusterv1.AddToScheme(scheme), addonsv1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme))
 }
 
-// Setup adds the controllers and their metric to a manager that was made with CacheOptions.
+// Setup adds the controllers for Clusters, and their metric, to a manager that was made with CacheOptions.
 // It may be called again on a new manager once the earlier one has stopped.
 func Setup(ctx context.Context, mgr ctrl.Manager) error {
 	for _, setup := range []func(context.Context, ctrl.Manager) error{

@@ -10,6 +10,7 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 
 	"capivara.dev/capivara/handlers"
+	"capivara.dev/capivara/variables"
 )
 
 // calls applies the limits before each hook call, and writes metrics and a log line after it.
@@ -17,6 +18,8 @@ type calls struct {
 	draining <-chan struct{}
 	limits   *limits
 	metrics  *metrics
+	// packs is nil if there is no API server.
+	packs *variables.Packs
 }
 
 func (c *calls) handler(name string, call hookFunc) http.Handler {
@@ -32,7 +35,7 @@ func (c *calls) handler(name string, call hookFunc) http.Handler {
 		var response runtimehooksv1.ResponseObject
 		var malformed error
 		refused := c.limits.admit(ctx, w, r, answer, func(body []byte) {
-			hooks := handlers.Hooks{Reserve: answer.reserve, Observe: func(_ context.Context, o handlers.Outcome) { outcome = o }}
+			hooks := handlers.Hooks{Packs: c.packs, Reserve: answer.reserve, Observe: func(_ context.Context, o handlers.Outcome) { outcome = o }}
 			response, malformed = call(ctx, hooks, body)
 		})
 

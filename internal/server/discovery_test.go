@@ -18,7 +18,7 @@ import (
 func TestDiscoveryIsTheSameAfterEveryStart(t *testing.T) {
 	metrics := newMetrics(prometheus.NewRegistry(), version.Info{}, time.Now)
 	for range 100 {
-		handler := newHookHandler(t.Context(), metrics)
+		handler := newHookHandler(t.Context(), metrics, nil)
 		recorder := httptest.NewRecorder()
 		handler.ServeHTTP(recorder, httptest.NewRequest(http.MethodPost, "/hooks.runtime.cluster.x-k8s.io/v1alpha1/discovery", strings.NewReader("{}")))
 		var response runtimehooksv1.DiscoveryResponse

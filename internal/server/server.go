@@ -2,7 +2,7 @@
 //
 // Cluster API cannot reconcile a Cluster, or even start, while a registered extension is down. So the hooks, health and
 // metrics need only a certificate. The controllers run beside them under a supervisor, and when the controllers stop,
-// the rest keeps serving.
+// the rest keeps serving. Packs come from a cache that fills in the background, and only the calls that need it depend on it.
 package server
 
 import (
@@ -22,6 +22,7 @@ import (
 	ctrlmetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	"capivara.dev/capivara/internal/version"
+	"capivara.dev/capivara/variables"
 )
 
 var errNoKubeconfig = errors.New("no API server is configured: run in a pod, or set --kubeconfig or KUBECONFIG")
@@ -64,11 +65,13 @@ func Run(ctx context.Context, o Options) error {
 		return err
 	}
 	var controllers *supervisor
+	var packs *variables.Packs
 	if o.Controllers {
 		controllers, err = newSupervisor(o, ctrlmetrics.Registry)
 		if err != nil {
 			return err
 		}
+		packs = controllers.packs
 	}
 
 	group, ctx := errgroup.WithContext(ctx)
@@ -86,7 +89,7 @@ func Run(ctx context.Context, o Options) error {
 	}
 	// Both ports are opened before either is served, so a replica that is ready accepts hook calls.
 	hookAddress := net.JoinHostPort(o.WebhookHost, strconv.Itoa(int(o.WebhookPort)))
-	hooks, err := listen("--webhook-port", hookAddress, hookTLS, newHookHandler(ctx, metrics))
+	hooks, err := listen("--webhook-port", hookAddress, hookTLS, newHookHandler(ctx, metrics, packs))
 	if err != nil {
 		return err
 	}
@@ -99,6 +102,8 @@ func Run(ctx context.Context, o Options) error {
 	group.Go(func() error { return health.Start(serving) })
 	group.Go(func() error { return certificate.Start(serving) })
 	if controllers != nil {
+		// Nothing waits for the cache to stop, because it may be waiting for an API server that does not answer.
+		go controllers.packCache.Run(serving)
 		group.Go(func() error { controllers.run(ctx); return nil })
 	}
 

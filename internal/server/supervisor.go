@@ -23,6 +23,9 @@ import (
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"capivara.dev/capivara/internal/controllers"
+	"capivara.dev/capivara/internal/controllers/variablepack"
+	"capivara.dev/capivara/internal/packcache"
+	"capivara.dev/capivara/variables"
 )
 
 const (
@@ -41,6 +44,9 @@ type supervisor struct {
 	lease    metav1.ObjectMeta
 	identity string
 	running  prometheus.Gauge
+	// packs reads from packCache. The hooks use it too, so both outlive every manager.
+	packCache *packcache.Cache
+	packs     *variables.Packs
 }
 
 func newSupervisor(o Options, registry prometheus.Registerer) (*supervisor, error) {
@@ -56,7 +62,14 @@ func newSupervisor(o Options, registry prometheus.Registerer) (*supervisor, erro
 	if err != nil {
 		return nil, err
 	}
+	packCache, err := packcache.New(apiServer)
+	if err != nil {
+		return nil, err
+	}
+	registry.MustRegister(packCache)
 	s := &supervisor{
+		packCache: packCache,
+		packs:     variables.NewPacks(packCache),
 		options:   o,
 		apiServer: apiServer,
 		lease:     metav1.ObjectMeta{Namespace: namespace, Name: "capivara"},
@@ -126,6 +139,12 @@ func (s *supervisor) runManager(ctx context.Context) error {
 	}
 	if err := controllers.Setup(ctx, mgr); err != nil {
 		return err
+	}
+	// An installation that sees the classes of only one namespace cannot tell whether a pack is in use.
+	if s.options.Namespace == "" {
+		if err := variablepack.Setup(mgr, s.packCache, s.packs); err != nil {
+			return err
+		}
 	}
 	// Like the controllers, this runs only in the leader.
 	err = mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {

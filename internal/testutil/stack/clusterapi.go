@@ -97,11 +97,11 @@ func (s *APIServer) installCRDs(ctx context.Context, p provider, conversion *api
 		crd.Spec.Conversion = conversion
 		crds[i] = crd
 	}
-	return s.createCRDs(ctx, crds...)
+	return s.InstallCRDs(ctx, crds...)
 }
 
-// createCRDs creates those that are missing, and waits until all are served.
-func (s *APIServer) createCRDs(ctx context.Context, crds ...*apiextensionsv1.CustomResourceDefinition) error {
+// InstallCRDs creates those that are missing, and waits until all are served.
+func (s *APIServer) InstallCRDs(ctx context.Context, crds ...*apiextensionsv1.CustomResourceDefinition) error {
 	for _, crd := range crds {
 		if err := s.createIfMissing(ctx, crd); err != nil {
 			return fmt.Errorf("creating CRD %s: %w", crd.Name, err)

@@ -98,6 +98,9 @@ func (m *Management) startGarbageCollector() (err error) {
 }
 
 func (m *Management) startCapivara(ctx context.Context) (err error) {
+	if err := m.InstallPackCRD(ctx); err != nil {
+		return err
+	}
 	if m.Capivara, err = m.NewCapivara(ctx); err != nil {
 		return err
 	}

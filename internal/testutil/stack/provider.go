@@ -46,7 +46,7 @@ func (s *APIServer) InstallSchemaless(ctx context.Context, kinds ...schema.Group
 	for i, kind := range kinds {
 		crds[i] = standIn(kind)
 	}
-	return s.createCRDs(ctx, crds...)
+	return s.InstallCRDs(ctx, crds...)
 }
 
 func standIn(kind schema.GroupVersionKind) *apiextensionsv1.CustomResourceDefinition {

@@ -1,0 +1,188 @@
+package variablepack
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/klog/v2"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	runtimev1 "sigs.k8s.io/cluster-api/api/runtime/v1beta2"
+	"sigs.k8s.io/cluster-api/util"
+	"sigs.k8s.io/cluster-api/util/annotations"
+	"sigs.k8s.io/cluster-api/util/conditions"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"capivara.dev/capivara/handlers"
+	"capivara.dev/capivara/variables"
+)
+
+// +kubebuilder:rbac:groups=runtime.cluster.x-k8s.io,resources=extensionconfigs/status,verbs=patch
+
+// DiscoveryCondition is on an ExtensionConfig while the variables of some of its classes are out of date.
+const DiscoveryCondition = "VariablesOutdated"
+
+// discoveryReconciler makes Cluster API call DiscoverVariables again for the classes whose packs now give another answer.
+//
+// Cluster API keeps each answer for 10 minutes, under the resource version of the ExtensionConfig. Any write to that
+// object changes the version and reconciles its classes. The write is to a condition, because no GitOps tool reverts a
+// status, and because the right to write a status cannot redirect an extension.
+//
+// One write is not always enough. Cluster API may reconcile a class before it has registered the new version, or call a
+// replica whose cache is behind. So the write is repeated until each class's status shows the answer.
+type discoveryReconciler struct {
+	inputs
+	// states is keyed by the UID of the ExtensionConfig.
+	states map[types.UID]*discoveryState
+}
+
+// discoveryState is what the controller remembers of one ExtensionConfig.
+type discoveryState struct {
+	backoff backoff
+	// upToDate saves deriving the schemas again for the patches that were up to date at the last look.
+	upToDate map[observedPatch]bool
+}
+
+// patchInputs identifies all that the answer for one patch of a class depends on.
+type patchInputs struct {
+	class                             types.UID
+	patch                             string
+	classGeneration, configGeneration int64
+	cacheRevision                     int
+}
+
+// observedPatch adds the version of the class's status.
+type observedPatch struct {
+	patchInputs
+	resourceVersion string
+}
+
+func (r *discoveryReconciler) Reconcile(ctx context.Context, _ ctrl.Request) (ctrl.Result, error) {
+	configs, _ := r.configs.Objects(ctx)
+	classes, err := r.listClasses(ctx)
+	if err != nil {
+		return ctrl.Result{}, err
+	}
+	var result ctrl.Result
+	states := map[types.UID]*discoveryState{}
+	for _, config := range configs {
+		state := r.states[config.UID]
+		if state == nil {
+			state = &discoveryState{}
+		}
+		states[config.UID] = state
+		wait, err := r.reconcileConfig(ctx, config, classes, state)
+		if err != nil {
+			// Returning the error would put off the other ExtensionConfigs too.
+			ctrl.LoggerFrom(ctx).Error(err, "Cannot make Cluster API discover variables again", "ExtensionConfig", config.Name)
+			wait = unreadableRetry
+		}
+		result = util.LowestNonZeroResult(result, ctrl.Result{RequeueAfter: wait})
+	}
+	r.states = states
+	return result, nil
+}
+
+// reconcileConfig returns how long to wait until the next look, or 0 to wait for an event.
+func (r *discoveryReconciler) reconcileConfig(ctx context.Context, config *runtimev1.ExtensionConfig, classes []clusterv1.ClusterClass, state *discoveryState) (time.Duration, error) {
+	revision, upToDate, outdated := r.cache.Revision(), map[observedPatch]bool{}, map[patchInputs]string{}
+	var wait time.Duration
+	for i := range classes {
+		class := &classes[i]
+		for _, patch := range patchesWithPacks(class, config) {
+			observed := observedPatch{patchInputs{class.UID, patch.Name, class.Generation, config.Generation, revision}, class.ResourceVersion}
+			if state.upToDate[observed] {
+				upToDate[observed] = true
+				continue
+			}
+			settings, err := r.packs.ForDiscovery(ctx, settingsOf(patch, config))
+			switch {
+			case err != nil && !isRefusal(err):
+				// Calling again would not help while packs or CRDs cannot be read.
+				wait = unreadableRetry
+			case showsAnswer(class, patch, settings, err):
+				upToDate[observed] = true
+			default:
+				outdated[observed.patchInputs] = klog.KObj(class).String()
+			}
+		}
+	}
+	state.upToDate = upToDate
+
+	now := time.Now()
+	due := state.backoff.due(slices.Collect(maps.Keys(outdated)), now)
+	switch {
+	case len(outdated) == 0 && conditions.Has(config, DiscoveryCondition):
+		return wait, r.applyConditions(ctx, config)
+	case len(outdated) == 0:
+		return wait, nil
+	case !due:
+		return state.backoff.next.Sub(now), nil
+	}
+	names := listNames(slices.Collect(maps.Values(outdated)))
+	ctrl.LoggerFrom(ctx).Info("Making Cluster API discover variables again", "ExtensionConfig", config.Name, "ClusterClasses", names)
+	since := metav1.NewTime(now)
+	if last := conditions.Get(config, DiscoveryCondition); last != nil {
+		since = last.LastTransitionTime
+	}
+	return state.backoff.next.Sub(now), r.applyConditions(ctx, config, metav1.Condition{
+		Type: DiscoveryCondition, Status: metav1.ConditionTrue, Reason: "DiscoveryRequested",
+		ObservedGeneration: config.Generation, LastTransitionTime: since,
+		// The time makes each write a change.
+		Message: fmt.Sprintf("At %s Capivara asked Cluster API to discover the variables of ClusterClass %s again, because packs or CRDs have changed",
+			now.UTC().Format(time.RFC3339), names),
+	})
+}
+
+// patchesWithPacks returns the patches of a class that discover variables of packs through config. It returns none for a
+// class that Cluster API ignores, or that it is about to reconcile anyway.
+func patchesWithPacks(class *clusterv1.ClusterClass, config *runtimev1.ExtensionConfig) []clusterv1.ClusterClassPatch {
+	ready := conditions.Get(class, clusterv1.ClusterClassVariablesReadyCondition)
+	if ready == nil || ready.ObservedGeneration != class.Generation || annotations.HasPaused(class) || !class.DeletionTimestamp.IsZero() {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(class.Spec.Patches), func(patch clusterv1.ClusterClassPatch) bool {
+		return patch.External == nil || patch.External.DiscoverVariablesExtension != handlers.DiscoverVariablesName+"."+config.Name ||
+			!variables.UsesPacks(settingsOf(patch, config)) && len(variables.DiscoveredPacks(class, patch.Name)) == 0
+	})
+}
+
+// isRefusal reports whether a pack or a setting is at fault.
+func isRefusal(err error) bool {
+	_, inPack := errors.AsType[*variables.PackError](err)
+	_, inSettings := errors.AsType[*variables.Error](err)
+	return inPack || inSettings
+}
+
+// showsAnswer reports whether a class's status shows what DiscoverVariables would answer now: the settings' variables, or the refusal.
+func showsAnswer(class *clusterv1.ClusterClass, patch clusterv1.ClusterClassPatch, settings *variables.Settings, refusal error) bool {
+	ready := conditions.Get(class, clusterv1.ClusterClassVariablesReadyCondition)
+	switch {
+	case refusal != nil:
+		return strings.Contains(ready.Message, refusal.Error())
+	case ready.Status == metav1.ConditionTrue:
+		return settings.IsDiscovered(class, patch.Name)
+	default:
+		// While something else fails the class, Cluster API does not store our answer.
+		return !strings.Contains(ready.Message, "DiscoverVariables for patch "+patch.Name+":")
+	}
+}
+
+// applyConditions sets the conditions that Capivara owns on an ExtensionConfig. With none, it removes them.
+func (r *discoveryReconciler) applyConditions(ctx context.Context, config *runtimev1.ExtensionConfig, owned ...metav1.Condition) error {
+	applied := &unstructured.Unstructured{}
+	applied.SetGroupVersionKind(runtimev1.GroupVersion.WithKind("ExtensionConfig"))
+	applied.SetName(config.Name)
+	if len(owned) > 0 {
+		applied.Object["status"] = runtimev1.ExtensionConfigStatus{Conditions: owned}
+	}
+	return client.IgnoreNotFound(r.client.Status().Apply(ctx, client.ApplyConfigurationFromUnstructured(applied), client.ForceOwnership))
+}

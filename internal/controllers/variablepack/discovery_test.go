@@ -1,0 +1,39 @@
+package variablepack
+
+import (
+	"errors"
+	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+)
+
+func TestWhetherAClassShowsTheAnswer(t *testing.T) {
+	const failed = "VariableDiscovery failed: failed to call DiscoverVariables for patch "
+	missing := errors.New("VariablePack new: was not found")
+	for name, test := range map[string]struct {
+		discovered, failure string
+		refusal             error
+		want                bool
+	}{
+		"it has the variables":              {discovered: "new", want: true},
+		"it has other variables":            {discovered: "old"},
+		"it has a failure that is over":     {discovered: "new", failure: failed + "ours: " + missing.Error()},
+		"another extension fails":           {discovered: "old", failure: failed + "ours-too: timeout", want: true},
+		"it has the refusal":                {discovered: "old", failure: failed + "ours: " + missing.Error(), refusal: missing, want: true},
+		"it has an earlier refusal":         {discovered: "old", failure: failed + "ours: the CRD is not installed", refusal: missing},
+		"it is ready, but would be refused": {discovered: "new", refusal: missing},
+	} {
+		class := classWith("class", clusterv1.ExternalPatchDefinition{})
+		settings := discover(t, &class, "new")
+		discover(t, &class, test.discovered)
+		ready := metav1.Condition{Type: clusterv1.ClusterClassVariablesReadyCondition, Status: metav1.ConditionTrue, Message: test.failure}
+		if test.failure != "" {
+			ready.Status = metav1.ConditionFalse
+		}
+		class.Status.Conditions = []metav1.Condition{ready}
+		if got := showsAnswer(&class, class.Spec.Patches[1], settings, test.refusal); got != test.want {
+			t.Errorf("%s: got %t", name, got)
+		}
+	}
+}

@@ -1,0 +1,99 @@
+package variablepack
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/klog/v2"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	runtimev1 "sigs.k8s.io/cluster-api/api/runtime/v1beta2"
+
+	"capivara.dev/capivara/handlers"
+	"capivara.dev/capivara/variables"
+)
+
+// users are the objects that need one pack, by name.
+type users struct {
+	configs, classes []string
+}
+
+// findUsers returns the users of each pack that has any, whether or not that pack exists.
+func findUsers(classes []clusterv1.ClusterClass, configs map[string]*runtimev1.ExtensionConfig) map[string]users {
+	found := map[string]users{}
+	for _, config := range configs {
+		for _, pack := range variables.PackNames(config.Spec.Settings) {
+			found[pack] = users{configs: append(found[pack].configs, config.Name)}
+		}
+	}
+	for i := range classes {
+		for pack := range packsOf(&classes[i], configs) {
+			found[pack] = users{found[pack].configs, append(found[pack].classes, klog.KObj(&classes[i]).String())}
+		}
+	}
+	return found
+}
+
+// packsOf returns the packs that a class's settings name, and those whose variables its status still holds.
+func packsOf(class *clusterv1.ClusterClass, configs map[string]*runtimev1.ExtensionConfig) sets.Set[string] {
+	packs := sets.New[string]()
+	for _, patch := range class.Spec.Patches {
+		if patch.External == nil {
+			continue
+		}
+		for handler, extension := range map[string]string{
+			handlers.DiscoverVariablesName: patch.External.DiscoverVariablesExtension,
+			handlers.GeneratePatchesName:   patch.External.GeneratePatchesExtension,
+		} {
+			if config, ours := strings.CutPrefix(extension, handler+"."); ours {
+				packs.Insert(variables.PackNames(settingsOf(patch, configs[config]))...)
+			}
+		}
+	}
+	// The status can name a patch that the spec no longer has.
+	patches := sets.New[string]()
+	for _, variable := range class.Status.Variables {
+		for i := range variable.Definitions {
+			patches.Insert(variable.Definitions[i].From)
+		}
+	}
+	for patch := range patches.Delete(clusterv1.VariableDefinitionFromInline) {
+		packs.Insert(variables.DiscoveredPacks(class, patch)...)
+	}
+	return packs
+}
+
+// settingsOf returns the settings that Cluster API sends for an external patch. config is nil if it does not exist.
+func settingsOf(patch clusterv1.ClusterClassPatch, config *runtimev1.ExtensionConfig) map[string]string {
+	settings := map[string]string{}
+	if config != nil {
+		maps.Copy(settings, config.Spec.Settings)
+	}
+	maps.Copy(settings, patch.External.Settings)
+	return settings
+}
+
+func (u users) exist() bool { return len(u.configs)+len(u.classes) > 0 }
+
+func (u users) String() string {
+	var kinds []string
+	if len(u.configs) > 0 {
+		kinds = append(kinds, "ExtensionConfig "+listNames(u.configs))
+	}
+	if len(u.classes) > 0 {
+		kinds = append(kinds, "ClusterClass "+listNames(u.classes))
+	}
+	return strings.Join(kinds, ", and by ")
+}
+
+// listNames gives the same text for the same names, and keeps it short enough for a condition.
+func listNames(names []string) string {
+	const most = 10
+	sorted := slices.Compact(slices.Sorted(slices.Values(names)))
+	if len(sorted) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(sorted[:most], ", "), len(sorted)-most)
+	}
+	return strings.Join(sorted, ", ")
+}
