@@ -142,8 +142,7 @@ func (p *inlinePatch) apply(doc *document.Document, in engine.Input) error {
 		}
 		item.Variables = append(item.Variables, runtimehooksv1.Variable{Name: name, Value: apiextensionsv1.JSON{Raw: raw}})
 	}
-	response, err := inline.NewGenerator(&p.ClusterClassPatch).Generate(context.Background(), nil,
-		&runtimehooksv1.GeneratePatchesRequest{Items: []runtimehooksv1.GeneratePatchesRequestItem{item}})
+	response, err := p.generate(item)
 	if err != nil {
 		return withoutRenderedText(err)
 	}
@@ -169,6 +168,18 @@ func (p *inlinePatch) apply(doc *document.Document, in engine.Input) error {
 	}
 	doc.SetSpec(patched.Spec)
 	return nil
+}
+
+// generate turns a panic of Cluster API's engine into an error, so that the message names the patch that caused it.
+func (p *inlinePatch) generate(item runtimehooksv1.GeneratePatchesRequestItem) (response *runtimehooksv1.GeneratePatchesResponse, err error) {
+	defer func() {
+		// The panic's own text is left out, since it might quote a value.
+		if recover() != nil {
+			err = errors.New("it makes Cluster API's patch engine panic; check its templates, and the brackets in valueFrom.variable")
+		}
+	}()
+	return inline.NewGenerator(&p.ClusterClassPatch).Generate(context.Background(), nil,
+		&runtimehooksv1.GeneratePatchesRequest{Items: []runtimehooksv1.GeneratePatchesRequestItem{item}})
 }
 
 // withoutRenderedText cuts a template's result out of Cluster API's error, since it may hold a password.

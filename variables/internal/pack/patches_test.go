@@ -131,10 +131,12 @@ func TestMistakesInPatches(t *testing.T) {
 
 func TestPatchThatFailsNamesItselfAndQuotesNoValue(t *testing.T) {
 	for operation, message := range map[string]string{
-		addTemplate("[{{ .text }}"):                                "its result is not valid YAML",
-		addTemplate("{{ .text.a.b }}"):                             "can't evaluate field a",
-		"{op: replace, path: /spec/template/spec/a/b, value: 1}":   "doc is missing path",
-		"{op: add, path: /spec/a, valueFrom: {variable: 'disks'}}": `variable "disks" does not exist`,
+		addTemplate("[{{ .text }}"):                                  "its result is not valid YAML",
+		addTemplate("{{ .text.a.b }}"):                               "can't evaluate field a",
+		addTemplate("{{ div (len .text) 0 }}"):                       "integer divide by zero",
+		"{op: add, path: /spec/a, valueFrom: {variable: 'text]0['}}": "makes Cluster API's patch engine panic",
+		"{op: replace, path: /spec/template/spec/a/b, value: 1}":     "doc is missing path",
+		"{op: add, path: /spec/a, valueFrom: {variable: 'disks'}}":   `variable "disks" does not exist`,
 	} {
 		c := withSpec(patchVariables+patchOf(everyMachine, "true", operation), nil)
 		c.Values = hook.Values{"text": "hunter2"}
