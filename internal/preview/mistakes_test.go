@@ -48,11 +48,15 @@ func TestErrorsNameTheMistakeAndItsPlace(t *testing.T) {
 		"mistakes of every stage": {
 			fixture(t, "cluster").with("name: prod", "name: stage\n  name: stage", "shop", "gone").and("kind: Secret\na: b: c").and(plain.with("name: ntp", "name: npt")),
 			[]string{
-				"Cluster stage: metadata.name: duplicate key, first set on line 4",
 				"not valid YAML: mapping values are not allowed in this context",
+				"Cluster stage: metadata.name: duplicate key, first set on line 4",
 				"Cluster default/stage: spec.topology: the ClusterClass default/gone is missing",
 				cluster + "spec.topology.variables[npt]: variable is not defined by ClusterClass shop; the nearest name is ntp",
 			},
+		},
+		"duplicate key in a template": {
+			plain.with("region: north", "region: north, region: south"),
+			[]string{"DemoClusterTemplate shop: spec.template.spec.region: duplicate key, first set on line 56"},
 		},
 		"old API version": {
 			plain.with("v1beta2\nkind: Cluster\n", "v1alpha4\nkind: Cluster\n"),

@@ -9,6 +9,8 @@ package preview
 import (
 	"errors"
 	"io"
+	"runtime"
+	"runtime/debug"
 	"strings"
 
 	"capivara.dev/capivara/internal/preview/fleet"
@@ -35,7 +37,16 @@ type loadedFiles struct {
 	err error
 }
 
+// readingMemoryBytes is the soft limit on memory while files are read.
+const readingMemoryBytes = 850 << 20
+
 func (in Input) load(paths []string) loadedFiles {
+	// Parsing needs far more memory than its result, and the collector would let the heap grow to a multiple of that.
+	limit := debug.SetMemoryLimit(-1)
+	debug.SetMemoryLimit(min(limit, readingMemoryBytes))
+	defer debug.SetMemoryLimit(limit)
+	defer runtime.GC()
+
 	objects, readErr := manifest.Read(paths, in.Stdin)
 	f, loadErr := fleet.Load(objects, in.Namespace)
 	return loadedFiles{Fleet: f, err: errors.Join(readErr, loadErr)}

@@ -40,6 +40,8 @@ func TestRenderGivesTheSameBytesWhateverSurroundsTheObjects(t *testing.T) {
 		"other order":   fixture(t, "cluster").and(fixture(t, "class")),
 		"kubectl get":   plain.with("\nmetadata:\n", "\nstatus: {fromANewerRelease: true}\nmetadata:"+fromServer),
 		"other objects": plain.and("{apiVersion: postgresql.cnpg.io/v1, kind: Cluster, metadata: {name: prod}}").and("{apiVersion: v1, kind: Secret, data: {a: '${B}'}}"),
+		"duplicate keys in what is ignored": plain.and("{apiVersion: v1, kind: ConfigMap, data: {a: b, a: c}}").and("replicas: 1\nreplicas: 2").
+			and("{apiVersion: v1, kind: List, items: [{apiVersion: a.io/v1, kind: ATemplate, metadata: {name: a, name: b}}]}"),
 		"unused templates": plain.and("{apiVersion: a.io/v1, kind: ATemplate, metadata: {name: '${A}'}}").
 			and("{apiVersion: a.io/v1, kind: ATemplate, metadata: {name: '${A}'}}"),
 	} {

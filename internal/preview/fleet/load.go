@@ -3,6 +3,7 @@ package fleet
 import (
 	"bytes"
 	"errors"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -94,7 +95,7 @@ func addEntry[T client.Object](entries map[types.NamespacedName]*Entry[T], objec
 		entry.Value, _ = typed.(T)
 	}
 	entries[key] = entry
-	return errors.Join(errs...)
+	return errors.Join(slices.Concat(object.DuplicateKeys, errs)...)
 }
 
 func (f *Fleet) addTemplate(object manifest.Object, namespace string) {
@@ -108,7 +109,8 @@ func (f *Fleet) addTemplate(object manifest.Object, namespace string) {
 		first.Problems = append(first.Problems, duplicate(object, first.Object))
 		return
 	}
-	_, template.Problems = decode(object)
+	_, problems := decode(object)
+	template.Problems = slices.Concat(object.DuplicateKeys, problems)
 	f.Templates[key] = template
 }
 

@@ -16,7 +16,7 @@ const nodeBytes = 16
 
 // inspection walks a document's nodes before anything expands them.
 type inspection struct {
-	*parser
+	*collector
 	// path leads from the document's root to the current node.
 	path   []step
 	failed bool
@@ -27,9 +27,10 @@ type step struct {
 	index  int
 }
 
-// inspect reports duplicate keys and exceeded limits. It returns whether the document is safe to convert.
-func (p *parser) inspect(root *yamlv3.Node) bool {
-	in := inspection{parser: p}
+// inspect notes the items' lines and the duplicate keys, and reports exceeded limits. It returns whether the document is
+// safe to convert.
+func (c *collector) inspect(root *yamlv3.Node) bool {
+	in := inspection{collector: c}
 	in.walk(root, false)
 	return !in.failed
 }
@@ -37,6 +38,7 @@ func (p *parser) inspect(root *yamlv3.Node) bool {
 func (in *inspection) walk(node *yamlv3.Node, aliased bool) {
 	if aliased {
 		in.aliasedBytes += nodeBytes + len(node.Value)
+		in.aliasedValues++
 	}
 	switch {
 	case in.failed:
@@ -47,8 +49,11 @@ func (in *inspection) walk(node *yamlv3.Node, aliased bool) {
 	case node.Kind == yamlv3.AliasNode:
 		in.walk(node.Alias, true)
 	default:
-		if node.Kind == yamlv3.MappingNode && !aliased {
+		if node.Kind == yamlv3.MappingNode {
 			in.checkKeys(node)
+			if !slices.ContainsFunc(in.path, step.leavesList) {
+				in.lines[pathOf(in.path)] = node.Line
+			}
 		}
 		for i, item := range node.Content {
 			in.path = append(in.path, step{node, i})
@@ -65,7 +70,7 @@ func (in *inspection) refuse(node *yamlv3.Node, err error) {
 
 func (in *inspection) checkKeys(mapping *yamlv3.Node) {
 	seen := make(map[string]*yamlv3.Node, len(mapping.Content)/2)
-	for i := 0; i < len(mapping.Content) && !in.reachedLimit(); i += 2 {
+	for i := 0; i < len(mapping.Content); i += 2 {
 		key := mapping.Content[i]
 		name := key
 		if key.Kind == yamlv3.AliasNode {
@@ -75,28 +80,26 @@ func (in *inspection) checkKeys(mapping *yamlv3.Node) {
 			in.refuse(key, errors.New("a key must be text; if this is a {{ template }}, render or quote it"))
 			return
 		}
-		if first, ok := seen[name.Value]; ok && name.Tag != "!!merge" {
-			in.report(key.Line, fmt.Errorf("%s: duplicate key, first set on line %d", in.describeKey(step{mapping, i}), in.source(first.Line).Line))
+		if first, ok := seen[name.Value]; ok && name.Tag != "!!merge" && len(in.duplicates) < maxDuplicateKeys {
+			message := fmt.Sprint("duplicate key, first set on line ", in.source(first.Line).Line)
+			in.duplicates = append(in.duplicates, duplicateKey{pathOf(append(slices.Clip(in.path), step{mapping, i})), key.Line, message})
 		}
 		seen[name.Value] = key
 	}
 }
 
-// describeKey names the object and the field of a key.
-func (in *inspection) describeKey(key step) string {
-	var object string
-	var field strings.Builder
-	for _, at := range append(slices.Clip(in.path), key) {
-		kind, name := member(at.parent, "kind"), member(member(at.parent, "metadata"), "name")
-		if object == "" && kind != nil && name != nil {
-			object = kind.Value + " " + name.Value + ": "
-			field.Reset()
-		}
+func (s step) key() string { return s.parent.Content[s.index&^1].Value }
+
+func (s step) leavesList() bool { return s.parent.Kind == yamlv3.MappingNode && s.key() != "items" }
+
+func pathOf(steps []step) string {
+	var path strings.Builder
+	for _, at := range steps {
 		if at.parent.Kind == yamlv3.SequenceNode {
-			fmt.Fprintf(&field, "[%d]", at.index)
+			fmt.Fprintf(&path, "[%d]", at.index)
 		} else {
-			field.WriteString("." + at.parent.Content[at.index&^1].Value)
+			path.WriteString("." + at.key())
 		}
 	}
-	return object + strings.TrimPrefix(field.String(), ".")
+	return strings.TrimPrefix(path.String(), ".")
 }

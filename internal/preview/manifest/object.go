@@ -29,6 +29,9 @@ func (s Source) String() string {
 type Object struct {
 	*unstructured.Unstructured
 	Source Source
+	// DuplicateKeys has an error for each repeated key. As in kubectl, the last value counts. It is up to the caller to
+	// report them, since they do no harm in an object that it ignores.
+	DuplicateKeys []error
 }
 
 // FromFile reports whether the user can fix the object by editing a file.

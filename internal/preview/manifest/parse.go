@@ -9,10 +9,8 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 
 	yamlv3 "go.yaml.in/yaml/v3"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	kjson "sigs.k8s.io/json"
 	"sigs.k8s.io/yaml"
 )
@@ -25,38 +23,40 @@ var errTooDeep = fmt.Errorf("nested deeper than the limit of %d levels", maxDept
 // parser reads one file. Its methods count lines from the start of the current document.
 type parser struct {
 	file    string
-	objects []Object
+	objects []*Object
 	errs    []error
 	// document is the text that is being read, and firstLine is its place in the file.
 	document  []byte
 	firstLine int
-	// aliasedBytes is how much the file's aliases have expanded to.
-	aliasedBytes int
+	// aliasedBytes and aliasedValues are how much the file's aliases have expanded to.
+	aliasedBytes, aliasedValues int
 }
 
-func parse(file string, data []byte) ([]Object, []error) {
-	text, line, err := toUTF8(data)
-	if err != nil {
-		return nil, []error{unparsedError{error: fmt.Errorf("%s: %w", Source{file, line}, err)}}
-	}
+func parse(file string, text []byte) *parser {
 	p := &parser{file: file}
 	for p.document, p.firstLine = range documents(text) {
 		if !p.reachedLimit() && !onlyDirectives.Match(p.document) {
 			p.readDocument()
 		}
 	}
-	return p.objects, p.errs
+	return p
 }
 
 var onlyDirectives = regexp.MustCompile(`^(\s*(%YAML|#)[^\n]*)*\s*$`)
 
-// readDocument does what kubectl does: it takes JSON as it is, and converts anything else from YAML.
+// readDocument does what kubectl does: it takes JSON as it is, and converts anything else from YAML. kubectl's
+// YAMLOrJSONDecoder does not say which of the two it read, so it leaves no way to check the limits of YAML first, or to
+// notice the duplicate keys and the trailing text that it drops.
 func (p *parser) readDocument() {
 	values, errOffset, jsonErr := splitJSON(p.document)
 	if jsonErr == nil {
 		for _, value := range values {
-			p.decode(value.data, nil, value.line)
+			p.newCollector().decode(value.data, value.line)
 		}
+		return
+	}
+	if countValues(p.document) > maxYAMLValues {
+		p.fail(1, fmt.Errorf("over the limit of %d values for one YAML document; split it, or give it as JSON", maxYAMLValues))
 		return
 	}
 	// Nodes know their lines and leave aliases unexpanded, so the limits can be checked before the conversion.
@@ -66,13 +66,15 @@ func (p *parser) readDocument() {
 		p.failSyntax(1+countLines(valid), fmt.Errorf("not valid JSON: %w", jsonErr))
 	} else if err != nil {
 		p.failYAML(err)
-	} else if root != nil && p.inspect(root) {
+	} else if c := p.newCollector(); root != nil && c.inspect(root) {
+		// Nothing uses the nodes after this line, so their memory is free for the conversion.
+		line := root.Line
 		data, err := yaml.YAMLToJSON(p.document)
 		if err != nil {
 			p.failYAML(err)
 			return
 		}
-		p.decode(data, root, root.Line)
+		c.decode(data, line)
 	}
 }
 
@@ -119,28 +121,25 @@ func parseNodes(text []byte) (*yamlv3.Node, error) {
 	return document.Content[0], nil
 }
 
-// decode adds the objects in a JSON value. If the value was converted from YAML, node is what it was converted from.
-func (p *parser) decode(data []byte, node *yamlv3.Node, line int) {
+// decode adds the objects in a JSON value.
+func (c *collector) decode(data []byte, line int) {
 	var value any
 	duplicates, err := kjson.UnmarshalStrict(data, &value, kjson.DisallowDuplicateFields)
 	if err != nil {
-		p.fail(line, fmt.Errorf("not valid JSON: %w", err))
+		c.fail(line, fmt.Errorf("not valid JSON: %w", err))
 		return
 	}
 	if isDeeperThan(value, maxDepth) {
-		p.fail(line, errTooDeep)
+		c.fail(line, errTooDeep)
 		return
 	}
-	for _, duplicate := range duplicates {
-		if field, ok := errors.AsType[kjson.FieldError](duplicate); ok {
-			duplicate = fmt.Errorf("%s: duplicate key", field.FieldPath())
+	for _, err := range duplicates {
+		if field, ok := errors.AsType[kjson.FieldError](err); ok {
+			c.duplicates = append(c.duplicates, duplicateKey{field.FieldPath(), line, "duplicate key"})
 		}
-		if object, ok := value.(map[string]any); ok {
-			duplicate = Object{Unstructured: &unstructured.Unstructured{Object: object}}.Errorf("%w", duplicate)
-		}
-		p.report(line, duplicate)
 	}
-	p.collect(value, node, line)
+	c.collect(value, "", line)
+	c.assignDuplicates()
 }
 
 func isDeeperThan(value any, levels int) bool {
@@ -169,60 +168,4 @@ func (p *parser) source(line int) Source { return Source{p.file, p.firstLine + l
 
 func (p *parser) reachedLimit() bool {
 	return len(p.errs) > maxErrorsPerFile || p.aliasedBytes > maxAliasedBytes
-}
-
-// collect adds the objects in a value. The node, if there is one, has the lines of a List's items.
-func (p *parser) collect(value any, node *yamlv3.Node, line int) {
-	if node != nil {
-		line = node.Line
-	}
-	switch value := value.(type) {
-	case nil:
-	case []any:
-		for i, item := range value {
-			// A list of anything else is some other tool's file, such as a JSON patch.
-			if _, ok := item.(map[string]any); ok {
-				p.collect(item, itemAt(node, i), line)
-			}
-		}
-	case map[string]any:
-		object := Object{&unstructured.Unstructured{Object: value}, p.source(line)}
-		if items, ok := value["items"].([]any); ok && strings.HasSuffix(object.GetKind(), "List") {
-			inheritType(items, object)
-			p.collect(items, member(node, "items"), line)
-		} else if object.GetKind() != "" || object.GetAPIVersion() != "" {
-			p.objects = append(p.objects, object)
-		}
-	default:
-		p.fail(line, errors.New("found plain text where an object with apiVersion and kind must be"))
-	}
-}
-
-// inheritType completes the items of a typed list, such as a ClusterList, which may leave their type out.
-func inheritType(items []any, list Object) {
-	kind := strings.TrimSuffix(list.GetKind(), "List")
-	for _, item := range items {
-		if item, ok := item.(map[string]any); ok && kind != "" && item["kind"] == nil && item["apiVersion"] == nil {
-			item["kind"], item["apiVersion"] = kind, list.GetAPIVersion()
-		}
-	}
-}
-
-func itemAt(sequence *yamlv3.Node, i int) *yamlv3.Node {
-	if sequence == nil || sequence.Kind != yamlv3.SequenceNode || i >= len(sequence.Content) {
-		return nil
-	}
-	return sequence.Content[i]
-}
-
-func member(mapping *yamlv3.Node, key string) *yamlv3.Node {
-	if mapping == nil || mapping.Kind != yamlv3.MappingNode {
-		return nil
-	}
-	for i := 0; i+1 < len(mapping.Content); i += 2 {
-		if mapping.Content[i].Value == key {
-			return mapping.Content[i+1]
-		}
-	}
-	return nil
 }

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -11,13 +12,19 @@ import (
 	"strings"
 )
 
-// The limits are far above a large fleet's files: 1,000 Clusters take about 10 MiB with status and managed fields.
+// The limits are above a large fleet's files: with status and managed fields, 1,000 Clusters take about 10 MiB and
+// have about 500,000 values.
 const (
 	maxFileBytes  = 64 << 20
 	maxTotalBytes = 256 << 20
 	maxDepth      = 100
+	// Memory depends on the number of values, not on their size. YAML's parsers keep several trees of a whole document.
+	maxYAMLValues  = 1_000_000
+	maxTotalValues = 4_000_000
 	// maxAliasedBytes bounds what the YAML aliases of one file may expand to.
 	maxAliasedBytes = 16 << 20
+	// maxDuplicateKeys is for one document. The JSON library reports no more than this, so one more could go unnoticed.
+	maxDuplicateKeys = 100
 )
 
 // Stdin is the path that stands for standard input.
@@ -43,6 +50,7 @@ type reader struct {
 	seen    map[string]bool
 	files   int
 	bytes   int
+	values  int
 }
 
 // firstVisit makes sure that a file which is named twice is read once, and ends loops of symbolic links.
@@ -109,7 +117,7 @@ func (r *reader) readFile(path string) {
 }
 
 func (r *reader) readStream(name string, in io.Reader) {
-	if r.bytes > maxTotalBytes {
+	if r.bytes > maxTotalBytes || r.values > maxTotalValues {
 		return
 	}
 	data, err := io.ReadAll(io.LimitReader(in, maxFileBytes+1))
@@ -122,10 +130,36 @@ func (r *reader) readStream(name string, in io.Reader) {
 	case r.bytes > maxTotalBytes:
 		r.fail(name, fmt.Errorf("the input is over the limit of %d MiB in all", maxTotalBytes>>20))
 	default:
-		objects, errs := parse(name, data)
-		r.objects = append(r.objects, objects...)
-		r.errs = append(r.errs, errs...)
+		r.readData(name, data)
 	}
+}
+
+func (r *reader) readData(name string, data []byte) {
+	text, line, err := toUTF8(data)
+	if err != nil {
+		r.fail(Source{name, line}.String(), err)
+		return
+	}
+	r.values += countValues(text)
+	if r.values <= maxTotalValues {
+		p := parse(name, text)
+		for _, object := range p.objects {
+			r.objects = append(r.objects, *object)
+		}
+		r.errs = append(r.errs, p.errs...)
+		r.values += p.aliasedValues
+	}
+	if r.values > maxTotalValues {
+		r.fail(name, fmt.Errorf("the input is over the limit of %d values in all", maxTotalValues))
+	}
+}
+
+// countValues estimates the number of fields and list items without parsing them.
+func countValues(text []byte) (count int) {
+	for _, mark := range []string{"\n", ",", "[", "{", "- "} {
+		count += bytes.Count(text, []byte(mark))
+	}
+	return count
 }
 
 func isManifestName(path string) bool {

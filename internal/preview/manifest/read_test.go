@@ -107,30 +107,32 @@ func aliasBomb() string {
 }
 
 var mistakes = map[string]struct{ text, want string }{
-	"duplicate key":         {"---\nkind: Thing\nmetadata: {name: a}\nspec:\n  list:\n  - b: 1\n    b: 2\n", ":7: Thing a: spec.list[0].b: duplicate key, first set on line 6"},
-	"duplicate key in List": {"kind: List\nitems:\n- kind: Thing\n  metadata: {name: a}\n  b: 1\n  b: 2\n", ":6: Thing a: b: duplicate key"},
-	"forgotten separator":   {plainYAML + plainYAML, ":10: Thing a: apiVersion: duplicate key"},
-	"duplicate key in JSON": {`{"kind": "Thing", "metadata": {"name": "a"}, "spec": {"b": 1, "b": 2}}`, ":1: Thing a: spec.b: duplicate key"},
-	"bad YAML":              {"kind: A\n---\nkind: B\nspec: a: b\n", ":4: not valid YAML"},
-	"tab":                   {"kind: A\nspec:\n\tb: 1\n", ":3: not valid YAML: found character that cannot start any token; indent with spaces"},
-	"Markdown fence":        {"```yaml\nkind: A\n```\n", "remove the Markdown fence"},
-	"no-break space":        {"kind:\u00a0A\nspec: 1\n", "has a no-break space"},
-	"bad JSON":              {"{\"kind\": \"A\"}\n{\"kind\": \"B\",\n\"b\" 1}", ":3: not valid JSON"},
-	"JSON cut short":        {"{\"kind\":\n\"A\"", ":2: not valid JSON"},
-	"text after a value":    {"{kind: A}\n{kind: B}\n", "not valid YAML"},
-	"placeholder in a list": {"kind: A\nspec:\n  cidrs: [${POD_CIDR}]\n", ":3: ${POD_CIDR} is not filled in"},
-	"placeholder in JSON":   {"{\"kind\": \"A\",\n\"replicas\": ${COUNT}}", ":2: ${COUNT} is not filled in"},
-	"Helm template":         {"kind: A\nname: {{ .Values.name }}\n", ":2: a key must be text"},
-	"plain text":            {"hello", ":1: found plain text"},
-	"Latin-1":               {"kind: A\nname: caf\xe9\n", ":2: the file is neither UTF-8 nor UTF-16"},
-	"UTF-16 with no mark":   {utf16(plainYAML, unicode.LittleEndian, unicode.IgnoreBOM), "UTF-16 with a byte order mark; save it as UTF-8"},
-	"deep YAML":             {"a: " + strings.Repeat("[", 200) + strings.Repeat("]", 200), "limit of 100 levels"},
-	"very deep YAML":        {"a: " + strings.Repeat("[", 20_000), "limit of 100 levels"},
-	"deep JSON":             {strings.Repeat(`{"a":`, 200) + "1" + strings.Repeat("}", 200), "limit of 100 levels"},
-	"very deep JSON":        {strings.Repeat(`{"a":`, 20_000), "limit of 100 levels"},
-	"alias of itself":       {"a: &a [*a]", "limit of 100 levels"},
-	"alias bomb":            {aliasBomb(), "aliases expand to more than the limit of 16 MiB"},
-	"endless mistakes":      {strings.Repeat("hello\n---\n", 500), "more errors follow"},
+	"forgotten separator":     {plainYAML + plainYAML, ":10: Thing a: apiVersion: duplicate key"},
+	"second kind in JSON":     {`{"kind": "List", "items": [{"kind": "A", "kind": "B"}]}`, ":1: B: kind: duplicate key"},
+	"second list of items":    {"kind: List\nitems: [{kind: A}]\nitems: []\n", ":3: items: duplicate key, first set on line 2"},
+	"too many values":         {"kind: A\n---\na: [" + strings.Repeat("1,", maxYAMLValues) + "]", ":2: over the limit of 1000000 values for one YAML document"},
+	"too many values in all":  {strings.Repeat("a\r", maxTotalValues+1), ": the input is over the limit of 4000000 values in all"},
+	"too many duplicate keys": {"[" + strings.Repeat(`{"kind": "A", "b": 1, "b": 2},`, 200) + "{}]", ":1: [0].b: duplicate key; the document has 100 or more"},
+	"bad YAML":                {"kind: A\n---\nkind: B\nspec: a: b\n", ":4: not valid YAML"},
+	"tab":                     {"kind: A\nspec:\n\tb: 1\n", ":3: not valid YAML: found character that cannot start any token; indent with spaces"},
+	"Markdown fence":          {"```yaml\nkind: A\n```\n", "remove the Markdown fence"},
+	"no-break space":          {"kind:\u00a0A\nspec: 1\n", "has a no-break space"},
+	"bad JSON":                {"{\"kind\": \"A\"}\n{\"kind\": \"B\",\n\"b\" 1}", ":3: not valid JSON"},
+	"JSON cut short":          {"{\"kind\":\n\"A\"", ":2: not valid JSON"},
+	"text after a value":      {"{kind: A}\n{kind: B}\n", "not valid YAML"},
+	"placeholder in a list":   {"kind: A\nspec:\n  cidrs: [${POD_CIDR}]\n", ":3: ${POD_CIDR} is not filled in"},
+	"placeholder in JSON":     {"{\"kind\": \"A\",\n\"replicas\": ${COUNT}}", ":2: ${COUNT} is not filled in"},
+	"Helm template":           {"kind: A\nname: {{ .Values.name }}\n", ":2: a key must be text"},
+	"plain text":              {"hello", ":1: found plain text"},
+	"Latin-1":                 {"kind: A\nname: caf\xe9\n", ":2: the file is neither UTF-8 nor UTF-16"},
+	"UTF-16 with no mark":     {utf16(plainYAML, unicode.LittleEndian, unicode.IgnoreBOM), "UTF-16 with a byte order mark; save it as UTF-8"},
+	"deep YAML":               {"a: " + strings.Repeat("[", 200) + strings.Repeat("]", 200), "limit of 100 levels"},
+	"very deep YAML":          {"a: " + strings.Repeat("[", 20_000), "limit of 100 levels"},
+	"deep JSON":               {strings.Repeat(`{"a":`, 200) + "1" + strings.Repeat("}", 200), "limit of 100 levels"},
+	"very deep JSON":          {strings.Repeat(`{"a":`, 20_000), "limit of 100 levels"},
+	"alias of itself":         {"a: &a [*a]", "limit of 100 levels"},
+	"alias bomb":              {aliasBomb(), "aliases expand to more than the limit of 16 MiB"},
+	"endless mistakes":        {strings.Repeat("hello\n---\n", 500), "more errors follow"},
 }
 
 func TestMistakesNameTheirPlaceAndCause(t *testing.T) {
@@ -141,6 +143,25 @@ func TestMistakesNameTheirPlaceAndCause(t *testing.T) {
 				t.Errorf("got %v, want %s", err, test.want)
 			}
 		})
+	}
+}
+
+func TestADuplicateKeyBelongsToItsObject(t *testing.T) {
+	const a, b = "{kind: A, metadata: {name: a}}", "kind: B\n  metadata: {name: b}\n  "
+	for text, want := range map[string]string{
+		a + "\n---\n  " + b + "spec:\n  - c: 1\n    c: 2\n":                                     ":7: B b: spec[0].c: duplicate key, first set on line 6",
+		"kind: List\nitems:\n- " + a + "\n- " + b + "c: 1\n  c: 2\n":                            ":7: B b: c: duplicate key, first set on line 6",
+		"- " + a + "\n- " + b + "items: [{kind: C, kind: D}]\n":                                 ":4: B b: items[0].kind: duplicate key, first set on line 4",
+		"- &c {d: 1, d: 2}\n- " + a + "\n- " + b + "spec: *c\n":                                 ":1: B b: spec.d: duplicate key, first set on line 1",
+		`[{"kind": "A"}, {"kind": "List", "items": [{"kind": "B", "spec": {"c": 1, "c": 2}}]}]`: ":1: B: spec.c: duplicate key",
+	} {
+		objects, err := readText(text)
+		if err != nil || len(objects) != 2 {
+			t.Fatalf("%q: got %d objects and error %v", text, len(objects), err)
+		}
+		if got := fmt.Sprint(objects[0].DuplicateKeys, objects[1].DuplicateKeys); got != "[] [standard input"+want+"]" {
+			t.Errorf("%q: got %s", text, got)
+		}
 	}
 }
 
@@ -176,16 +197,16 @@ func TestFoldersAreReadWholeAndEachFileOnce(t *testing.T) {
 }
 
 func TestAllMistakesAreReportedAtOnce(t *testing.T) {
-	writeFiles(t, map[string]string{"a.yaml": "a: b: c\n---\nkind: Good\n---\nb: 1\nb: 2", "b.json": `{"a": `, "docs/README.md": ""})
+	writeFiles(t, map[string]string{"a.yaml": "a: b: c\n---\nkind: Good\n---\nkind: A\nkind: B", "b.json": `{"a": `, "docs/README.md": ""})
 	objects, err := Read([]string{"a.yaml", "missing.yaml", "b.json", "docs"}, nil)
 	want := []string{
 		"a.yaml:1: not valid YAML: mapping values are not allowed in this context",
-		"a.yaml:6: b: duplicate key, first set on line 5",
+		"a.yaml:6: B: kind: duplicate key, first set on line 5",
 		"missing.yaml: no such file or directory",
 		"b.json:1: not valid JSON: unexpected EOF",
 		"docs: the folder holds no .yaml, .yml or .json file",
 	}
-	if diff := cmp.Diff(want, strings.Split(fmt.Sprint(err), "\n")); diff != "" || len(objects) != 1 {
+	if diff := cmp.Diff(want, strings.Split(fmt.Sprint(err), "\n")); diff != "" || len(objects) != 2 {
 		t.Errorf("got %d objects and %s", len(objects), diff)
 	}
 }
