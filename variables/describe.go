@@ -3,6 +3,7 @@ package variables
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"k8s.io/utils/ptr"
@@ -36,28 +37,52 @@ func Limits(schema clusterv1.JSONSchemaProps) []string {
 		for i, choice := range schema.Enum {
 			choices[i] = strings.Trim(string(choice.Raw), `"`)
 		}
-		limits = append(limits, "one of "+strings.Join(choices, ", "))
+		if len(choices) == 1 {
+			limits = append(limits, "only "+choices[0])
+		} else {
+			limits = append(limits, "one of "+strings.Join(choices, ", "))
+		}
 	}
-	bound("at least %d", schema.Minimum)
-	bound("at most %d", schema.Maximum)
+	lower, upper := "at least %d", "at most %d"
+	if ptr.Deref(schema.ExclusiveMinimum, false) {
+		lower = "more than %d"
+	}
+	if ptr.Deref(schema.ExclusiveMaximum, false) {
+		upper = "less than %d"
+	}
+	bound(lower, schema.Minimum)
+	bound(upper, schema.Maximum)
 	bound("%d or more items", schema.MinItems)
 	bound("at most %d items", schema.MaxItems)
+	if ptr.Deref(schema.UniqueItems, false) {
+		limits = append(limits, "no item twice")
+	}
+	bound("%d or more entries", schema.MinProperties)
 	bound("at most %d entries", schema.MaxProperties)
 	bound("%d or more characters", schema.MinLength)
 	// A field has a lower limit in a rule when the refusal needs its own message.
 	for _, rule := range schema.XValidations {
-		var length int64
-		if _, err := fmt.Sscanf(rule.Rule, "self.size() <= %d", &length); err == nil && schema.Type == "string" {
-			schema.MaxLength = &length
+		length, err := strconv.ParseInt(strings.TrimPrefix(rule.Rule, "self.size() <= "), 10, 64)
+		if err == nil && schema.Type == "string" {
+			schema.MaxLength = new(min(length, ptr.Deref(schema.MaxLength, length)))
 		}
 	}
 	bound("at most %d characters", schema.MaxLength)
 	for _, item := range []*clusterv1.JSONSchemaProps{schema.Items, schema.AdditionalProperties} {
 		if item != nil {
 			for _, limit := range Limits(*item) {
-				limits = append(limits, limit+" each")
+				limits = append(limits, forEachItem(limit))
 			}
 		}
 	}
 	return limits
+}
+
+// forEachItem turns a limit of an item into a limit of the list or map that holds the items.
+func forEachItem(limit string) string {
+	const each, inner = " each", " in each inner value"
+	if rest, nested := strings.CutSuffix(limit, each); nested || strings.HasSuffix(limit, inner) {
+		return strings.TrimSuffix(rest, inner) + inner
+	}
+	return limit + each
 }
