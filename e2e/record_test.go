@@ -110,7 +110,7 @@ func twentyVariables(machines clusterv1.ClusterClassTemplateReference) (pack str
 	return pack, values
 }
 
-// startRecorder stands in front of Capivara. It fails GeneratePatches, which spares the creation of a thousand pools.
+// startRecorder stands in front of Capivara. It fails GeneratePatches, so that Cluster API does not create a thousand pools.
 func startRecorder(t *testing.T, ns *fixture.Namespace, folder string) string {
 	target, err := url.Parse(ns.Capivara.HookURL())
 	fixture.Must(t, err)

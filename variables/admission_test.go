@@ -12,7 +12,7 @@ import (
 	"capivara.dev/capivara/variables"
 )
 
-// Cluster API judges discovered schemas as it does a class's own: structure, CEL and its cost. One fault stops the class.
+// Cluster API checks the structure, rules and cost of a discovered schema like those of a class's own. One error stops the class.
 func TestClusterAPIAcceptsTheSchemas(t *testing.T) {
 	utilfeature.SetFeatureGateDuringTest(t, feature.Gates, feature.ClusterTopology, true)
 	all := ""

@@ -115,7 +115,7 @@ func TestMessageNamesEveryProblemOnceAndIsStable(t *testing.T) {
 	}
 }
 
-func TestPoolsAtDifferentVersionsAreJudgedByTheirOwn(t *testing.T) {
+func TestEachPoolIsCheckedAgainstItsOwnVersion(t *testing.T) {
 	message := hook.Cluster{
 		Values: hook.Values{"kubelet": "{imageMaximumGCAge: 24h}"},
 		Pools:  []hook.Template{{Name: "new", Version: "v1.30.0-rc.1"}, {Name: "old", Version: "v1.29.9"}},

@@ -10,7 +10,7 @@ import (
 	"capivara.dev/capivara/variables"
 )
 
-// Certificate is a self-signed authority whose key was thrown away.
+// Certificate is a self-signed CA certificate whose key was thrown away.
 //
 //go:embed ca.crt
 var Certificate string
