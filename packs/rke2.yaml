@@ -35,7 +35,7 @@ spec:
     sets: [servers.serverConfig.etcd]
     fields: [exposeMetrics, backupConfig.scheduleCron, backupConfig.retention, backupConfig.disableAutomaticSnapshots]
 
-  # Servers and agents alike
+  # Both servers and agents
   - {name: cisProfile, sets: [servers.agentConfig.cisProfile, agents.agentConfig.cisProfile]}
   - {name: nodeLabels, sets: [servers.agentConfig.nodeLabels, agents.agentConfig.nodeLabels], append: true}
   - {name: nodeTaints, sets: [servers.agentConfig.nodeTaints, agents.agentConfig.nodeTaints], append: true}
