@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
 	"capivara.dev/capivara/internal/preview"
+	"capivara.dev/capivara/internal/preview/plan"
 	"capivara.dev/capivara/internal/preview/report"
 )
 
@@ -20,6 +22,67 @@ func leaks(out string) bool {
 		out += string(decoded)
 	}
 	return strings.Contains(out, "SEKRIT")
+}
+
+// wantMasked checks that every output format has the shown text and no credential.
+func wantMasked(t *testing.T, result *plan.Plan, shown string) {
+	t.Helper()
+	var outs [3]bytes.Buffer
+	if err := errors.Join(report.Text(&outs[0], result, false), report.Markdown(&outs[1], result), report.JSON(&outs[2], result)); err != nil {
+		t.Fatal(err)
+	}
+	for _, out := range outs {
+		if leaks(out.String()) || !strings.Contains(out.String(), shown) {
+			t.Fatalf("want %q and no credential in:\n%s", shown, &out)
+		}
+	}
+}
+
+func TestAPlanMasksCredentialsInNodeSetup(t *testing.T) {
+	plain := wholeFleet(t).with(settings, `settings: {variables: "default,nodeSetup"}`)
+	for _, form := range []string{
+		"password: SEKRIT # prod", "password = SEKRIT\r\nuser = a\r\n", "token: |\n  SEKRIT\n  SEKRIT\n", "adminPassword: SEKRIT", "clientSecret: SEKRIT",
+		`{"accessToken": "SEKRIT"}`, "PGPASSWORD=SEKRIT psql", "join --token SEKRIT", "AWS_SECRET_ACCESS_KEY=SEKRIT", "curl -x bob:SEKRIT@proxy a",
+	} {
+		t.Run(form, func(t *testing.T) {
+			t.Parallel()
+			// A file that has {{ reaches the node in base64.
+			value := fmt.Sprintf("{files: [{path: /a, content: %q}, {path: /b, content: %q}], preKubeadmCommands: [%[3]q], postKubeadmCommands: [ls, %[3]q]}",
+				form, "{{ a }}\n"+form, strings.ReplaceAll(form, "\r", ""))
+			with := plain.with(moreVariables, variable("nodeSetup", value))
+			wantMasked(t, mustPlan(t, plain, with), "rollout")
+			wantMasked(t, mustPlan(t, with, with.with("SEKRIT", "SEKRIT2")), "***")
+			wantMasked(t, mustPlan(t, with, plain), "rollout")
+
+			// The same text where it is refused, by a variable's schema, by Capivara's settings and by a webhook.
+			wantMasked(t, mustPlan(t, plain, plain.with(moreVariables, variable("size", strconv.Quote(form)))), "blocked")
+			wantMasked(t, mustPlan(t, plain, plain.and(extensionConfig(fmt.Sprintf("{settings: {values.ntp: %q}}", fmt.Sprintf("{servers: [%q]}", form))))), "blocked")
+			wantMasked(t, mustPlan(t, plain, with.with("{files:", "{misspelt: 1, files:")), "misspelt")
+			for _, refused := range []text{with.with("{files:", "{misspelt: 1, files:"), plain.with("class: pooled, name", "class: "+strconv.Quote(form)+", name")} {
+				if _, err := preview.Render(t.Context(), refused.input()); err == nil || leaks(err.Error()) {
+					t.Errorf("got %v", err)
+				}
+			}
+		})
+	}
+}
+
+func TestAPlanMasksARefusedProxyURL(t *testing.T) {
+	plain := wholeFleet(t)
+	for _, url := range []string{
+		"bob:SEKRIT@proxy", "bob:SEKRIT@proxy.example.com", "bob:SEKRIT@10.0.0.1:3128", "//bob:SEKRIT@proxy", "http:/bob:SEKRIT@proxy", "http//bob:SEKRIT@proxy",
+		"http://bob:SEKRIT SEKRIT@proxy", `http://bob:SEKRIT"SEKRIT@proxy`, "bob:/SEKRIT@proxy", " bob:SEKRIT@proxy\n", `CORP\bob:SEKRIT@proxy`, "bob@corp:SEKRIT@proxy",
+	} {
+		t.Run(url, func(t *testing.T) {
+			t.Parallel()
+			value := fmt.Sprintf("{http: %q}", url)
+			wantMasked(t, mustPlan(t, plain, plain.with(moreVariables, variable("proxy", value))), "must be a URL")
+			if _, err := preview.Render(t.Context(), plain.with(moreVariables, variable("proxy", value)).input()); err == nil || leaks(err.Error()) {
+				t.Errorf("got %v", err)
+			}
+			wantMasked(t, mustPlan(t, plain, plain.and(extensionConfig(fmt.Sprintf("{settings: {values.proxy: %q}}", value)))), "blocked")
+		})
+	}
 }
 
 func TestNoFormatOfAPlanShowsACredential(t *testing.T) {
@@ -47,16 +110,7 @@ func TestNoFormatOfAPlanShowsACredential(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			result := mustPlan(t, test.before, test.after)
-			var outs [3]bytes.Buffer
-			if err := errors.Join(report.Text(&outs[0], result, false), report.Markdown(&outs[1], result), report.JSON(&outs[2], result)); err != nil {
-				t.Fatal(err)
-			}
-			for _, out := range outs {
-				if leaks(out.String()) || !strings.Contains(out.String(), test.shown) {
-					t.Errorf("want %q and no credential in:\n%s", test.shown, &out)
-				}
-			}
+			wantMasked(t, mustPlan(t, test.before, test.after), test.shown)
 		})
 	}
 

@@ -15,6 +15,7 @@ import (
 	"capivara.dev/capivara/internal/preview/fleet"
 	"capivara.dev/capivara/internal/preview/kinds"
 	"capivara.dev/capivara/internal/preview/manifest"
+	"capivara.dev/capivara/internal/preview/mask"
 	"capivara.dev/capivara/internal/preview/topology"
 )
 
@@ -57,6 +58,9 @@ func Render(ctx context.Context, in Input) (_ *Rendering, err error) {
 	}
 	slices.Sort(all.Warnings)
 	all.Warnings = slices.Compact(all.Warnings)
+	for i, warning := range all.Warnings {
+		all.Warnings[i] = mask.Text(warning)
+	}
 	return all, nil
 }
 

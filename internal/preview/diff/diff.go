@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"capivara.dev/capivara/internal/preview/kinds"
-	"capivara.dev/capivara/internal/preview/mask"
 )
 
 // Change is one field that differs. From or To is nil where the field is absent.
@@ -94,11 +93,25 @@ func both[T any](from, to any) (a, b T, ok bool) {
 
 func (d *differ) compareMaps(path string, from, to map[string]any) {
 	for _, key := range sets.List(sets.KeySet(from).Union(sets.KeySet(to))) {
-		if key == "content" && !Equal(from[key], to[key]) {
-			d.add(kinds.Child(path, key), key, decodedContent(from), decodedContent(to))
+		if key == "content" {
+			d.compareContent(kinds.Child(path, key), from, to)
 		} else {
 			d.compare(kinds.Child(path, key), nameOf(key, from, to), from[key], to[key])
 		}
+	}
+}
+
+// compareContent compares two files as the node gets them.
+func (d *differ) compareContent(path string, from, to map[string]any) {
+	sameEncoding := Equal(from["encoding"], to["encoding"])
+	if sameEncoding && Equal(from["content"], to["content"]) {
+		return
+	}
+	if before, after := decodedContent(from), decodedContent(to); !Equal(before, after) {
+		d.add(path, nameOf("content", from, to), before, after)
+	} else if sameEncoding {
+		// No other field shows this change, and it still rolls machines.
+		d.changes = append(d.changes, Change{Object: d.object, Path: maskPath(path), From: "(some text)", To: "(the same text, encoded in another way)"})
 	}
 }
 
@@ -183,7 +196,7 @@ func index(list []any, key string) ([]string, map[string]map[string]any) {
 
 func (d *differ) add(path, name string, from, to any) {
 	from, to = withFilesDecoded(from), withFilesDecoded(to)
-	change := Change{Object: d.object, Path: mask.Text(path), From: masked(name, from), To: masked(name, to)}
+	change := Change{Object: d.object, Path: maskPath(path), From: masked(name, from), To: masked(name, to)}
 	if !fitOnALine(from, to) {
 		change.Lines = diffLines(from, to, change.From, change.To)
 	}

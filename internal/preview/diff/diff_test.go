@@ -68,9 +68,20 @@ func TestChangesNameTheField(t *testing.T) {
 			[]string{"files[/a].content", "+{{ a }}", `files[/a].encoding: null -> "gzip+base64"`}},
 		"changed password": {file("A=http://u:one@p\nB=1\n", "base64"), file("A=http://u:two@p\nB=1\n", "base64"),
 			[]string{"files[/a].content", "-A=http://***@p", "+A=http://***@p", " B=1"}},
-		"password in a key": {"{}", "a: {'http://u:one@p': 1}", []string{"a[http://***@p]: null -> 1"}},
-		"password field":    {"users: [{name: a}]", "users: [{name: a}, {name: b, passwd: plain}]", []string{`users[b]: null -> {"name":"b","passwd":"***"}`}},
-		"password argument": {"{}", "args: [{name: client-secret, value: plain}]", []string{`args[client-secret].value: null -> "***"`}},
+		"encoding alone":   {`files: [{path: /a, content: "1\n2\n"}]`, file("1\n2\n", "base64"), []string{`files[/a].encoding: null -> "base64"`}},
+		"another encoding": {file("1\n", "base64"), file("1\n", "gzip+base64"), []string{`files[/a].encoding: "base64" -> "gzip+base64"`}},
+		"base64 wrapped anew": {file("abcdef", "base64"), `files: [{path: /a, encoding: base64, content: "YWJj\nZGVm"}]`,
+			[]string{`files[/a].content: "(some text)" -> "(the same text, encoded in another way)"`}},
+		"same bytes, now decoded": {"files: [{path: /a, content: YWJj}]", file("abc", "base64"),
+			[]string{`files[/a].content: "YWJj" -> "abc"`, `files[/a].encoding: null -> "base64"`}},
+		"file named like a password": {"{}", "files: [{path: /etc/agent/token, content: abc}]", []string{`files[/etc/agent/token].content: null -> "***"`}},
+		"token as a proxy's user":    {"{}", "https: abc@proxy", []string{`https: null -> "***@proxy"`}},
+		"password as a number":       {"{}", "adminPassword: 1234", []string{`adminPassword: null -> "***"`}},
+		"password in the next item":  {"{}", "args: [--token, abc, -v]", []string{`args: null -> ["--token","***","-v"]`}},
+		"password in an item's key":  {"a: [{name: a}]", "a: [{name: a}, {name: b, 'u:one@p': 1}]", []string{`a[b]: null -> {"***@p":1,"name":"b"}`}},
+		"password in a key":          {"{}", "a: {'http://u:one@p': 1}", []string{"a[http://***@p]: null -> 1"}},
+		"password field":             {"users: [{name: a}]", "users: [{name: a}, {name: b, passwd: plain}]", []string{`users[b]: null -> {"name":"b","passwd":"***"}`}},
+		"password argument":          {"{}", "args: [{name: client-secret, value: plain}]", []string{`args[client-secret].value: null -> "***"`}},
 	} {
 		if diff := cmp.Diff(test.want, describe(t, test.from, test.to)); diff != "" {
 			t.Errorf("%s: %s", name, diff)

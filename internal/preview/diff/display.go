@@ -7,8 +7,11 @@ import (
 	"encoding/base64"
 	"fmt"
 	"io"
+	"path"
 	"strings"
 	"unicode/utf8"
+
+	"k8s.io/utils/lru"
 
 	"capivara.dev/capivara/internal/preview/mask"
 )
@@ -70,29 +73,72 @@ func masked(name string, value any) any {
 	case map[string]any:
 		out := make(map[string]any, len(value))
 		for key, item := range value {
-			out[key] = masked(nameOf(key, value), item)
+			out[maskValue("", key)] = masked(nameOf(key, value), item)
 		}
 		return out
 	case []any:
-		out := make([]any, len(value))
-		for i, item := range value {
-			out[i] = masked(name, item)
-		}
-		return out
+		return maskedList(name, value)
 	case string:
-		if mask.Field(name) && value != "" {
-			return mask.Hidden + strings.Repeat("\n"+mask.Hidden, strings.Count(strings.TrimSuffix(value, "\n"), "\n"))
+		return maskValue(name, value)
+	case int64, float64:
+		if mask.Field(name) {
+			return mask.Hidden
 		}
-		return mask.Text(value)
 	}
 	return value
 }
 
-// nameOf returns the name by which a field is known. For the value of an argument or a variable, that is the name beside it.
+// maskedList also masks a list of strings as one text, because a credential's name may be in the item before it, as in
+// ["--token", "abc"].
+func maskedList(name string, list []any) []any {
+	out := make([]any, len(list))
+	var texts []string
+	for i, item := range list {
+		out[i] = masked(name, item)
+		if text, ok := out[i].(string); ok {
+			texts = append(texts, text)
+		}
+	}
+	if len(list) < 2 || len(texts) != len(list) {
+		return out
+	}
+	lines := strings.Split(maskValue("", strings.Join(texts, "\n")), "\n")
+	for i, text := range texts {
+		count := strings.Count(text, "\n") + 1
+		out[i], lines = strings.Join(lines[:count], "\n"), lines[count:]
+	}
+	return out
+}
+
+// maskedTexts is a cache, because a change to a class shows the same paths and files in every Cluster.
+var maskedTexts = lru.New(1000)
+
+func maskOnce[K comparable](key K, compute func() string) string {
+	if cached, ok := maskedTexts.Get(key); ok {
+		return cached.(string)
+	}
+	result := compute()
+	maskedTexts.Add(key, result)
+	return result
+}
+
+func maskPath(field string) string {
+	return maskOnce(field, func() string { return mask.Text(field) })
+}
+
+func maskValue(name, value string) string {
+	return maskOnce([2]string{name, value}, func() string { return mask.Value(name, value) })
+}
+
+// nameOf returns the name by which a field is known. For the value of an argument or a variable, that is the name
+// beside it. For the content of a file, it is the last part of the file's path.
 func nameOf(key string, parents ...map[string]any) string {
 	for _, parent := range parents {
 		if name, ok := parent["name"].(string); ok && key == "value" {
 			return name
+		}
+		if file, ok := parent["path"].(string); ok && key == "content" {
+			return path.Base(file)
 		}
 	}
 	return key

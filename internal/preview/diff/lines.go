@@ -53,7 +53,7 @@ func diffLines(from, to, maskedFrom, maskedTo any) []Line {
 	edits := udiff.Lines(text(before), text(after))
 	unified, err := udiff.ToUnifiedDiff("", "", text(before), edits, contextLines)
 	if err != nil || len(unified.Hunks) == 0 || len(before) != len(shownBefore) || len(after) != len(shownAfter) {
-		// The lines are the same, so only the end of the last one or the encoding differs.
+		// The lines are the same, so only the end of the last one or the type differs.
 		return []Line{{'-', Inline(maskedFrom)}, {'+', Inline(maskedTo)}}
 	}
 	var shown []Line

@@ -1,9 +1,11 @@
-// Package mask hides credentials in what `plan` prints, which ends up in pull requests and pipeline logs.
+// Package mask hides credentials in what `plan` prints, which ends up in pull requests and pipeline logs. It finds
+// them by their own format, and by the name that they are assigned to. It never changes the number of lines.
 package mask
 
 import (
 	"encoding/base64"
 	"regexp"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 )
@@ -11,68 +13,96 @@ import (
 // Hidden stands in for what is masked.
 const Hidden = "***"
 
-var (
-	// urlCredentials reaches to the last @, since a password that was refused may hold an unescaped one.
-	urlCredentials = regexp.MustCompile(`(:(?://|\\/\\/))((?:[^\s"\\]|\\\S)+)@(sha256:)?`)
-	// bareCredentials is a proxy given without a scheme.
-	bareCredentials = regexp.MustCompile(`(^|[\s"'=])[^\s"'=:/@]+:[^\s"/][^\s"]*@([\w.-]+:\d+|\[[\da-fA-F:]+\])`)
-	queryToken      = regexp.MustCompile(`(?i)([?&][\w-]*(?:token|password|secret|key|sig|signature|credential)=)[^\s&"']+`)
-	// passwordHash is the format of crypt(3). Shells and systemd may have escaped or doubled its dollars.
-	passwordHash = regexp.MustCompile(`(?:\\?\$){1,2}(?:[1567y]|2[abxy]?|gy|apr1|md5|sha1|argon2\w*|scrypt|pbkdf2[\w-]*)(?:(?:\\?\$){1,2}[\w./=,+-]*)+[\w./=+-]{8}`)
-	// assignment is a line of an INI, environment, TOML, YAML or JSON file, or a flag.
-	assignment = regexp.MustCompile(`(?im)((?:^|[\s"'{,_.-])` + secretWords + `["']?(?:[ \t]*=[ \t]*|:[ \t]*))("(?:[^"\\\n]|\\.)+"|'[^'\n]+'|[^\s"'{\[|>]\S*$)`)
-	flag       = regexp.MustCompile(`(?i)((?:^|[\s_-])` + secretWords + `=)[^\s"']+`)
-	privateKey = regexp.MustCompile(`(?s)(-----BEGIN [A-Z ]*PRIVATE KEY-----)(.*?)(-----END |$)`)
-	encoded    = regexp.MustCompile(`[A-Za-z0-9+/]{20,}={0,2}`)
-	word       = regexp.MustCompile(`\S+`)
+// Value masks the value of a field, flag, variable or file with that name, which may be empty.
+func Value(name, value string) string {
+	if Field(name) && !harmless.MatchString(value) {
+		return hideLines(value)
+	}
+	if proxyName.MatchString(name) {
+		value = proxyCredentials.ReplaceAllString(value, "${1}"+Hidden+"@")
+	} else if match := malformedURL.FindStringSubmatch(value); match != nil && !isPublicAddress(value) {
+		value = match[1] + Hidden + match[2]
+	}
+	return maskEncoded(maskAssignments(maskWrites(maskFormats(maskQuoted(value)))))
+}
 
-	secretField = regexp.MustCompile(`(?i)(?:passw(?:or)?d(?:[_-]?hash)?|secret|token)$`)
+var (
+	proxyName        = regexp.MustCompile(`(?i)^(https?|(https?|all)[_-]?proxy)$`)
+	proxyCredentials = regexp.MustCompile(`(?m)^(\w+://)?.*@`)
+	// malformedURL matches a whole value that was meant as a URL with a password, even one that has spaces or quotes.
+	malformedURL = regexp.MustCompile(`^( *(?:\w+://)?)[^\s:/="'{]+:(?:[^\s/]|/[^/\n]).*(@[\w.:\[\]-]*/?\s*)$`)
 )
 
-const secretWords = `(?:passw(?:or)?d(?:[_-]?hash)?|secret|token|auth)`
+var (
+	// refusedValue matches the way in which Kubernetes' errors repeat a field's value.
+	refusedValue = regexp.MustCompile(`([\w.-]+)\]?(?:\.value)?(?:\[\d+\])?: (?:Invalid|Unsupported|Duplicate) value: ("(?:[^"\\\n]|\\.)*"|\d+)`)
+	// sentenceColon is a colon that ends a name, unless one word or a quote follows it, as in "password: abc".
+	sentenceColon = regexp.MustCompile(`([\w\]]):( [^\s"']+ | ?$)`)
+)
 
-// Text hides credentials in URLs, password hashes, private keys and assignments to names such as "password", also
-// where they are in base64. The result has as many lines as the text.
-func Text(text string) string {
-	return encoded.ReplaceAllStringFunc(maskPlainText(text), func(run string) string {
+// Text masks a message. It is like Value, except that a sentence after a colon is not a value, as in
+// "contentFrom.secret: Required value".
+func Text(message string) string {
+	message = replaceSubmatches(refusedValue, message, func(match []string) string {
+		if Field(match[1]) {
+			return strings.TrimSuffix(match[0], match[2]) + Hidden
+		}
+		return match[0]
+	})
+	var out strings.Builder
+	for line := range strings.Lines(maskWrites(maskFormats(maskQuoted(message)))) {
+		// Each clause is masked on its own.
+		for {
+			match := sentenceColon.FindStringSubmatchIndex(line)
+			if match == nil {
+				break
+			}
+			out.WriteString(maskAssignments(line[:match[3]]) + ":")
+			line = line[match[3]+1:]
+		}
+		out.WriteString(maskAssignments(line))
+	}
+	return maskEncoded(out.String())
+}
+
+var quotedText = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"`)
+
+// maskQuoted masks what each string in double quotes stands for, which may be a whole file with its lines escaped.
+func maskQuoted(text string) string {
+	return quotedText.ReplaceAllStringFunc(text, func(quoted string) string {
+		unquoted, _ := strconv.Unquote(quoted)
+		if masked := Value("", unquoted); masked != unquoted {
+			return strconv.Quote(masked)
+		}
+		return quoted
+	})
+}
+
+var base64Run = regexp.MustCompile(`[A-Za-z0-9+/]{16,}={0,2}`)
+
+// maskEncoded hides base64 whose text holds a credential.
+func maskEncoded(text string) string {
+	return base64Run.ReplaceAllStringFunc(text, func(run string) string {
 		decoded, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(run, "="))
-		if err == nil && utf8.Valid(decoded) && maskPlainText(string(decoded)) != string(decoded) {
+		if err == nil && utf8.Valid(decoded) && Value("", string(decoded)) != string(decoded) {
 			return Hidden
 		}
 		return run
 	})
 }
 
-func maskPlainText(text string) string {
-	if strings.Contains(text, "@") {
-		text = urlCredentials.ReplaceAllStringFunc(text, maskURL)
-		text = bareCredentials.ReplaceAllString(text, "${1}"+Hidden+"@${2}")
-	}
-	if strings.Contains(text, "$") {
-		text = passwordHash.ReplaceAllLiteralString(text, Hidden)
-	}
-	text = privateKey.ReplaceAllStringFunc(text, func(block string) string {
-		parts := privateKey.FindStringSubmatch(block)
-		return parts[1] + word.ReplaceAllLiteralString(parts[2], Hidden) + parts[3]
-	})
-	if strings.ContainsAny(text, "=:") {
-		for _, pattern := range []*regexp.Regexp{queryToken, assignment, flag} {
-			text = pattern.ReplaceAllString(text, "${1}"+Hidden)
+func replaceSubmatches(pattern *regexp.Regexp, text string, replace func(match []string) string) string {
+	var out strings.Builder
+	done := 0
+	for _, offsets := range pattern.FindAllStringSubmatchIndex(text, -1) {
+		match := make([]string, len(offsets)/2)
+		for i := range match {
+			if offsets[2*i] >= 0 {
+				match[i] = text[offsets[2*i]:offsets[2*i+1]]
+			}
 		}
+		out.WriteString(text[done:offsets[0]] + replace(match))
+		done = offsets[1]
 	}
-	return text
+	return out.String() + text[done:]
 }
-
-func maskURL(match string) string {
-	parts := urlCredentials.FindStringSubmatch(match)
-	separator, before, digest := parts[1], parts[2], parts[3]
-	host, _, hasPath := strings.Cut(before, "/")
-	// An @ in a path, as in a module's version or an image's digest, follows no credential.
-	if hasPath && !strings.Contains(before, "@") && !strings.Contains(before, "://") && (digest != "" || !strings.Contains(host, ":")) {
-		return match
-	}
-	return separator + Hidden + "@" + digest
-}
-
-// Field reports whether a field, argument or variable of that name holds a credential, whatever it looks like.
-func Field(name string) bool { return secretField.MatchString(name) }
