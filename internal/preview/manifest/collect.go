@@ -13,7 +13,7 @@ import (
 // collector finds the objects in one YAML document or JSON value. Its paths start at the root, as in items[2].spec.
 type collector struct {
 	*parser
-	// lines are by the path of a List's item. JSON has none.
+	// lines are by the path of a List's item.
 	lines      map[string]int
 	duplicates []duplicateKey
 	// found is by path, and also has the objects that are left out for having no kind.

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/tidwall/gjson"
 	yamlv3 "go.yaml.in/yaml/v3"
 	kjson "sigs.k8s.io/json"
 	"sigs.k8s.io/yaml"
@@ -51,7 +52,9 @@ func (p *parser) readDocument() {
 	values, errOffset, jsonErr := splitJSON(p.document)
 	if jsonErr == nil {
 		for _, value := range values {
-			p.newCollector().decode(value.data, value.line)
+			c := p.newCollector()
+			c.noteItemLines(value)
+			c.decode(value.data, value.line)
 		}
 		return
 	}
@@ -99,6 +102,24 @@ func splitJSON(text []byte) (values []jsonValue, errOffset int, err error) {
 		end := offset + int(decoder.InputOffset())
 		offset, line = end, line+countLines(text[offset:end])
 		values = append(values, jsonValue{data, line - countLines(data)})
+	}
+}
+
+// noteItemLines finds the lines of the items in an array or a List.
+func (c *collector) noteItemLines(value jsonValue) {
+	items, path := gjson.ParseBytes(value.data), ""
+	if items.IsObject() {
+		items, path = items.Get("items"), "items"
+	}
+	offset, line := 0, value.line
+	for i, item := range items.ForEach {
+		if !items.IsArray() || !item.IsObject() {
+			return
+		}
+		offset, line = item.Index, line+countLines(value.data[offset:item.Index])
+		if line != value.line {
+			c.lines[fmt.Sprintf("%s[%d]", path, i.Int())] = line
+		}
 	}
 }
 

@@ -20,7 +20,7 @@ const (
 	maxDepth      = 100
 	// Memory depends on the number of values, not on their size. YAML's parsers keep several trees of a whole document.
 	maxYAMLValues  = 1_000_000
-	maxTotalValues = 4_000_000
+	maxTotalValues = 3_000_000
 	// maxAliasedBytes bounds what the YAML aliases of one file may expand to.
 	maxAliasedBytes = 16 << 20
 	// maxDuplicateKeys is for one document. The JSON library reports no more than this, so one more could go unnoticed.
@@ -156,10 +156,10 @@ func (r *reader) readData(name string, data []byte) {
 
 // countValues estimates the number of fields and list items without parsing them.
 func countValues(text []byte) (count int) {
-	for _, mark := range []string{"\n", ",", "[", "{", "- "} {
+	for _, mark := range []string{"\n", ",", "[", "{", "- ", "? "} {
 		count += bytes.Count(text, []byte(mark))
 	}
-	return count
+	return count - bytes.Count(text, []byte("{}")) - bytes.Count(text, []byte("[]"))
 }
 
 func isManifestName(path string) bool {
