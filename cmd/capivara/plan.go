@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"capivara.dev/capivara/internal/openapi"
 	"capivara.dev/capivara/internal/preview"
 	"capivara.dev/capivara/internal/preview/plan"
 	"capivara.dev/capivara/internal/preview/report"
@@ -80,8 +81,9 @@ func (o *planOptions) run(cmd *cobra.Command, args []string) error {
 	}
 	// Cluster API's patch engine allocates a lot and a plan keeps little, so collecting less often saves much time.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(200)
+		debug.SetGCPercent(400)
 	}
+	openapi.RememberAcceptedValues()
 	done := attachStreams(cmd, o.input, "Planning")
 	result, err := o.plan(cmd)
 	done()

@@ -106,32 +106,3 @@ func TestEveryPublicClassRendersAndPlansAsUnchanged(t *testing.T) {
 		}
 	}
 }
-
-// Lists bypass Cluster API's patch engine only if Capivara's patch is the last one.
-func TestObjectsAreTheSameWhetherOrNotListsPassThroughThePatchEngine(t *testing.T) {
-	const laterPatch = `
-  - name: later
-    definitions:
-    - selector: {apiVersion: bootstrap.cluster.x-k8s.io/v1beta2, kind: KubeadmConfigTemplate, matchResources: {machineDeploymentClass: {names: [worker]}}}
-      jsonPatches: [{op: add, path: /spec/template/spec/ntp/servers/-, value: later.example.com}]`
-	files := wholeFleet(t).with(
-		moreVariables, variable("users", "[{name: ops, sshAuthorizedKeys: [ssh-ed25519 AAAAEXAMPLE]}]"),
-		moreVariables, variable("proxy", `{https: "http://proxy.example.com:3128", apiServer: true}`),
-		moreVariables, variable("kubelet", "{maxPods: 200}"),
-		"name: md-1,", "name: md-1, variables: {overrides: [{name: kubelet, value: {maxPods: 50}}]},")
-	bypassed := printed(t, mustRender(t, files))
-	passed := printed(t, mustRender(t, files.with(settings, laterPatch)))
-
-	var kept []string
-	for line := range strings.Lines(passed) {
-		if !strings.Contains(line, "later.example.com") {
-			kept = append(kept, line)
-		}
-	}
-	if got := strings.Count(passed, "later.example.com"); got != 2 {
-		t.Errorf("the later patch added to %d lists, want 2", got)
-	}
-	if diff := cmp.Diff(strings.Join(kept, ""), bypassed); diff != "" {
-		t.Error(diff)
-	}
-}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -94,12 +93,14 @@ func jsonFields(t reflect.Type) map[string]reflect.StructField {
 	return fields
 }
 
-var simpleKey = regexp.MustCompile(`^[\w-]+$`)
+func needsBrackets(r rune) bool {
+	return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && r != '_' && r != '-'
+}
 
 // Child extends a field's path, with brackets around a key that has dots or slashes of its own.
 func Child(path, key string) string {
 	switch {
-	case !simpleKey.MatchString(key):
+	case key == "" || strings.ContainsFunc(key, needsBrackets):
 		return path + "[" + key + "]"
 	case path == "":
 		return key

@@ -18,6 +18,8 @@ type side struct {
 	cluster   *clusterv1.Cluster
 	class     *topology.Class
 	generated *topology.State
+	// deferredPools caches deferredBy, by role and name.
+	deferredPools map[[2]string]string
 	// errs say why it does not reconcile.
 	errs []error
 	// refused is set if the errors are those of the Cluster's webhook.
@@ -110,7 +112,7 @@ func (c *comparison) generatePreviousState(ctx context.Context, old, given *clus
 			return err
 		}
 	}
-	c.before.generate(ctx, c.live)
+	c.before.generate(ctx, c.live, nil)
 	return nil
 }
 
@@ -141,7 +143,11 @@ func (c *comparison) generateNextState(ctx context.Context, old, given *clusterv
 	} else {
 		after.admit(ctx, previous, edited)
 		after.refused = len(after.errs) > 0
-		after.generate(ctx, c.existing())
+		var earlier *topology.State
+		if c.before != nil {
+			earlier = c.before.generated
+		}
+		after.generate(ctx, c.existing(), earlier)
 	}
 	if after.generated != nil {
 		c.warn(after.generated.Warnings...)
@@ -177,9 +183,9 @@ func (s *side) admit(ctx context.Context, previous *topology.Previous, edited bo
 	}
 }
 
-func (s *side) generate(ctx context.Context, existing *topology.State) {
+func (s *side) generate(ctx context.Context, existing, earlier *topology.State) {
 	if len(s.errs) == 0 {
-		generated, err := s.class.Generate(ctx, s.cluster, existing)
+		generated, err := s.class.Regenerate(ctx, s.cluster, existing, earlier)
 		s.generated = generated
 		if err != nil {
 			s.errs = []error{err}

@@ -109,6 +109,9 @@ func (u *controlPlaneUpdate) upToDate(ctx context.Context, machine topology.Mach
 	if u.err != nil {
 		return true
 	}
+	if matchesNeitherForm(machine.Config, controlPlane, u.cluster) {
+		return false
+	}
 	at := timeOfCheck(u.before.Spec.Rollout.After, controlPlane.Spec.Rollout.After, u.now)
 	configs := map[string]*bootstrapv1.KubeadmConfig{machine.Name: machine.Config}
 	var upToDate bool

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"slices"
 	"strconv"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -43,12 +42,15 @@ func poolsOf(cluster *clusterv1.Cluster) []pool {
 	return pools
 }
 
-func deferredBy(cluster *clusterv1.Cluster, part *topology.Part) string {
-	pools := poolsOf(cluster)
-	if i := slices.IndexFunc(pools, func(pool pool) bool { return pool.is(part) }); i >= 0 {
-		return pools[i].deferredBy
+// deferredBy returns the annotation that keeps a pool from a new version, if any.
+func (s *side) deferredBy(part *topology.Part) string {
+	if s.deferredPools == nil {
+		s.deferredPools = map[[2]string]string{}
+		for _, pool := range poolsOf(s.cluster) {
+			s.deferredPools[[2]string{string(pool.role), pool.name}] = pool.deferredBy
+		}
 	}
-	return ""
+	return s.deferredPools[[2]string{string(part.Role), part.Name}]
 }
 
 // machinesOf counts a part's machines. Where an autoscaler decides and nothing is live, it returns the minimum.

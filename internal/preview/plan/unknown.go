@@ -11,12 +11,12 @@ import (
 // markDeferredPoolUnknown handles a plan from files, which do not say what version a deferred pool is at. If it is
 // behind, it takes no change while it is deferred, and rolls when the annotation is removed.
 func (c *comparison) markDeferredPoolUnknown(target *Target, after *topology.Part) {
-	annotation := deferredBy(c.before.cluster, after)
+	annotation := c.before.deferredBy(after)
 	if annotation == "" || c.live != nil || target.Verdict == Blocked {
 		return
 	}
 	certain := Rollout
-	if deferredBy(c.after.cluster, after) != "" {
+	if c.after.deferredBy(after) != "" {
 		certain = Unchanged
 	}
 	if target.Verdict != certain {

@@ -30,7 +30,7 @@ func (e objectChange) changesOnly(paths ...string) bool {
 
 // comparePart sets the verdict of a part that exists. existing is the live or generated part that before was made from.
 func (c *comparison) comparePart(ctx context.Context, target *Target, before, after, existing *topology.Part) {
-	if annotation := deferredBy(c.after.cluster, after); annotation != "" && versionOf(before) != versionOf(after) {
+	if annotation := c.after.deferredBy(after); annotation != "" && versionOf(before) != versionOf(after) {
 		target.addReason(Unchanged, "stays at %s, and takes no other change, while the annotation %s holds it", versionOf(before), annotation)
 		return
 	}

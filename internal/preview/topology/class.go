@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -38,6 +39,8 @@ type Class struct {
 	// undiscoveredPatches are the patches whose variables cannot be discovered.
 	undiscoveredPatches []string
 	discovery           *discovery
+	// digest caches digestWithoutSettings.
+	digest func() string
 }
 
 func (e *Engine) prepare(ctx context.Context, f *fleet.Fleet, object *clusterv1.ClusterClass) *Class {
@@ -49,6 +52,7 @@ func (e *Engine) prepare(ctx context.Context, f *fleet.Fleet, object *clusterv1.
 		definitions:  f.Definitions,
 		packs:        e.Packs(f),
 	}
+	class.digest = sync.OnceValue(class.digestWithoutSettings)
 	class.findTemplates(f)
 	class.findExtensions(f, e.ExtensionConfigs)
 	if len(class.Errors) == 0 {

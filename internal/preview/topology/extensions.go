@@ -39,9 +39,9 @@ type extensionClient struct {
 	skipped, warnings []string
 	patched           map[string]bool
 	stubs             stubs
-	// lastPatch is the handler of the class's last patch, unless an earlier patch has the same one.
-	lastPatch    string
-	removedLists removedLists
+	// With onlyRecord, the request for Capivara's patches gets an empty answer, and is kept in recorded.
+	onlyRecord bool
+	recorded   *runtimehooksv1.GeneratePatchesRequest
 	// otherExtensionInputs are digests of the items in the requests to other extensions, by holderOf.
 	otherExtensionInputs map[string][]string
 }
@@ -49,7 +49,7 @@ type extensionClient struct {
 func (c *Class) newExtensionClient() *extensionClient {
 	return &extensionClient{
 		extensions: c.extensions, packs: c.packs,
-		patched: map[string]bool{}, stubs: stubs{}, removedLists: removedLists{}, otherExtensionInputs: map[string][]string{},
+		patched: map[string]bool{}, stubs: stubs{}, otherExtensionInputs: map[string][]string{},
 	}
 }
 
@@ -73,12 +73,15 @@ func (c *extensionClient) CallExtension(ctx context.Context, _ runtimecatalog.Ho
 		c.recordOtherExtensionInput(name, request)
 		return nil
 	}
+	if patches, ok := request.(*runtimehooksv1.GeneratePatchesRequest); ok && c.onlyRecord {
+		response.SetStatus(runtimehooksv1.ResponseStatusSuccess)
+		c.recorded = patches
+		return nil
+	}
 	if err := c.callCapivara(ctx, handler, request, response); err != nil {
 		c.failure = fmt.Errorf("%s: %w", name, err)
 	} else if response.GetStatus() != runtimehooksv1.ResponseStatusSuccess {
 		c.failure = fmt.Errorf("%s: %s", name, response.GetMessage())
-	} else if patches, ok := response.(*runtimehooksv1.GeneratePatchesResponse); ok && name == c.lastPatch {
-		c.removedLists.shorten(patches)
 	}
 	return c.failure
 }
@@ -144,21 +147,31 @@ func mustMarshal(value any) []byte {
 	return data
 }
 
+// These fields of a Cluster hold templates.
+const (
+	infrastructureField = "spec.infrastructureRef"
+	controlPlaneField   = "spec.controlPlaneRef"
+)
+
+func isPool(holder runtimehooksv1.HolderReference) bool {
+	return holder.Kind == string(MachineDeployment) || holder.Kind == string(MachinePool)
+}
+
 // holderOf names the part that a template belongs to: a pool by its object's name, the others by their role.
 func holderOf(holder runtimehooksv1.HolderReference) string {
 	switch {
-	case holder.Kind == string(MachineDeployment) || holder.Kind == string(MachinePool):
+	case isPool(holder):
 		return holder.Kind + "/" + holder.Name
-	case holder.FieldPath == "spec.infrastructureRef":
+	case holder.FieldPath == infrastructureField:
 		return string(Infrastructure)
 	}
 	return string(ControlPlane)
 }
 
-func (c *extensionClient) otherExtensionInput(part *Part) string {
-	holder := string(part.Role)
-	if part.Name != "" {
-		holder += "/" + part.Object.GetName()
+// holder is what holderOf gives for the part's templates.
+func (p *Part) holder() string {
+	if p.Name == "" {
+		return string(p.Role)
 	}
-	return strings.Join(c.otherExtensionInputs[holder], ",")
+	return string(p.Role) + "/" + p.Object.GetName()
 }

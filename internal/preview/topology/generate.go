@@ -29,14 +29,53 @@ type noWorkloadClusters struct{ clustercache.ClusterCache }
 // Generate returns the state in which Cluster API would leave a defaulted Cluster, once every upgrade has finished.
 // Objects keep the names that they have in the existing state, which may be nil.
 func (c *Class) Generate(ctx context.Context, cluster *clusterv1.Cluster, existing *State) (*State, error) {
+	return c.Regenerate(ctx, cluster, existing, nil)
+}
+
+// Regenerate is like Generate, but may reuse the work for an earlier state. That state may be nil. Otherwise it must be
+// the existing one, or have been generated with it.
+func (c *Class) Regenerate(ctx context.Context, cluster *clusterv1.Cluster, existing, earlier *State) (*State, error) {
+	var state *State
+	var err error
+	extensions := c.newExtensionClient()
+	if patch := c.lastPatch(); patch != nil {
+		var base *unpatched
+		base, err = c.generateUnpatched(ctx, cluster, existing, earlier)
+		if err == nil {
+			state, err = base.withLastPatch(withoutLogs(ctx), patch, extensions)
+		}
+	}
+	if state == nil && err == nil {
+		extensions = c.newExtensionClient()
+		state, err = c.runGenerator(ctx, cluster, existing, extensions)
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	dropUnsetEndpoint(state.Parts[0].Object)
+	dropUnsetEndpoint(state.Parts[1].Object)
+	state.PatchedKinds = extensions.patched
+	for _, warning := range extensions.warnings {
+		state.Warnings = append(state.Warnings, fmt.Sprintf("Cluster %s: %s", client.ObjectKeyFromObject(cluster), warning))
+	}
+	for _, warning := range extensions.skipped {
+		state.Warnings = append(state.Warnings, fmt.Sprintf("ClusterClass %s: %s", client.ObjectKeyFromObject(c), warning))
+	}
+	if unchecked := c.undefinedVariables(cluster); len(unchecked) > 0 {
+		state.Warnings = append(state.Warnings, fmt.Sprintf("ClusterClass %s: these variables are assumed to belong to another extension: %s",
+			client.ObjectKeyFromObject(c), strings.Join(unchecked, ", ")))
+	}
+	return state, nil
+}
+
+func (c *Class) runGenerator(ctx context.Context, cluster *clusterv1.Cluster, existing *State, extensions *extensionClient) (*State, error) {
 	cluster = cluster.DeepCopy()
 	kinds.DropAnnotations(cluster, runtimev1.PendingHooksAnnotation)
 	s := scope.New(cluster)
 	s.Blueprint = c.blueprint(cluster)
 	c.fillCurrentState(s.Current, s.Blueprint, existing)
 
-	extensions := c.newExtensionClient()
-	extensions.lastPatch = lastPatchHandler(c.Spec.Patches)
 	generator, err := desiredstate.NewGenerator(&fakeClient{contracts: c.contracts}, noWorkloadClusters{}, extensions, nil, nil)
 	if err != nil {
 		return nil, err
@@ -55,22 +94,8 @@ func (c *Class) Generate(ctx context.Context, cluster *clusterv1.Cluster, existi
 	if err != nil {
 		return nil, err
 	}
-	state.PatchedKinds = extensions.patched
 	for _, part := range state.Parts {
-		part.OtherExtensionInput = extensions.otherExtensionInput(part)
-		for _, object := range part.Objects() {
-			extensions.removedLists.restore(object.Object)
-		}
-	}
-	for _, warning := range extensions.warnings {
-		state.Warnings = append(state.Warnings, fmt.Sprintf("Cluster %s: %s", client.ObjectKeyFromObject(cluster), warning))
-	}
-	for _, warning := range extensions.skipped {
-		state.Warnings = append(state.Warnings, fmt.Sprintf("ClusterClass %s: %s", client.ObjectKeyFromObject(c), warning))
-	}
-	if unchecked := c.undefinedVariables(cluster); len(unchecked) > 0 {
-		state.Warnings = append(state.Warnings, fmt.Sprintf("ClusterClass %s: these variables are assumed to belong to another extension: %s",
-			client.ObjectKeyFromObject(c), strings.Join(unchecked, ", ")))
+		part.OtherExtensionInput = strings.Join(extensions.otherExtensionInputs[part.holder()], ",")
 	}
 	return state, nil
 }
@@ -150,8 +175,6 @@ func stateOf(desired *scope.ClusterState) (*State, error) {
 			object.Object = Intent(object)
 		}
 	}
-	dropUnsetEndpoint(desired.InfrastructureCluster)
-	dropUnsetEndpoint(controlPlane.Object)
 	return state, nil
 }
 

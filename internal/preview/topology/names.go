@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"slices"
 	"strings"
+	"sync"
 	"text/template"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -53,6 +54,9 @@ func (n namer) part(role Role, pool, naming string) partNames {
 	}
 }
 
+// parsedNamings holds a function for each naming template that parses it.
+var parsedNamings sync.Map
+
 func (n namer) generate(naming, pool, purpose string) string {
 	sum := sha256.Sum256([]byte(strings.Join([]string{n.cluster.Name, pool, purpose}, "/")))
 	suffix := make([]byte, suffixLength)
@@ -61,7 +65,8 @@ func (n namer) generate(naming, pool, purpose string) string {
 	}
 	topologyName := map[string]string{"topologyName": pool}
 	var name strings.Builder
-	parsed, err := template.New("").Parse(naming)
+	parse, _ := parsedNamings.LoadOrStore(naming, sync.OnceValues(func() (*template.Template, error) { return template.New("").Parse(naming) }))
+	parsed, err := parse.(func() (*template.Template, error))()
 	if err == nil {
 		err = parsed.Execute(&name, map[string]any{
 			"cluster": map[string]string{"name": n.cluster.Name}, "random": string(suffix),

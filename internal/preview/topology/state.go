@@ -38,6 +38,7 @@ type State struct {
 	Warnings []string
 
 	partsByKey map[partKey]*Part
+	unpatched  *unpatched
 }
 
 // Part is one object that the topology describes, with those that belong to it. Only Object is always there.

@@ -25,6 +25,7 @@ type Validator struct {
 	patterns map[string]*regexp.Regexp
 	// compiled is the schema without the pattern rules.
 	compiled *openapi.Schema
+	accepted openapi.Accepted
 }
 
 // NewValidator compiles a schema.
@@ -53,6 +54,10 @@ func (v *Validator) extractPatterns(s *clusterv1.JSONSchemaProps) {
 
 // Validate returns what is wrong with a decoded JSON value, with paths relative to it.
 func (v *Validator) Validate(value any) field.ErrorList {
+	return v.accepted.Validate(value, v.validate)
+}
+
+func (v *Validator) validate(value any) field.ErrorList {
 	// The API server's validators need a root with a name.
 	root := field.NewPath("value")
 	errs := validation.ValidateCustomResource(root, value, v.compiled.OpenAPI)
