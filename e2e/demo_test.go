@@ -8,8 +8,14 @@ import (
 	"capivara.dev/capivara/internal/testutil/fixture"
 )
 
-func TestDemoShowsWhatItPromises(t *testing.T) {
+// These run in turn, because each applies the example's CRD and pack, which belong to no namespace.
+func TestExamples(t *testing.T) {
 	t.Parallel()
+	t.Run("the demo shows what it promises", testDemo)
+	t.Run("the guide and the README show what their commands print", testCommandsInTheDocs)
+}
+
+func testDemo(t *testing.T) {
 	ns := fixture.NewNamespace(t)
 	var out strings.Builder
 	if err := tour.Take(t.Context(), &out, ns.Management, fixture.Workload(t), ns.Name); err != nil {
@@ -18,11 +24,14 @@ func TestDemoShowsWhatItPromises(t *testing.T) {
 
 	rest := out.String()
 	for _, want := range []string{
-		"== 1.", " ntp ",
-		"== 2.", `"server" field(s) are not specified`,
-		"== 3.", "- localhost\n    - api.example.com", "- time.example.com", "name: ops",
-		"== 4.", "env: dev", "team: payments", "reflection-allowed-namespaces: flux-system",
-		"== 5.", "\nnot-a-real-token\n", "\nrotated\n",
+		"== 1.", "{name: diskGiB, sets: [machines.disk.sizeGiB]}", "maximum: 2000\nminimum: 20\n",
+		"== 2.", "should be greater than or equal to 20",
+		"== 3.", "size: medium", "sizeGiB: 100\n  type: ssd", "size: large",
+		"== 4.", " ntp ",
+		"== 5.", `"server" field(s) are not specified`,
+		"== 6.", "- localhost\n    - api.example.com", "- time.example.com", "name: ops",
+		"== 7.", "env: dev", "team: payments", "reflection-allowed-namespaces: flux-system",
+		"== 8.", "\nnot-a-real-token\n", "\nrotated\n",
 	} {
 		var found bool
 		if _, rest, found = strings.Cut(rest, want); !found {

@@ -1,4 +1,4 @@
-// Demo is `make demo`: it starts a local management cluster, takes the tour of examples/quickstart, and cleans up.
+// Demo is `make demo`: it starts a local management cluster, takes the tour of the examples, and cleans up.
 package main
 
 import (
@@ -61,7 +61,8 @@ func run(ctx context.Context, keep bool) error {
 The clusters keep running until Ctrl-C. In another terminal:
 
   export KUBECONFIG=%s PATH=%s:$PATH
-  kubectl edit cluster demo
+  kubectl edit cluster shop   # its variables are from the pack
+  kubectl edit cluster demo   # its variables are built in
   kubectl --kubeconfig %s get secrets -A   # the workload cluster
 `, management.Kubeconfig, bin, workload.Kubeconfig)
 	<-ctx.Done()

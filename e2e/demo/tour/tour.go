@@ -21,7 +21,10 @@ import (
 	"capivara.dev/capivara/internal/testutil/stack"
 )
 
-const example = "examples/quickstart/"
+const (
+	packExample = "examples/pack/"
+	quickstart  = "examples/quickstart/"
+)
 
 type tour struct {
 	out        io.Writer
@@ -31,7 +34,7 @@ type tour struct {
 	cluster    *clusterv1.Cluster
 }
 
-// Take applies the quickstart in namespace and writes what Capivara did to out.
+// Take applies the examples in namespace and writes what Capivara did to out.
 func Take(ctx context.Context, out io.Writer, management *stack.Management, workload *stack.APIServer, namespace string) error {
 	root, err := programs.Root()
 	if err != nil {
@@ -42,8 +45,11 @@ func Take(ctx context.Context, out io.Writer, management *stack.Management, work
 		title string
 		run   func(context.Context) error
 	}{
-		{"A ClusterClass names Capivara once, declares no variables, and has all of these", t.discover},
-		{"A bad value is refused when the Cluster is applied", t.refuse},
+		{"A pack names two fields of a provider, and a class offers them with the provider's own schema", t.installPack},
+		{"The provider's own limit refuses a value when the Cluster is applied", t.refuseByProvidersLimit},
+		{"Good values arrive in the machine templates, and a pool can override them", t.patchMachines},
+		{"With no pack, a class that names Capivara has all these built-in variables", t.discover},
+		{"A misspelt field is refused too", t.refuseUnknownField},
 		{"Good values reach the control plane, merged with what the class has", t.patch},
 		{"The kubeconfig Secret gets its labels and annotations", t.kubeconfig},
 		{"A Secret is delivered to the workload cluster, and follows its source", t.deliver},
@@ -57,7 +63,7 @@ func Take(ctx context.Context, out io.Writer, management *stack.Management, work
 }
 
 func (t *tour) discover(ctx context.Context) error {
-	if err := t.show(ctx, "apply", "-f", example+"class.yaml"); err != nil {
+	if err := t.show(ctx, "apply", "-f", quickstart+"class.yaml"); err != nil {
 		return err
 	}
 	class, err := t.management.WaitClassReady(ctx, client.ObjectKey{Namespace: t.cluster.Namespace, Name: "quickstart"})
@@ -67,22 +73,27 @@ func (t *tour) discover(ctx context.Context) error {
 	return t.show(ctx, "get", "clusterclass", class.Name, "-o", "jsonpath={.status.variables[*].name}")
 }
 
-func (t *tour) refuse(ctx context.Context) error {
-	good, err := os.ReadFile(filepath.Join(t.root, example, "cluster.yaml"))
+func (t *tour) refuseUnknownField(ctx context.Context) error {
+	return t.showRefusal(ctx, quickstart+"cluster.yaml", "servers:", "server:")
+}
+
+// showRefusal applies a file with a mistake in place of some good text, and prints why it was refused.
+func (t *tour) showRefusal(ctx context.Context, file, good, mistake string) error {
+	text, err := os.ReadFile(filepath.Join(t.root, file))
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(t.out, "\n$ sed s/servers:/server:/ %scluster.yaml | kubectl apply -f -\n", example)
-	_, err = t.management.Kubectl(ctx, strings.Replace(string(good), "servers:", "server:", 1), "-n", t.cluster.Namespace, "apply", "-f", "-")
+	fmt.Fprintf(t.out, "\n$ sed 's/%s/%s/' %s | kubectl apply -f -\n", good, mistake, file)
+	_, err = t.management.Kubectl(ctx, strings.Replace(string(text), good, mistake, 1), "-n", t.cluster.Namespace, "apply", "-f", "-")
 	if err == nil {
-		return errors.New("the misspelt field was accepted")
+		return errors.New("the mistake was accepted")
 	}
 	fmt.Fprintln(t.out, strings.TrimSuffix(err.Error(), " (exit status 1)"))
 	return nil
 }
 
 func (t *tour) patch(ctx context.Context) error {
-	if err := t.show(ctx, "apply", "-f", example+"secret.yaml", "-f", example+"cluster.yaml"); err != nil {
+	if err := t.show(ctx, "apply", "-f", quickstart+"secret.yaml", "-f", quickstart+"cluster.yaml"); err != nil {
 		return err
 	}
 	if _, err := t.management.WaitCondition(ctx, t.cluster, clusterv1.ClusterTopologyReconciledCondition, metav1.ConditionTrue); err != nil {
@@ -135,7 +146,7 @@ func (t *tour) deliver(ctx context.Context) error {
 func (t *tour) show(ctx context.Context, args ...string) error {
 	actual := []string{"-n", t.cluster.Namespace}
 	for _, arg := range args {
-		if strings.HasPrefix(arg, example) {
+		if strings.HasPrefix(arg, "examples/") {
 			arg = filepath.Join(t.root, arg)
 		}
 		actual = append(actual, arg)
