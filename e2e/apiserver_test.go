@@ -70,6 +70,19 @@ resources: [{resources: [secrets], providers: [{aescbc: {keys: [{name: one, secr
 	}
 }
 
+func TestPodSecurityVersionAloneAppliesToLabelledNamespaces(t *testing.T) {
+	t.Parallel()
+	cluster := testhook.Cluster{Values: testhook.Values{"podSecurity": "{version: v1.30}"}}.AtRevision(2)
+	machine := testnode.Machine{Spec: cluster.Patch(t).Kubeadm(testhook.ControlPlane)}
+	server := fixture.NewAPIServer(t, flagsWithHostPaths(t, testnode.NewRoot(t).Install(machine.Read(t)), machine)...)
+	fixture.Eventually(t, "the namespace default is labelled", func() error {
+		return server.Client.Update(t.Context(), &corev1.Namespace{
+			ObjectMeta: metav1.ObjectMeta{Name: "default", Labels: map[string]string{"pod-security.kubernetes.io/enforce": "baseline"}},
+		})
+	})
+	checkPodSecurity(t, server, "kube-public")
+}
+
 // flagsWithHostPaths returns the template's flags as kubeadm wrote them, with each path taken through the
 // pod's volumes into the root. A path that no volume provides fails the test.
 func flagsWithHostPaths(t *testing.T, root *testnode.Root, machine testnode.Machine) []string {

@@ -38,7 +38,8 @@ type Outcome struct {
 	FailedVariables []string
 	// Skipped has a sentence for each values.<name> that the class has no use for.
 	Skipped []string
-	// Warnings has a sentence for each value that reaches no template, and each kind whose CRD was not at hand.
+	// Warnings has a sentence for each value that reaches no template or may not do what its author meant, and for each
+	// kind whose CRD was not at hand.
 	Warnings []string
 	// Panic is the stack, if the call panicked.
 	Panic string

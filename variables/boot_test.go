@@ -62,7 +62,7 @@ func TestAllVariablesAddUnder8KBGzipped(t *testing.T) {
 		size := func(values hook.Values) int {
 			var compressed bytes.Buffer
 			writer := gzip.NewWriter(&compressed)
-			machine := testnode.Machine{Spec: hook.Cluster{Values: values, Ignition: ignition}.Patch(t).Kubeadm(hook.ControlPlane)}
+			machine := testnode.Machine{Spec: hook.Cluster{Values: values, Ignition: ignition}.AtRevision(2).Patch(t).Kubeadm(hook.ControlPlane)}
 			if _, err := writer.Write(machine.UserData(t)); err != nil || writer.Close() != nil {
 				t.Fatal(err)
 			}
@@ -79,7 +79,8 @@ func TestAllVariablesAddUnder8KBGzipped(t *testing.T) {
 func TestScriptsPassShellcheck(t *testing.T) {
 	shellcheck := testprogram.Find(t, "shellcheck")
 	scripts, _ := filepath.Glob("internal/builtin/*/scripts/*.sh")
-	if scripts = append(scripts, "internal/kubeadm/restart.sh"); len(scripts) < 5 {
+	editors, _ := filepath.Glob("internal/kubeadm/*.sh")
+	if scripts = append(scripts, editors...); len(scripts) < 8 {
 		t.Fatalf("found only %v", scripts)
 	}
 	if output, err := exec.Command(shellcheck, scripts...).CombinedOutput(); err != nil {

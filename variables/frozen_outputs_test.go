@@ -4,6 +4,7 @@ import (
 	"errors"
 	"flag"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -51,6 +52,8 @@ ntp: {servers: [class.example.com]}
 joinConfiguration: {patches: {directory: /patches}, nodeRegistration: {taints: [{key: dedicated, effect: NoSchedule}]}}
 files: [{path: /patches/kubeletconfiguration0.yaml, content: "evictionHard: {nodefs.available: 1%}"}]`},
 	}
+	maps.Copy(cases, correctedInRevision2)
+	cases["refused-by-revision-2"] = refusedByRevision2
 	for _, v := range variables.Catalogue() {
 		value := full[v.Name]
 		if v.Scope == variables.ScopeCluster {
@@ -65,21 +68,24 @@ files: [{path: /patches/kubeletconfiguration0.yaml, content: "evictionHard: {nod
 func TestReleasedValuesGiveTheReleasedBytes(t *testing.T) {
 	const folder = "testdata/frozen/revision-1"
 	for name, cluster := range casesToFreeze() {
-		frozenFile(t, filepath.Join(folder, name+".yaml"), func() string {
-			input, err := yaml.Marshal(cluster)
-			must(t, err)
-			return string(input) + outputs(t, cluster)
-		})
+		frozenFile(t, filepath.Join(folder, name+".yaml"), func() string { return inputAndOutputs(t, cluster) })
 	}
-	paths, err := filepath.Glob(folder + "/*.yaml")
+	paths, err := filepath.Glob("testdata/frozen/revision-*/*.yaml")
 	must(t, err)
 	for _, path := range paths {
-		t.Run(filepath.Base(path), func(t *testing.T) {
+		t.Run(strings.TrimPrefix(path, "testdata/frozen/"), func(t *testing.T) {
 			if diff := outputChanges(t, frozenFile(t, path, nil)); diff != "" {
 				t.Errorf("this would roll users' machines; put the change under a new outputRevision (-released +now):\n%s", diff)
 			}
 		})
 	}
+}
+
+func inputAndOutputs(t *testing.T, cluster hook.Cluster) string {
+	t.Helper()
+	input, err := yaml.Marshal(cluster)
+	must(t, err)
+	return string(input) + outputs(t, cluster)
 }
 
 func outputChanges(t *testing.T, frozen string) string {

@@ -55,15 +55,20 @@ func TestExamplesGiveTheirGoldenOutputs(t *testing.T) {
 	for _, v := range variables.Catalogue() {
 		t.Run(v.Name, func(t *testing.T) {
 			got := outputs(t, hook.Cluster{Values: hook.Values{v.Name: v.Example}, Class: busyClass, Infrastructure: openStack})
-			path := filepath.Join("testdata", "golden", v.Name+".yaml")
-			if *update {
-				must(t, os.WriteFile(path, []byte(got), 0o600))
-			}
-			want, _ := os.ReadFile(path)
-			if diff := cmp.Diff(string(want), got); diff != "" {
-				t.Errorf("%s differs (-want +got); if that is meant, run go test ./variables -update\n%s", path, diff)
-			}
+			compareWithGolden(t, v.Name, got)
 		})
+	}
+}
+
+func compareWithGolden(t *testing.T, name, got string) {
+	t.Helper()
+	path := filepath.Join("testdata", "golden", name+".yaml")
+	if *update {
+		must(t, os.WriteFile(path, []byte(got), 0o600))
+	}
+	want, _ := os.ReadFile(path)
+	if diff := cmp.Diff(string(want), got); diff != "" {
+		t.Errorf("%s differs (-want +got); if that is meant, run go test ./variables -update\n%s", path, diff)
 	}
 }
 

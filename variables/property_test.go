@@ -51,7 +51,7 @@ func drawCluster(t *rapid.T) func(apiVersion string) hook.Cluster {
 		"extraArgs": hook.JSON(map[string]map[string]string{"kubelet": arguments.Draw(t, "kubelet"), "apiServer": arguments.Draw(t, "apiServer")}),
 		"ntp":       hook.JSON(map[string][]string{"servers": rapid.SliceOfN(names, 0, 3).Draw(t, "servers")}),
 		"users":     fmt.Sprintf(`[{"name": %q, "shell": "/bin/sh"}]`, names.Draw(t, "user")),
-		"nodeSetup": fmt.Sprintf(`{"files": [{"path": "/%s", "content": %s}], "preKubeadmCommands": ["a", "a"]}`, names.Draw(t, "file"), hook.JSON(awkwardLines.Draw(t, "content"))),
+		"nodeSetup": fmt.Sprintf(`{"files": [{"path": "/%s", "content": %s}, {"path": "/home/a/b", "content": "", "owner": "a"}], "preKubeadmCommands": ["a", "a"]}`, names.Draw(t, "file"), hook.JSON(awkwardLines.Draw(t, "content"))),
 	}
 	values := hook.Values{}
 	for _, name := range slices.Sorted(maps.Keys(full)) {
@@ -62,6 +62,7 @@ func drawCluster(t *rapid.T) func(apiVersion string) hook.Cluster {
 	override := hook.Values{"users": generated["users"], "node": examples["node"]}
 
 	classArguments, ignition := arguments.Draw(t, "class arguments"), rapid.Bool().Draw(t, "ignition")
+	revision := rapid.IntRange(1, 2).Draw(t, "revision")
 	classParts := rapid.SliceOfDistinct(rapid.SampledFrom([]string{
 		"users: [{name: a}, {name: m, sudo: ALL}]", "files: [{path: /b, content: x}, {path: /z, content: x}]", "ntp: {servers: [m]}",
 		"preKubeadmCommands: [a, b]", "postKubeadmCommands: [a]", "clusterConfiguration: {apiServer: {extraArgs: ARGUMENTS, certSANs: [a]}}",
@@ -81,7 +82,7 @@ func drawCluster(t *rapid.T) func(apiVersion string) hook.Cluster {
 			APIVersion: apiVersion, Ignition: ignition, Values: values,
 			Class: strings.ReplaceAll(strings.Join(classParts, "\n"), "ARGUMENTS", written),
 			Pools: []hook.Template{{Name: hook.Worker}, {Name: "other", Overrides: override, MachinePool: true}},
-		}
+		}.AtRevision(revision)
 	}
 }
 

@@ -56,7 +56,7 @@ func TestBadSettingsAreNamedWithTheirRemedy(t *testing.T) {
 		{"variables", "-users", `write "default,-users"`},
 		{"locked", "ntp,proxi", `setting locked: there is no variable "proxi"; did you mean "proxy"?`},
 		{"variablePrefix", "a.b", "setting variablePrefix: must be"},
-		{"outputRevision", "2", `no revision "2"`},
+		{"outputRevision", "3", `no revision "3"; it has 1 and 2`},
 		{"secretNames", "a b", "separate names with commas"},
 		{"kubeconfigMetadataKeys", "*.example.com/a", "followed by *"},
 		{"values.ntp", "{server: [a]}", `values.ntp.server: is not a field; did you mean "servers"?`},
@@ -142,7 +142,7 @@ func TestOriginOfAValueDoesNotChangeThePatch(t *testing.T) {
 func TestEverySettingShowsInTheSchemasWithoutItsPassword(t *testing.T) {
 	seen := map[string]bool{hook.JSON(definitions(t, nil)): true}
 	for key, value := range (settings{
-		"values.proxy": "{http: 'http://user:hunter2@proxy'}", "skipWorkerClasses": "windows", "outputRevision": "1", "schemaRevision": "2",
+		"values.proxy": "{http: 'http://user:hunter2@proxy'}", "skipWorkerClasses": "windows", "outputRevision": "2", "schemaRevision": "2",
 	}) {
 		schemas := hook.JSON(definitions(t, settings{key: value}))
 		if seen[schemas] || strings.Contains(schemas, "hunter2") {

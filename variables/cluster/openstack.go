@@ -7,7 +7,8 @@ import "cmp"
 // +capivara:variable
 // +kubebuilder:validation:XValidation:rule=`!has(self.cloudConfig) || has(self.credentials) || has(self.cloudConfig.credentials)`,message="cloudConfig needs credentials or cloudConfig.credentials"
 type OpenStack struct {
-	// credentials become the identityRef of the OpenStackCluster, which its machines inherit.
+	// credentials become the identityRef of the OpenStackCluster, which its machines inherit when they are created. After a
+	// change, keep the old Secret until all machines have been replaced.
 	Credentials *OpenStackCredentials `json:"credentials,omitempty"`
 
 	// cloudConfig delivers the Secret that the cloud controller manager and Cinder CSI read, even when it is `{}`. It needs

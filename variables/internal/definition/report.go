@@ -33,6 +33,8 @@ type Problem struct {
 	Origin
 	// Detail says what is wrong and what to do. It quotes no value.
 	Detail string
+	// Warning is true if the value is applied all the same. Only a mutator may set it.
+	Warning bool
 }
 
 // Error is all that is wrong with a request's settings or values. Its text is the same on every call, whatever the

@@ -23,6 +23,7 @@ func Run(ctx context.Context, s *settings.Settings, mutators []Mutator, topology
 		Topology: topology, resolver: resolve.New(s), items: make([]item, 0, len(topology.Templates)),
 		patches: map[patchKey]patch{}, documents: map[patchKey]*document.Document{}, valueIDs: map[*definition.Value]int{},
 	}
+	r.outputRevision = s.OutputRevision
 	r.values = r.resolver.Cluster(topology.Values)
 
 	selections := map[Target]*Selection{}
@@ -76,7 +77,8 @@ func Run(ctx context.Context, s *settings.Settings, mutators []Mutator, topology
 // run holds the work of one request. Nothing in it outlives the call.
 type run struct {
 	Topology
-	resolver *resolve.Resolver
+	resolver       *resolve.Resolver
+	outputRevision int
 	// values are those for the whole Cluster.
 	values definition.Values
 	// clusterBuiltins is builtin.cluster, decoded on first use.
@@ -108,9 +110,9 @@ type patchKey struct {
 }
 
 type patch struct {
-	json     []byte
-	problems []definition.Problem
-	err      error
+	json               []byte
+	problems, warnings []definition.Problem
+	err                error
 }
 
 func (r *run) patch(ctx context.Context, it item) []byte {
@@ -131,6 +133,9 @@ func (r *run) patch(ctx context.Context, it item) []byte {
 		r.report.AddMessage(it.place(), p.err.Error())
 	} else if len(p.problems) > 0 {
 		r.report.Add(it.place(), p.problems...)
+	}
+	if len(p.warnings) > 0 {
+		r.warnings.Add(it.place(), p.warnings...)
 	}
 	return p.json
 }
@@ -158,7 +163,13 @@ func (r *run) keyOf(it item) patchKey {
 func (r *run) mutate(ctx context.Context, it item, doc *document.Document) patch {
 	var p patch
 	for _, m := range it.selection.mutators {
-		p.problems = m.Mutate(doc, r.inputOf(it, m.Reads))
+		for _, problem := range m.Mutate(doc, r.inputOf(it, m.Reads)) {
+			if problem.Warning {
+				p.warnings = append(p.warnings, problem)
+			} else {
+				p.problems = append(p.problems, problem)
+			}
+		}
 		doc.Fail(ctx.Err())
 		if len(p.problems) > 0 || doc.Failed() {
 			break
@@ -170,7 +181,7 @@ func (r *run) mutate(ctx context.Context, it item, doc *document.Document) patch
 }
 
 func (r *run) inputOf(it item, reads Reads) Input {
-	in := Input{Target: it.selection.Target, Network: r.Network}
+	in := Input{Target: it.selection.Target, Network: r.Network, OutputRevision: r.outputRevision}
 	if reads.KubernetesVersion {
 		in.KubernetesVersion = it.KubernetesVersion
 	}

@@ -53,6 +53,8 @@ type Input struct {
 	Network           runtimehooksv1.ClusterNetworkBuiltins
 	// Builtins has the parts of builtin that Reads asks for, decoded.
 	Builtins map[string]any
+	// OutputRevision is the class's setting of that name.
+	OutputRevision int
 }
 
 // Selection is the mutators that match one target, and all that they read.

@@ -51,7 +51,8 @@ type Result struct {
 	Patches [][]byte
 	// Skipped has a sentence for each values.<name> that this class has no use for.
 	Skipped []string
-	// Warnings has a sentence for each value of a pack's variable that reaches no template.
+	// Warnings has a sentence for each value of a pack's variable that reaches no template, and for each value that is
+	// applied but may not do what its author meant.
 	Warnings []string
 }
 

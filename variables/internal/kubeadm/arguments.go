@@ -37,6 +37,8 @@ type argumentRefusal struct {
 	component Component
 	matches   func(name, value string) bool
 	reason    string
+	// revision is the first output revision that refuses.
+	revision int
 }
 
 // KubeletArgument declares a flag of the kubelet. It replaces the class's flag of the same name.
@@ -63,7 +65,12 @@ func (n *Node) declareArgument(component Component, name string, value func(clas
 // RefuseArguments reports every matching flag, whether the class or another variable sets it. The reason continues
 // "cannot be used with the kubelet's --max-pods from the class, ...".
 func (n *Node) RefuseArguments(component Component, matches func(name, value string) bool, reason string) {
-	n.editor.refusals = append(n.editor.refusals, argumentRefusal{n.origin, component, matches, reason})
+	n.RefuseArgumentsFrom(1, component, matches, reason)
+}
+
+// RefuseArgumentsFrom is like RefuseArguments, but only warns under the output revisions before the given one.
+func (n *Node) RefuseArgumentsFrom(revision int, component Component, matches func(name, value string) bool, reason string) {
+	n.editor.refusals = append(n.editor.refusals, argumentRefusal{n.origin, component, matches, reason, revision})
 }
 
 // Named matches flags by name, for RefuseArguments.
@@ -162,7 +169,7 @@ func (e *Editor) applyRefusals(component Component, arguments map[string]string,
 			if origin, declared := origins[name]; declared {
 				source = origin.String()
 			}
-			e.refuse(refusal.origin, "cannot be used with %s's --%s from %s, %s; remove one of them", component, name, source, refusal.reason)
+			e.Node(refusal.origin).RefuseFrom(refusal.revision, "cannot be used with %s's --%s from %s, %s; remove one of them", component, name, source, refusal.reason)
 		}
 	}
 }

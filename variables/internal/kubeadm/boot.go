@@ -15,8 +15,11 @@ type Phase int
 
 // The phases, in order. The unexported ones belong to the editor.
 const (
-	// Trust and Proxy come first, because the class's commands may download.
-	Trust Phase = iota
+	// accounts and lateFiles complete what cloud-init does before any command.
+	accounts Phase = iota
+	lateFiles
+	// Trust and Proxy come before the class's commands, which may download.
+	Trust
 	Proxy
 	classPreKubeadm
 	Kernel

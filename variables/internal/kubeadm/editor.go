@@ -23,6 +23,7 @@ type Editor struct {
 	kind              schema.GroupVersionKind
 	kubernetesVersion string
 	network           Network
+	revision          int
 	// kubeadm is where this kind keeps its KubeadmConfigSpec.
 	kubeadm document.Path
 
@@ -31,15 +32,17 @@ type Editor struct {
 	arguments []declaredArgument
 	refusals  []argumentRefusal
 	steps     []step
+	// checks need the merged lists, and so run after all declarations.
+	checks []func()
 	// impliedFiles are those that the bootstrap provider will write for a declaration, by path.
 	impliedFiles map[string]definition.Origin
 	problems     []definition.Problem
 }
 
 // NewEditor starts to edit a template whose machines run kubernetesVersion.
-func NewEditor(doc *document.Document, kind schema.GroupVersionKind, kubernetesVersion string, network Network) *Editor {
+func NewEditor(doc *document.Document, kind schema.GroupVersionKind, kubernetesVersion string, network Network, revision int) *Editor {
 	e := &Editor{
-		doc: doc, kind: kind, kubernetesVersion: kubernetesVersion, network: network,
+		doc: doc, kind: kind, kubernetesVersion: kubernetesVersion, network: network, revision: revision,
 		lists: map[string]*list{}, impliedFiles: map[string]definition.Origin{},
 	}
 	if e.isControlPlane() {
@@ -55,6 +58,9 @@ func (e *Editor) Apply() []definition.Problem {
 	e.checkImpliedFiles()
 	e.mergeLists()
 	e.mergeSteps()
+	for _, check := range e.checks {
+		check()
+	}
 	return e.problems
 }
 

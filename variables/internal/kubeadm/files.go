@@ -30,17 +30,28 @@ type File struct {
 
 const maxFileCharacters = 10240
 
-var (
-	files = listShape{noun: "file", limit: 200, nameOf: namedBy("path")}
-	// The bootstrap provider writes these after all other files.
-	bootstrapFiles = []string{
-		"/etc/kubeadm.sh", "/etc/kubeadm.yml",
-		"/run/kubeadm/kubeadm.yaml", "/run/kubeadm/kubeadm-join-config.yaml", "/run/cluster-api/placeholder",
-	}
-)
+// The bootstrap provider writes these after all other files.
+var bootstrapFiles = []string{
+	"/etc/kubeadm.sh", "/etc/kubeadm.yml",
+	"/run/kubeadm/kubeadm.yaml", "/run/kubeadm/kubeadm-join-config.yaml", "/run/cluster-api/placeholder",
+}
+
+// files names a staged file by the path where it ends up, so that it replaces and conflicts as any other file does.
+func (e *Editor) files() listShape {
+	return listShape{noun: "file", limit: 200, nameOf: func(entry any) string {
+		path := namedBy("path")(entry)
+		if e.revision >= 2 && strings.HasPrefix(strings.TrimPrefix(path, `"`), stagingFolder+"/") {
+			return strings.Replace(path, stagingFolder, "", 1)
+		}
+		return path
+	}}
+}
 
 // File declares a file. It replaces the class's file of the same path.
-func (n *Node) File(f File) {
+func (n *Node) File(f File) { n.fileAt(f.Path, f) }
+
+// fileAt writes a file to a path that may differ from the one where it belongs.
+func (n *Node) fileAt(path string, f File) {
 	if slices.Contains(bootstrapFiles, f.Path) {
 		n.Refuse("names %s, which Cluster API writes itself; choose another path", f.Path)
 	}
@@ -49,21 +60,21 @@ func (n *Node) File(f File) {
 	if len(permissions) < 4 || permissions[0] != '0' {
 		permissions = "0" + permissions
 	}
-	entry := object{"path": yamlScalar(f.Path), "permissions": permissions, "owner": f.Owner}
+	entry := object{"path": yamlScalar(path), "permissions": permissions, "owner": f.Owner}
 	n.checkLength(entry["path"], 512)
 	if f.From != nil {
 		entry["contentFrom"], entry["encoding"] = secretSource(f.From.SecretKey), f.From.Encoding
 	} else {
 		entry["content"], entry["encoding"] = n.encode(f)
 	}
-	n.editor.declareEntry(n.origin, n.editor.kubeadm.Child("files"), files, withoutEmpty(entry))
+	n.editor.declareEntry(n.origin, n.editor.kubeadm.Child("files"), n.editor.files(), withoutEmpty(entry))
 }
 
 func (e *Editor) checkImpliedFiles() {
 	if declared := e.lists[e.kubeadm.Child("files").String()]; declared != nil {
 		for _, entry := range declared.entries {
-			if other, implied := e.impliedFiles[files.nameOf(entry.value)]; implied {
-				e.conflict(entry.origin, other, "the file "+files.nameOf(entry.value))
+			if other, implied := e.impliedFiles[declared.nameOf(entry.value)]; implied {
+				e.conflict(entry.origin, other, "the file "+declared.nameOf(entry.value))
 			}
 		}
 	}

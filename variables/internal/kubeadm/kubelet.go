@@ -45,7 +45,7 @@ func (n *Node) Taint(key, value, effect string) {
 		// author has decided about that taint.
 		const controlPlaneKey = "node-role.kubernetes.io/control-plane"
 		if e.isControlPlane() && document.Read[[]any](e.doc, at) == nil {
-			e.declareEntry(n.origin, at, taints, object{"key": controlPlaneKey, "effect": "NoSchedule"})
+			e.declare(at, taints, declaredEntry{origin: n.origin, value: object{"key": controlPlaneKey, "effect": "NoSchedule"}, yields: true})
 		}
 		e.declareEntry(n.origin, at, taints, withoutEmpty(object{"key": key, "value": value, "effect": effect}))
 	}

@@ -37,20 +37,28 @@ type list struct {
 	listShape
 	at      document.Path
 	entries []declaredEntry
+	// merged has the class's entries too. It is set by mergeLists.
+	merged []any
 }
 
 type declaredEntry struct {
 	origin definition.Origin
 	value  any
+	// yields is true if another declared entry of the same name may take this one's place.
+	yields bool
 }
 
 // declareEntry adds an entry to the class's list, or replaces the entry of the same name where it stands.
 func (e *Editor) declareEntry(origin definition.Origin, at document.Path, shape listShape, value any) {
+	e.declare(at, shape, declaredEntry{origin: origin, value: value})
+}
+
+func (e *Editor) declare(at document.Path, shape listShape, entry declaredEntry) {
 	key := at.String()
 	if e.lists[key] == nil {
 		e.lists[key] = &list{listShape: shape, at: at}
 	}
-	e.lists[key].entries = append(e.lists[key].entries, declaredEntry{origin, value})
+	e.lists[key].entries = append(e.lists[key].entries, entry)
 }
 
 func (e *Editor) mergeLists() {
@@ -62,8 +70,8 @@ func (e *Editor) mergeLists() {
 		ours := make(map[string]declaredEntry, len(l.entries))
 		for _, entry := range l.entries {
 			name := l.nameOf(entry.value)
-			if other, taken := ours[name]; taken {
-				if !reflect.DeepEqual(other.value, entry.value) {
+			if other, taken := ours[name]; taken && !other.yields {
+				if !entry.yields && !reflect.DeepEqual(other.value, entry.value) {
 					e.conflict(other.origin, entry.origin, "the "+l.noun+" "+name)
 				}
 				continue
@@ -77,7 +85,16 @@ func (e *Editor) mergeLists() {
 		}
 		e.checkCount(l.entries[len(l.entries)-1].origin, l.noun, len(merged), l.limit)
 		e.doc.Set(l.at, merged)
+		l.merged = merged
 	}
+}
+
+// mergedList returns a list of the template as mergeLists has left it.
+func (e *Editor) mergedList(at document.Path) []any {
+	if l := e.lists[at.String()]; l != nil {
+		return l.merged
+	}
+	return document.ReadList[any](e.doc, at)
 }
 
 func (e *Editor) checkCount(origin definition.Origin, noun string, count, limit int) {

@@ -41,6 +41,9 @@ func (n *Node) KubernetesAtLeast(minor uint) bool {
 	return running.AtLeast(version.MajorMinor(1, minor))
 }
 
+// MayRunFlatcar says whether the machines are likely to run Flatcar, which nearly all users of Ignition do.
+func (n *Node) MayRunFlatcar() bool { return n.editor.usesIgnition() }
+
 // RuntimeSockets returns the container runtime sockets that the class names.
 func (n *Node) RuntimeSockets() []string {
 	var sockets []string

@@ -23,6 +23,8 @@ type Settings struct {
 	// IgnoredValues are the keys of the values.<name> settings whose variable is not offered.
 	IgnoredValues []string
 
+	// OutputRevision is 1 unless the class asks for a later one.
+	OutputRevision    int
 	SkipWorkerClasses []string
 	// SecretNames and MetadataKeys are the settings secretNames and kubeconfigMetadataKeys.
 	SecretNames, MetadataKeys Patterns
@@ -71,7 +73,7 @@ var parsers = map[string]func(p *parser, text string) error{
 	"skipWorkerClasses":      func(p *parser, text string) error { p.SkipWorkerClasses = splitList(text); return nil },
 	"kubeconfigMetadataKeys": func(p *parser, text string) error { return p.MetadataKeys.parse(text) },
 	"secretNames":            func(p *parser, text string) error { return p.SecretNames.parse(text) },
-	"outputRevision":         func(_ *parser, text string) error { return checkOutputRevision(text) },
+	"outputRevision":         (*parser).parseOutputRevision,
 	"schemaRevision":         acceptAnything,
 	fleetPacksKey:            acceptAnything,
 	packsKey:                 acceptAnything,
@@ -81,7 +83,7 @@ var parsers = map[string]func(p *parser, text string) error{
 // Parse reads the settings of a hook's request. The catalogue has the built-in variables, then those of the packs.
 // Its error is a [*definition.Error] with all that is wrong.
 func Parse(given map[string]string, catalogue definition.Catalogue) (*Settings, error) {
-	p := &parser{Settings: &Settings{Catalogue: catalogue, given: maps.Clone(given)}, offered: map[*definition.Definition]bool{}}
+	p := &parser{Settings: &Settings{Catalogue: catalogue, OutputRevision: 1, given: maps.Clone(given)}, offered: map[*definition.Definition]bool{}}
 	p.included = p.defaultSet()
 	for key, text := range given {
 		if parse, known := parsers[key]; known {
@@ -230,9 +232,10 @@ func (p *Patterns) parse(text string) error {
 	return nil
 }
 
-func checkOutputRevision(text string) error {
-	if strings.TrimSpace(text) != "1" {
-		return fmt.Errorf("this version of Capivara has no revision %q; the only one is 1", text)
+func (p *parser) parseOutputRevision(text string) error {
+	p.OutputRevision = slices.Index([]string{"1", "2"}, strings.TrimSpace(text)) + 1
+	if p.OutputRevision == 0 {
+		return fmt.Errorf("this version of Capivara has no revision %q; it has 1 and 2", text)
 	}
 	return nil
 }

@@ -5,8 +5,13 @@ import (
 	"capivara.dev/capivara/variables/internal/value"
 )
 
-// Images says where kubeadm finds the control plane's images, for example at an air-gapped site. It does not cover the pause
-// image, which containerd's configuration names. For that one, add a mirror with the registries variable.
+// Images says where kubeadm finds the control plane's images, for example at an air-gapped site.
+//
+// kubeadm also pulls `<repository>/pause` on control plane machines, so the repository must have it. But pods use the pause
+// image that containerd's configuration names. For that one, add a mirror with the registries variable.
+//
+// Removing repository or coreDNS does not undo it, because Cluster API then leaves the workload cluster as it is. To go
+// back, set repository to `registry.k8s.io`. `capivara plan` says so when a change removes one.
 // +capivara:variable
 type Images struct {
 	// repository, such as `registry.example.com/k8s`, holds the images of the API server, controller manager, scheduler and

@@ -70,11 +70,10 @@ func TestKubeadmBindsEachComponentAsAsked(t *testing.T) {
 
 func TestKubeadmListsTheImages(t *testing.T) {
 	got := strings.Fields(install(t, hook.Cluster{Values: full("controlPlaneImages")}).Kubeadm("config", "images", "list"))
-	got = slices.DeleteFunc(got, func(image string) bool { return strings.Contains(image, "/pause:") })
 	want := []string{
 		"registry.example.com/k8s/kube-apiserver:v1.34.1", "registry.example.com/k8s/kube-controller-manager:v1.34.1",
 		"registry.example.com/k8s/kube-scheduler:v1.34.1", "registry.example.com/k8s/kube-proxy:v1.34.1",
-		"registry.example.com/dns/coredns:v1.12.1", "registry.example.com/etcd/etcd:3.6.4-0",
+		"registry.example.com/dns/coredns:v1.12.1", "registry.example.com/k8s/pause:3.10.1", "registry.example.com/etcd/etcd:3.6.4-0",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)

@@ -61,7 +61,7 @@ type Claim struct {
 	Claim TokenText `json:"claim"`
 
 	// prefix is put before the claim's value, such as `oidc:`. With "", the issuer can name any user or group, even
-	// `system:masters`.
+	// `system:masters`. Unlike in `--oidc-username-prefix`, `-` does not mean no prefix, and output revision 2 refuses it.
 	// +kubebuilder:validation:MaxLength=256
 	// +kubebuilder:validation:XValidation:rule=`self.matches('^[ -~]*$')`,message="must be printable ASCII text such as oidc:, or empty; remove line breaks, tabs and characters outside ASCII"
 	Prefix string `json:"prefix"`
@@ -112,6 +112,8 @@ func (o OIDC) Declare(controlPlane *kubeadm.ControlPlane) {
 	}
 	fromSecrets := false
 	for i, issuer := range o.Issuers {
+		issuer.Username.checkPrefix(controlPlane.At("issuers[%d].username.prefix", i))
+		issuer.Groups.checkPrefix(controlPlane.At("issuers[%d].groups.prefix", i))
 		authenticator := issuer.authenticator()
 		if issuer.CAFrom != nil {
 			// The configuration cannot refer to a CA file, so a script on the node copies the file's content into it.
@@ -124,6 +126,12 @@ func (o OIDC) Declare(controlPlane *kubeadm.ControlPlane) {
 	controlPlane.APIServerFile(flag, kubeadm.File{Path: path, Content: value.YAML(configuration), FromField: "caFrom"})
 	if fromSecrets {
 		controlPlane.Script(kubeadm.Configure, oidcCAScript)
+	}
+}
+
+func (c *Claim) checkPrefix(controlPlane *kubeadm.ControlPlane) {
+	if c != nil && c.Prefix == "-" {
+		controlPlane.RefuseFrom(2, `is put before each name as it stands, unlike the - of --oidc-username-prefix; write "" for no prefix`)
 	}
 }
 

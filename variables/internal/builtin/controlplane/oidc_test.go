@@ -56,6 +56,13 @@ func TestOIDCConflictsWithOtherWaysToConfigureIt(t *testing.T) {
 	hook.Cluster{Values: values}.Refused(t, "--oidc-client-id from extraArgs.apiServer[oidc-client-id]")
 }
 
+func TestDashAsAPrefixIsAMistake(t *testing.T) {
+	cluster := hook.Cluster{Values: hook.Values{"oidc": "{issuers: [{url: 'https://a', audiences: [a], username: {claim: sub, prefix: '-'}, groups: {claim: g, prefix: '-'}}]}"}}
+	cluster.Mistaken(t, "oidc.issuers[0].username.prefix: is put before each name", `write "" for no prefix`)
+	cluster.Mistaken(t, "oidc.issuers[0].groups.prefix: is put before each name")
+	hook.Cluster{Values: full("oidc")}.AtRevision(2).Unwarned(t)
+}
+
 func TestOIDCRefusals(t *testing.T) {
 	const issuer = "{url: 'https://a', audiences: [a], username: {claim: sub, prefix: ''}}"
 	hook.Refusals(t, "oidc", map[string]string{

@@ -29,7 +29,8 @@ type PodSecurity struct {
 	Warn Level `json:"warn,omitempty"`
 
 	// version is the version of the Pod Security Standards: `latest`, or a Kubernetes minor version such as `v1.34`.
-	// Defaults to the class's version, or else latest.
+	// Defaults to the class's version, or else latest. It also applies to namespaces whose labels give a level and no version.
+	// Output revision 1 applies it only to those of enforce, audit and warn that have a level here or in the class.
 	// +kubebuilder:validation:MaxLength=8
 	// +kubebuilder:validation:XValidation:rule=`self.matches('^(latest|v1\\.(0|[1-9][0-9]*))$')`,message="must be latest or a minor version such as v1.34; start with v, and leave out the patch version"
 	Version string `json:"version,omitempty"`
@@ -92,7 +93,7 @@ func (p PodSecurity) Declare(controlPlane *kubeadm.ControlPlane) {
 		file, err = controlPlane.ClassFile(controlPlane.HostPath(classPath))
 	}
 	if err == nil {
-		file.Content, err = p.mergeInto(file.Content)
+		file.Content, err = p.mergeInto(controlPlane, file.Content)
 	}
 	switch {
 	case err != nil:
@@ -106,7 +107,7 @@ func (p PodSecurity) Declare(controlPlane *kubeadm.ControlPlane) {
 	}
 }
 
-func (p PodSecurity) mergeInto(content string) (string, error) {
+func (p PodSecurity) mergeInto(controlPlane *kubeadm.ControlPlane, content string) (string, error) {
 	var admission admissionConfiguration
 	if err := yaml.UnmarshalStrict([]byte(content), &admission); err != nil || admission.Kind != "AdmissionConfiguration" {
 		return "", errors.New("is not an AdmissionConfiguration")
@@ -125,6 +126,7 @@ func (p PodSecurity) mergeInto(content string) (string, error) {
 		return "", errors.New("has settings for PodSecurity that are not a PodSecurityConfiguration")
 	}
 	p.applyTo(&configuration)
+	p.applyVersion(controlPlane, configuration.Defaults)
 	plugin.Configuration = json.RawMessage(value.JSON(configuration))
 	return value.YAML(admission), nil
 }
@@ -137,9 +139,6 @@ func (p PodSecurity) applyTo(c *podSecurityConfiguration) {
 	for mode, level := range map[string]Level{"enforce": p.Enforce, "audit": p.Audit, "warn": p.Warn} {
 		if level != "" {
 			c.Defaults[mode] = string(level)
-		}
-		if p.Version != "" && c.Defaults[mode] != "" {
-			c.Defaults[mode+"-version"] = p.Version
 		}
 	}
 
@@ -157,6 +156,23 @@ func (p PodSecurity) applyTo(c *podSecurityConfiguration) {
 				c.Exemptions[kind] = append(c.Exemptions[kind], name)
 			}
 		}
+	}
+}
+
+// applyVersion sets the version of each mode. One with no default level needs it too, for namespaces whose labels give
+// only a level.
+func (p PodSecurity) applyVersion(controlPlane *kubeadm.ControlPlane, defaults map[string]string) {
+	if p.Version == "" {
+		return
+	}
+	applied := false
+	for _, mode := range []string{"enforce", "audit", "warn"} {
+		if defaults[mode] != "" || controlPlane.RevisionAtLeast(2) {
+			defaults[mode+"-version"], applied = p.Version, true
+		}
+	}
+	if !applied {
+		controlPlane.At("version").CorrectedIn(2, "is dropped, because none of enforce, audit and warn has a level")
 	}
 }
 

@@ -1,6 +1,7 @@
 package controlplane_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -47,6 +48,15 @@ plugins:
 	if diff := cmp.Diff(want, node.Text("/on-host/admission.yaml")); diff != "" || node.Files["/on-host/admission.yaml"].Mode != 0o640 {
 		t.Errorf("the file or its mode differs:\n%s", diff)
 	}
+}
+
+func TestPodSecurityVersionNeedsNoLevel(t *testing.T) {
+	cluster := hook.Cluster{Values: hook.Values{"podSecurity": "{version: v1.30}"}}
+	cluster.Warned(t, "podSecurity.version: is dropped", "outputRevision 2 corrects this")
+	if spec := cluster.AtRevision(2).Unwarned(t).Spec(hook.ControlPlane); strings.Count(spec, "-version: v1.30") != 3 {
+		t.Errorf("not every mode has the version:\n%s", spec)
+	}
+	hook.Cluster{Values: hook.Values{"podSecurity": "{version: v1.30, enforce: baseline}"}}.Unwarned(t)
 }
 
 func TestPodSecuritySaysWhyItCannotMerge(t *testing.T) {

@@ -3,8 +3,12 @@ package node
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
+	"math"
+	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -20,6 +24,9 @@ import (
 //
 // A kubelet flag would override that patch, so a field is refused if the class or extraArgs sets the matching flag. Checks
 // that compare two fields use this value and the kubelet's defaults. They do not see the class's patches.
+//
+// The files of a `--config-dir` win over this variable. If `--config` names a file other than kubeadm's, the kubelet never
+// reads the patch, and output revision 2 refuses the variable.
 // +capivara:variable
 // +kubebuilder:validation:XValidation:rule=`self.?imageGCLowThresholdPercent.orValue(80) < self.?imageGCHighThresholdPercent.orValue(85)`,message="imageGCLowThresholdPercent (80 by default) must be less than imageGCHighThresholdPercent (85 by default)"
 // +kubebuilder:validation:XValidation:rule=`!has(self.imageMaximumGCAge) || duration(self.imageMaximumGCAge) == duration('0s') || duration(self.imageMaximumGCAge) > duration(self.?imageMinimumGCAge.orValue('2m'))`,message="imageMaximumGCAge must be longer than imageMinimumGCAge (2m by default)"
@@ -147,7 +154,8 @@ type Kubelet struct {
 	// +kubebuilder:validation:Enum=container;pod
 	TopologyManagerScope string `json:"topologyManagerScope,omitempty"`
 
-	// shutdownGracePeriod is how long a shutdown waits for pods. It must be `0s`, or at least `1s`.
+	// shutdownGracePeriod is how long a shutdown waits for pods. It must be `0s`, or at least `1s`. On an image with
+	// unattended-upgrades, such as Ubuntu's, more than `30s` needs output revision 2.
 	// +kubebuilder:validation:XValidation:rule=`duration(self) == duration('0s') || duration(self) >= duration('1s')`,message="must be 0s, or at least 1s"
 	ShutdownGracePeriod Duration `json:"shutdownGracePeriod,omitempty"`
 
@@ -257,6 +265,9 @@ func sum(amounts ...Quantity) (total resource.Quantity) {
 	return total
 }
 
+// kubeletFolder is where kubeadm writes the kubelet's configuration, and the default of the kubelet's --root-dir.
+const kubeletFolder = "/var/lib/kubelet"
+
 // Declare writes the patch, and refuses the flags that would override it.
 func (k Kubelet) Declare(node *kubeadm.Node) {
 	if k.SerializeImagePulls == nil && k.MaxParallelImagePulls != nil && *k.MaxParallelImagePulls > 1 {
@@ -272,10 +283,26 @@ func (k Kubelet) Declare(node *kubeadm.Node) {
 		}
 	}
 	node.At("featureGates").RefuseArguments(kubeadm.Kubelet, k.contradictsGates, "which would override it")
+	node.RefuseArgumentsFrom(2, kubeadm.Kubelet, func(name, file string) bool {
+		return name == "config" && path.Clean(file) != kubeletFolder+"/config.yaml"
+	}, "with which the kubelet never reads the file that kubeadm patches")
+	k.allowShutdownDelay(node.At("shutdownGracePeriod"))
 
 	node.KubeletPatch(kubeletPatch(fields))
 	if len(k.EvictionHard) > 0 {
 		node.KubeletDefaults(defaultsPatch)
+	}
+}
+
+// allowShutdownDelay raises logind's limit. The kubelet does that too, and has logind reload, but its 99-kubelet.conf loses
+// to the file of unattended-upgrades, whose name sorts later.
+func (k Kubelet) allowShutdownDelay(node *kubeadm.Node) {
+	period, err := time.ParseDuration(string(k.ShutdownGracePeriod))
+	if err == nil && period > 30*time.Second && node.CorrectedIn(2, "is cut to 30s or ignored on an image with unattended-upgrades, such as Ubuntu's") {
+		node.File(kubeadm.File{
+			Path:    "/etc/systemd/logind.conf.d/zz-capivara.conf",
+			Content: fmt.Sprintf("[Login]\nInhibitDelayMaxSec=%.0f\n", math.Ceil(period.Seconds())),
+		})
 	}
 }
 

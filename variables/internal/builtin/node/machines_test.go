@@ -27,3 +27,8 @@ func install(t *testing.T, machine testnode.Machine) *testnode.Root {
 	t.Helper()
 	return testnode.NewRoot(t).Install(machine.Read(t))
 }
+
+func installWithCloudInit(t *testing.T, cluster hook.Cluster) *testnode.Root {
+	t.Helper()
+	return testnode.NewRoot(t).InstallWithCloudInit(worker(t, cluster).Read(t))
+}

@@ -24,12 +24,13 @@ type Node struct {
 	Labels map[string]LabelValue `json:"labels,omitempty"`
 
 	// taints are added to the class's taints. A control plane node keeps its default taint, unless the class sets its own
-	// list of taints, even an empty one.
+	// list of taints, even an empty one. A taint with the same key and effect replaces either.
 	// +kubebuilder:validation:MaxItems=32
 	Taints []Taint `json:"taints,omitempty"`
 
 	// sysctls are kernel parameters such as `vm.max_map_count`, with values as strings. They are set after the class's
-	// commands, and again on every reboot. The boot stops if the kernel refuses one.
+	// commands, and again on every reboot. The boot stops if the kernel refuses one. kube-proxy overwrites
+	// `nf_conntrack_max` and the conntrack timeouts `established` and `close_wait`, so set those in its configuration.
 	// +kubebuilder:validation:MaxProperties=64
 	// +kubebuilder:validation:XValidation:rule=`self.all(k, k.matches('^[a-z][a-z0-9_]*[./][-A-Za-z0-9_./]{1,200}$'))`,message="keys must be sysctl names such as vm.max_map_count"
 	Sysctls map[string]SysctlValue `json:"sysctls,omitempty"`
@@ -72,6 +73,13 @@ var kubeletSysctls = map[string]SysctlValue{
 	"kernel.keys.root_maxkeys": "1000000", "kernel.keys.root_maxbytes": "25000000",
 }
 
+// kubeProxySysctls are the sysctls that kube-proxy sets as it starts, with the fields of its configuration that decide them.
+var kubeProxySysctls = map[string]string{
+	"net.netfilter.nf_conntrack_max": "maxPerCore", "net.nf_conntrack_max": "maxPerCore",
+	"net.netfilter.nf_conntrack_tcp_timeout_established": "tcpEstablishedTimeout",
+	"net.netfilter.nf_conntrack_tcp_timeout_close_wait":  "tcpCloseWaitTimeout",
+}
+
 // Validate refuses a taint that is listed twice, and a sysctl that the kubelet would overwrite.
 func (n Node) Validate() field.ErrorList {
 	errs := value.Duplicates(field.NewPath("taints"), n.Taints, "key and effect", func(t Taint) string { return t.Key + ":" + t.Effect })
@@ -109,6 +117,9 @@ func (n Node) Declare(node *kubeadm.Node) {
 		const path = "/etc/sysctl.d/zz-capivara.conf"
 		var content strings.Builder
 		for _, name := range slices.Sorted(maps.Keys(n.Sysctls)) {
+			if option, managed := kubeProxySysctls[strings.ReplaceAll(name, "/", ".")]; managed {
+				node.At("sysctls[%s]", name).Warn("is overwritten wherever kube-proxy runs, unless kube-proxy's own conntrack.%s is 0; set it there", option)
+			}
 			content.WriteString(name + " = " + string(n.Sysctls[name]) + "\n")
 		}
 		node.At("sysctls").File(kubeadm.File{Path: path, Content: content.String()})

@@ -2,6 +2,7 @@ package node
 
 import (
 	_ "embed"
+	"net"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,7 +18,8 @@ import (
 // metadata address 169.254.169.254, the control plane endpoint and the node's own addresses. The node finds the last two as
 // it boots.
 //
-// A password in a URL must be percent-encoded. Anyone who can read the Cluster or its templates can see it.
+// A password in a URL must be percent-encoded. Anyone who can read the Cluster or its templates can see it. With apiServer,
+// it is also in the workload cluster's ConfigMap `kubeadm-config`, which every node and every bootstrap token can read.
 // +capivara:variable
 // +kubebuilder:validation:XValidation:rule=`has(self.http) || has(self.https) || !(has(self.noProxy) && self.noProxy.size() > 0 || has(self.apiServer) && self.apiServer)`,message="noProxy and apiServer need http or https"
 type Proxy struct {
@@ -28,7 +30,8 @@ type Proxy struct {
 	// https is the proxy for https URLs, which include nearly all image pulls. It has the same form as http.
 	HTTPS ProxyURL `json:"https,omitempty"`
 
-	// noProxy are further hosts, `.domains`, addresses and CIDR ranges to reach directly. It needs http or https.
+	// noProxy are further hosts, `.domains`, addresses and CIDR ranges to reach directly. It needs http or https. Output
+	// revision 2 refuses an address or a range that is not whole, such as `10.0.0/8`.
 	// +kubebuilder:validation:MaxItems=128
 	// +kubebuilder:validation:items:MaxLength=253
 	// +kubebuilder:validation:items:XValidation:rule=`self.matches('^(\\*?\\.)?[-A-Za-z0-9_.:\\[\\]]+(/[0-9]{1,3})?$')`,message="must be one host, .domain, IP address or CIDR range; give each its own entry, with no scheme, space or comma"
@@ -73,6 +76,15 @@ func (p Proxy) Declare(node *kubeadm.Node) {
 	if slices.ContainsFunc(slices.Concat(network.Pods, network.Services, []string{network.ServiceDomain}), notAnAddress.MatchString) {
 		node.Refuse("needs the Cluster's spec.clusterNetwork to hold only CIDR ranges and a domain name; correct it")
 	}
+	for i, entry := range p.NoProxy {
+		if !canMatch(entry) {
+			node.At("noProxy[%d]", i).RefuseFrom(2, "is not a whole address or CIDR range, and matches nothing; write it like 10.0.0.1, 10.0.0.0/8 or fd00::1")
+		}
+	}
+	if p.APIServer && node.ControlPlane() != nil && strings.Contains(string(p.HTTP+p.HTTPS), "@") {
+		node.At("apiServer").Warn("puts the proxy's password into the ConfigMap kubeadm-config, which every node and bootstrap token can read; " +
+			"have the proxy admit the machines by their addresses, or use a password that opens nothing else")
+	}
 	var file strings.Builder
 	var names []string
 	for _, variable := range [][2]string{{"HTTP_PROXY", string(p.HTTP)}, {"HTTPS_PROXY", string(p.HTTPS)}, {"NO_PROXY", p.noProxyList(network)}} {
@@ -102,6 +114,20 @@ func (p Proxy) Declare(node *kubeadm.Node) {
 	node.Script(kubeadm.Proxy, proxyScript)
 	node.ExportToCommands(kubeadm.Proxy, proxyEnvironmentFile, names)
 	node.RestartRuntime()
+}
+
+var looksLikeAddress = regexp.MustCompile(`^[*.0-9]*$|:`)
+
+// canMatch says whether an entry of NO_PROXY is a range, an address or a name. Go takes a broken address for a name.
+func canMatch(entry string) bool {
+	if strings.Contains(entry, "/") {
+		_, _, err := net.ParseCIDR(entry)
+		return err == nil
+	}
+	if host, _, err := net.SplitHostPort(entry); err == nil {
+		entry = host
+	}
+	return net.ParseIP(entry) != nil || !looksLikeAddress.MatchString(entry)
 }
 
 // noProxyList returns the part of NO_PROXY that is known before the node boots.

@@ -68,6 +68,31 @@ func TestProxyIsUsedForOutsideAddressesOnly(t *testing.T) {
 	})
 }
 
+func TestNoProxyEntryThatGoCannotMatchIsAMistake(t *testing.T) {
+	for entry, meant := range map[string]string{
+		"10.0.0.0/8": "10.0.0.1", "10.0.0.1/8": "10.0.0.2", "10.0.0.1": "10.0.0.1", "10.0.0.1:443": "10.0.0.1", "fd00::/8": "[fd00::1]", "fd00::1": "[fd00::1]",
+		"[fd00::1]:443": "[fd00::1]", "*.example.com": "a.example.com", "example.com:443": "example.com", "10.example": "10.example",
+		"10.0.0/8": "10.0.0.1", "10.0.0.0/33": "10.0.0.0", "10.0.0": "10.0.0.1", "10.": "10.0.0.1", "10.0.0.256": "10.0.0.255", "010.0.0.1": "10.0.0.1",
+		"example.com/24": "example.com", "fd00:/8": "[fd00::1]", "fd00:::1": "[fd00::1]", "[fd00::1]": "[fd00::1]",
+	} {
+		cluster := hook.Cluster{Values: hook.Values{"proxy": "{https: 'http://proxy', noProxy: ['" + entry + "']}"}}
+		if proxy, _ := (&httpproxy.Config{HTTPSProxy: "proxy", NoProxy: entry}).ProxyFunc()(&url.URL{Scheme: "https", Host: meant}); proxy == nil {
+			cluster.AtRevision(2).Unwarned(t)
+		} else {
+			cluster.Mistaken(t, "proxy.noProxy[0]: is not a whole address or CIDR range")
+		}
+	}
+}
+
+func TestPasswordForTheAPIServerGivesAWarningThatDoesNotQuoteIt(t *testing.T) {
+	patched := proxyCluster(", apiServer: true").AtRevision(2).Warned(t, "proxy.apiServer: puts the proxy's password into the ConfigMap kubeadm-config")
+	if warnings := patched.Outcome.Warnings; len(warnings) != 1 || strings.Contains(warnings[0], "p%40") {
+		t.Errorf("the warnings are %q", warnings)
+	}
+	proxyCluster("").Unwarned(t)
+	hook.Cluster{Values: hook.Values{"proxy": "{https: 'http://proxy', apiServer: true}"}}.Unwarned(t)
+}
+
 func TestProxyScriptFindsTheEndpointOfFileDiscoveryAndCanRunTwice(t *testing.T) {
 	root := install(t, worker(t, proxyCluster("")))
 	root.Write("/run/kubeadm/kubeadm-join-config.yaml", "discovery:\n  file:\n    kubeConfigPath: /etc/discovery.yaml\n")

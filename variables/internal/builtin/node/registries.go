@@ -5,6 +5,8 @@ import (
 	_ "embed"
 	"fmt"
 	"net/url"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,6 +22,9 @@ import (
 // At boot, after the class's commands, a script sets `config_path` in containerd's configuration if it is unset, and checks
 // that nothing else changed. containerd does not allow `config_path` together with the deprecated `registry.mirrors` or
 // `registry.configs.*.tls`. On an image that uses those, the boot stops with a message.
+//
+// The script checks with the containerd that the unit runs. Output revision 1 uses the one on the PATH, and so can stop the
+// boot on an image with two versions, such as image-builder's Flatcar.
 // +capivara:variable
 type Registries struct {
 	// hosts are the registries to configure. Each needs mirrors, ca, caFrom or insecureSkipVerify.
@@ -29,6 +34,10 @@ type Registries struct {
 	// pullSecretName names a Secret of the type kubernetes.io/dockerconfigjson. The kubelet uses it for every pod, with any
 	// runtime. kubeadm's own pulls and containerd's pull of the pause image do not use it. It is copied into the user data
 	// with no escaping, so put a password that contains `{{`, `{%` or `{#` only in the base64 field `auth`.
+	//
+	// The kubelet chooses the entry by the registry in the image's name, and containerd sends that password to the registry's
+	// mirrors too. An entry for a mirror is not used. If the class mounts a disk at `/var/lib/kubelet`, use output revision 2.
+	// That revision refuses this field if the kubelet has another `--root-dir`.
 	PullSecretName value.SecretName `json:"pullSecretName,omitempty" capivara:"secretName"`
 }
 
@@ -50,8 +59,9 @@ type Registry struct {
 
 // Mirror is a server that has a registry's images.
 type Mirror struct {
-	// url is the mirror's http or https URL. It may have a port and a path, but no user, password or query. `/v2` is put in
-	// front of a path that does not contain it.
+	// url is the mirror's http or https URL. It may have a port and a path, but no user, password or query. In a path, write `/v2`
+	// where the mirror has it: `/v2/<project>` for Harbor, and `/repository/<name>/v2` for Nexus. A path without it gets it in
+	// front, with a warning. Output revision 2 refuses such a path if it looks like one of Nexus or Artifactory.
 	// +kubebuilder:validation:MaxLength=512
 	// +kubebuilder:validation:XValidation:rule=`isURL(self) && self.matches('^https?://([A-Za-z0-9][-A-Za-z0-9._]*|[[][0-9A-Fa-f:.]+[]])(:[0-9]{1,5})?(/[-A-Za-z0-9._~/]*)?$')`,message="must be an http or https URL with no user, password or query"
 	URL string `json:"url"`
@@ -76,7 +86,13 @@ type RegistryTLS struct {
 //go:embed scripts/registries.sh
 var registriesSource string
 
-var registriesScript = kubeadm.NewScript("registries.sh", registriesSource)
+//go:embed scripts/unit-containerd.sh
+var unitContainerdSource string
+
+var (
+	registriesScriptRevision1 = kubeadm.NewScript("registries.sh", registriesSource)
+	registriesScript          = kubeadm.NewScript("registries.sh", unitContainerdSource+strings.TrimPrefix(registriesSource, "#!/bin/sh"))
+)
 
 // Validate refuses an invalid certificate, and a host or mirror that is listed twice.
 func (r Registries) Validate() field.ErrorList {
@@ -96,8 +112,7 @@ func (r Registries) Validate() field.ErrorList {
 // Declare writes a hosts.toml for each registry, and has containerd read them.
 func (r Registries) Declare(node *kubeadm.Node) {
 	if r.PullSecretName != "" {
-		secret := &value.SecretFile{SecretKey: value.SecretKey{Name: r.PullSecretName, Key: ".dockerconfigjson"}}
-		node.At("pullSecretName").File(kubeadm.File{Path: "/var/lib/kubelet/config.json", Permissions: "0600", From: secret})
+		r.declarePullSecret(node.At("pullSecretName"))
 	}
 	if len(r.Hosts) == 0 {
 		return
@@ -112,8 +127,26 @@ func (r Registries) Declare(node *kubeadm.Node) {
 		registry.declare(node.At("hosts[%d]", i))
 		names[i] = registry.Host
 	}
-	node.Script(kubeadm.Configure, registriesScript, names...)
+	if node.MayRunFlatcar() {
+		node.At("hosts").CorrectedIn(2, "is set up with the containerd on the PATH, which can stop the boot where the unit runs another, as on image-builder's Flatcar")
+	}
+	script := registriesScript
+	if !node.RevisionAtLeast(2) {
+		script = registriesScriptRevision1
+	}
+	node.Script(kubeadm.Configure, script, names...)
 	node.RestartRuntime()
+}
+
+func (r Registries) declarePullSecret(node *kubeadm.Node) {
+	secret := &value.SecretFile{SecretKey: value.SecretKey{Name: r.PullSecretName, Key: ".dockerconfigjson"}}
+	node.FileAfterCommands(kubeadm.File{Path: kubeletFolder + "/config.json", Permissions: "0600", From: secret})
+	node.RefuseArgumentsFrom(2, kubeadm.Kubelet, func(name, folder string) bool { return name == "root-dir" && path.Clean(folder) != kubeletFolder },
+		"with which the kubelet reads config.json from that folder, where nodeSetup can write it")
+	if slices.ContainsFunc(r.Hosts, func(registry Registry) bool { return len(registry.Mirrors) > 0 }) {
+		node.Warn("is used together with mirrors: the Secret's password for a registry is sent to that registry's mirrors, " +
+			"and its entry for a mirror is not used; keep passwords that the mirrors may not see out of it")
+	}
 }
 
 // hostTable is a server in hosts.toml.
@@ -132,6 +165,7 @@ func (r Registry) declare(node *kubeadm.Node) {
 
 	// The order of the tables is the order of the mirrors, so they are encoded one by one.
 	for i, mirror := range r.Mirrors {
+		mirror.checkPath(node.At("mirrors[%d].url", i))
 		table := mirror.declare(node.At("mirrors[%d]", i), folder, fmt.Sprintf("mirror-%d-ca.crt", i))
 		table.Capabilities = []string{"pull", "resolve"}
 		var address string
@@ -149,20 +183,36 @@ func (t RegistryTLS) declare(node *kubeadm.Node, folder, caName string) hostTabl
 	return hostTable{CA: caName}
 }
 
-// address returns the URL for hosts.toml. containerd adds /v2 after a path, where registries want it before.
+// Nexus and Artifactory serve the registry API below these paths.
+var wantsV2Last = regexp.MustCompile(`^(/[^/]+)?/(repository|api/docker)/[^/]`)
+
+// checkPath reports a path that does not say where /v2 goes. containerd would fall back to the registry without a word.
+func (m Mirror) checkPath(node *kubeadm.Node) {
+	parsed, err := url.Parse(m.URL)
+	if err != nil || strings.Trim(parsed.Path, "/") == "" || slices.Contains(strings.Split(parsed.Path, "/"), "v2") {
+		return
+	}
+	if wantsV2Last.MatchString(parsed.Path) {
+		node.RefuseFrom(2, "has a path like those of Nexus and Artifactory, which do not serve /v2 before it; end the URL with /v2, or write /v2 where the mirror has it")
+	} else {
+		node.Warn("has a path without /v2, which is put before it, as Harbor needs; write /v2 there to confirm that, or at the end if the mirror has it there")
+	}
+}
+
+// address returns the URL for hosts.toml. containerd adds /v2 after a path, where most registries want it before.
 func (m Mirror) address() (address string, hasPath bool) {
 	parsed, err := url.Parse(m.URL)
 	if err != nil {
 		return m.URL, false
 	}
-	server, path := parsed.Scheme+"://"+parsed.Host, strings.TrimRight(parsed.Path, "/")
-	if cmp.Or(path, "/v2") == "/v2" {
+	server, prefix := parsed.Scheme+"://"+parsed.Host, strings.TrimRight(parsed.Path, "/")
+	if cmp.Or(prefix, "/v2") == "/v2" {
 		return server, false
 	}
-	if !slices.Contains(strings.Split(path, "/"), "v2") {
-		path = "/v2" + path
+	if !slices.Contains(strings.Split(prefix, "/"), "v2") {
+		prefix = "/v2" + prefix
 	}
-	return server + path, true
+	return server + prefix, true
 }
 
 func encodeTOML[T hostTable | map[string]map[string]hostTable](tables T) string {
@@ -182,7 +232,7 @@ var AboutRegistries = value.About{
 hosts:
 - host: docker.io
   mirrors:
-  - url: https://mirror.example.com:8443/docker-hub
+  - url: https://mirror.example.com:8443/v2/docker-hub
     caFrom: {name: lab-ca, key: ca.crt}
 pullSecretName: regcred`,
 }

@@ -133,6 +133,35 @@ func TestFileThatTheUnitNamesIsTheOneEdited(t *testing.T) {
 	}
 }
 
+func TestConfigurationIsCheckedWithTheContainerdThatTheUnitRuns(t *testing.T) {
+	// As on image-builder's Flatcar, the containerd on the PATH is too old to read the configuration.
+	flatcar := func(cluster hook.Cluster, program string) *testnode.Root {
+		root := install(t, worker(t, cluster))
+		root.Program("containerd", "exec "+testprogram.Find(t, "containerd")+` "$@"`)
+		root.Program("opt/containerd", "exec "+testprogram.Find(t, "containerd2")+` "$@"`)
+		root.Program("systemctl", `case "$*" in *ExecStart*) echo 'ExecStart={ path=`+program+` ; argv[]=`+program+` ; ignore_errors=no }' ;; esac`)
+		root.Write(containerdConfig, "version = 3\n[plugins.'io.containerd.cri.v1.images']\nmax_concurrent_downloads = 7\n")
+		return root
+	}
+	cluster := mirrored
+	cluster.Ignition = true
+	cluster.Warned(t, "registries.hosts: is set up with the containerd on the PATH", "outputRevision 2 corrects this")
+	flatcar(cluster, "/programs/opt/containerd").BootFails("registries.sh failed")
+
+	cluster = cluster.AtRevision(2)
+	cluster.Unwarned(t)
+	root := flatcar(cluster, "/programs/opt/containerd").MustBoot()
+	if !strings.Contains(root.Text(containerdConfig), "certs.d") || strings.Contains(root.Calls(), "\ncontainerd ") {
+		t.Errorf("the calls were:\n%sand the file holds:\n%s", root.Calls(), root.Text(containerdConfig))
+	}
+
+	root = flatcar(cluster, "/usr/bin/env")
+	root.Write(containerdConfig, "version = 2\n")
+	if !strings.Contains(root.MustBoot().Calls(), "\ncontainerd --config") {
+		t.Errorf("behind a wrapper, the calls were:\n%s", root.Calls())
+	}
+}
+
 func TestHostsJoinTheImagesOwnFolder(t *testing.T) {
 	config := "version = 2\n[plugins.\"io.containerd.grpc.v1.cri\".registry]\nconfig_path = \"ROOT/opt/hosts:/etc/docker/certs.d\"\n"
 	root, _ := withContainerd(t, "containerd", map[string]string{containerdConfig: config})
@@ -182,6 +211,33 @@ func TestMirrorsKeepTheirOrderAndGetV2BeforeAPath(t *testing.T) {
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
+}
+
+func TestPlaceOfV2IsNeverGuessedInSilence(t *testing.T) {
+	mirror := func(path string) hook.Cluster {
+		return hook.Cluster{Values: hook.Values{"registries": "{hosts: [{host: docker.io, mirrors: [{url: 'https://m" + path + "'}]}]}"}}
+	}
+	for _, path := range []string{"/repository/docker-proxy", "/nexus/repository/hub/", "/artifactory/api/docker/hub"} {
+		mirror(path).Mistaken(t, "registries.hosts[0].mirrors[0].url: has a path like those of Nexus and Artifactory")
+	}
+	mirror("/hub").AtRevision(2).Warned(t, "mirrors[0].url: has a path without /v2")
+	for _, path := range []string{"/v2/hub", "/repository/docker-proxy/v2", "/v2/repository/hub"} {
+		if spec := mirror(path).AtRevision(2).Unwarned(t).Spec(hook.Worker); !strings.Contains(spec, "[host.'https://m"+path+"']") {
+			t.Errorf("%s is not used as written:\n%s", path, spec)
+		}
+	}
+	mirror("/").Unwarned(t)
+}
+
+func TestPullSecretWarnsOfMirrorsAndNeedsTheKubeletsOwnFolder(t *testing.T) {
+	cluster := hook.Cluster{Values: hook.Values{"registries": "{pullSecretName: a, hosts: [{host: docker.io, mirrors: [{url: 'https://m'}]}]}"}}
+	for revision := 1; revision <= 2; revision++ {
+		cluster.AtRevision(revision).Warned(t, "registries.pullSecretName: is used together with mirrors")
+	}
+	cluster.Values = hook.Values{"registries": "{pullSecretName: a, hosts: [{host: r, insecureSkipVerify: true}]}", "extraArgs": "{kubelet: {root-dir: /var/lib/kubelet/}}"}
+	cluster.AtRevision(2).Unwarned(t)
+	cluster.Values["extraArgs"] = "{kubelet: {root-dir: /data/kubelet}}"
+	cluster.Mistaken(t, "registries.pullSecretName: cannot be used with the kubelet's --root-dir from extraArgs")
 }
 
 func TestOtherRuntimesGetThePullSecretButNoMirrors(t *testing.T) {

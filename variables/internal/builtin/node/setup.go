@@ -15,7 +15,8 @@ import (
 // Jinja. The boot stops when one ends with a status other than 0.
 // +capivara:variable
 type Setup struct {
-	// files are written before any command runs. A file replaces the class's file with the same path.
+	// files are written before any command runs. A file replaces the class's file with the same path. With output revision 2,
+	// a file may be in a user's home folder, or on a disk that the class lists in `mounts`.
 	// +kubebuilder:validation:MaxItems=64
 	Files []File `json:"files,omitempty"`
 
@@ -61,8 +62,8 @@ type File struct {
 	// +kubebuilder:validation:XValidation:rule=`self.matches('^0?[0-7]{3}$')`,message="must be three octal digits in quotes, such as '0644'; set a setuid, setgid or sticky bit with a command"
 	Permissions string `json:"permissions,omitempty"`
 
-	// owner is `user` or `user:group`, in lower case. It must exist in the image, because cloud-init writes files before it
-	// creates users. A name that YAML reads as true, false or null is refused. Defaults to root.
+	// owner is `user` or `user:group`, in lower case. With output revision 2 it may be one of `users`; with revision 1 it must
+	// exist in the image. A name that YAML reads as true, false or null is refused. Defaults to root.
 	// +kubebuilder:validation:MaxLength=65
 	// +kubebuilder:validation:XValidation:rule=`self.matches('^[a-z_][-a-z0-9_]*(:[a-z_][-a-z0-9_]*)?$')`,message="must be user or user:group; use lower-case letters, digits, hyphens and underscores, and start each name with a letter or underscore"
 	// +kubebuilder:validation:XValidation:rule=`!self.matches('(^|:)(y|n|yes|no|on|off|true|false|null)(:|$)')`,message="must not be a word that YAML reads as true, false or null"
@@ -87,7 +88,7 @@ func (s Setup) Declare(node *kubeadm.Node) {
 		if file.ContentFrom != nil && file.Permissions == "" {
 			file.Permissions = "0600"
 		}
-		node.At("files[%d]", i).File(kubeadm.File{
+		node.At("files[%d]", i).FileAnywhere(kubeadm.File{
 			Path: file.Path, Permissions: file.Permissions, Owner: file.Owner,
 			Content: file.Content, Jinja: file.Jinja, From: file.ContentFrom, FromField: "contentFrom",
 		})
@@ -103,7 +104,7 @@ func (s Setup) Declare(node *kubeadm.Node) {
 // AboutSetup holds the documentation that does not come from the schema.
 var AboutSetup = value.About{
 	Rollout:  value.RollsNodes + " A change inside a Secret reaches new machines only.",
-	Verified: "cloud-init's renderer and Ignition's parser give back generated texts byte for byte, and a real shell runs the commands. No machine is booted.",
+	Verified: "cloud-init's renderer and Ignition's parser give back generated texts byte for byte, and a real shell runs the commands. cloud-init's own module writes a file of one of `users` in a temporary folder. No machine is booted.",
 	Example: `
 files:
 - {path: /etc/motd, content: "Managed by Cluster API.\n", permissions: "0644"}

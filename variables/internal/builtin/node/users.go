@@ -14,6 +14,8 @@ import (
 //
 // Choose a name that the image does not use. A user cannot be created if a group has the same name, as `admin` does on
 // Ubuntu. For an existing account such as root, cloud-init applies only the keys and the sudo rule.
+//
+// With output revision 2, the boot stops if a user was not created, or if `visudo` refuses a rule.
 // +capivara:variable
 // +kubebuilder:validation:MaxItems=64
 type Users []User
@@ -26,6 +28,7 @@ type User struct {
 	Name AccountName `json:"name" merge:"key"`
 
 	// groups are the groups to join, not counting the user's own group. With Ignition they must exist in the image.
+	// To join another user's group, list that user first.
 	// +kubebuilder:validation:MaxItems=16
 	Groups []AccountName `json:"groups,omitempty"`
 
@@ -63,22 +66,28 @@ func (u Users) Validate() field.ErrorList {
 
 // Declare adds the accounts.
 func (u Users) Declare(node *kubeadm.Node) {
+	var names []string
 	for i, user := range u {
 		if user.Name == "default" {
 			node.KeepDefaultUser()
 			continue
 		}
+		if user.Sudo != "" && !sudoRule.MatchString(user.Sudo) {
+			node.At("[%d].sudo", i).RefuseFrom(2, "is not a sudoers rule; write it like ALL=(ALL) NOPASSWD: ALL, with a colon after each tag and an absolute path for each command")
+		}
+		names = append(names, string(user.Name))
 		node.At("[%d]", i).User(kubeadm.User{
 			Name: string(user.Name), Groups: value.Strings(user.Groups), Shell: user.Shell, Sudo: user.Sudo,
 			SSHAuthorizedKeys: user.SSHAuthorizedKeys, PasswordHashFrom: user.PasswordHashFrom,
 		})
 	}
+	node.RequireUsers(names)
 }
 
 // AboutUsers holds the documentation that does not come from the schema.
 var AboutUsers = value.About{
 	Rollout:  value.RollsNodes,
-	Verified: "cloud-init's renderer and Ignition's parser read back exactly what was typed. No account is created.",
+	Verified: "cloud-init's renderer and Ignition's parser read back exactly what was typed. cloud-init's own module creates accounts in a temporary folder with the real useradd, and visudo agrees on which sudo rules are mistakes. Nobody logs in.",
 	Example: `
 - name: ops
   sudo: "ALL=(ALL) NOPASSWD: ALL"

@@ -2,6 +2,7 @@ package node_test
 
 import (
 	"maps"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -10,6 +11,7 @@ import (
 
 	hook "capivara.dev/capivara/internal/testutil/testhook"
 	"capivara.dev/capivara/internal/testutil/testnode"
+	"capivara.dev/capivara/internal/testutil/testprogram"
 )
 
 func TestUsersArriveAsTyped(t *testing.T) {
@@ -41,6 +43,74 @@ func TestDefaultUserStaysOnlyWhenAskedFor(t *testing.T) {
 			t.Errorf("%s gives the users %v, want %v", value, got, want)
 		}
 	}
+}
+
+func TestJoiningTheGroupOfALaterUserIsAMistake(t *testing.T) {
+	const mistake = "the user second joins the group later before the user of that name is created"
+	users := func(value string) hook.Values { return hook.Values{"users": value} }
+	mistaken := hook.Cluster{Values: users("[{name: second, groups: [later]}, {name: later}, {name: last}]")}
+	mistaken.Mistaken(t, mistake)
+	if accounts := installWithCloudInit(t, mistaken).Text("/etc/passwd"); !strings.Contains(accounts, "second:") || strings.Contains(accounts, "later:") {
+		t.Errorf("cloud-init should fail at the user later, and made:\n%s", accounts)
+	}
+	hook.Cluster{Values: users("[{name: later}]"), Class: "{users: [{name: second, groups: 'adm,later'}]}"}.Mistaken(t, mistake)
+
+	for _, fine := range []hook.Cluster{
+		{Values: users("[{name: later}, {name: second, groups: [later]}]")},
+		{Values: users("[{name: second, groups: [root, default]}, {name: root}, {name: default}]")},
+		// A user that replaces one of the class is created in its place.
+		{Values: users("[{name: second, groups: [later]}, {name: later}]"), Class: "{users: [{name: later}]}"},
+	} {
+		fine.AtRevision(2).Unwarned(t)
+	}
+}
+
+func TestWeAgreeWithVisudoOnWhichRulesAreMistakes(t *testing.T) {
+	visudo, root := testprogram.Find(t, "visudo"), testnode.NewRoot(t)
+	for _, rule := range []string{
+		"ALL=(ALL) NOPASSWD: ALL", "ALL=(ALL:ALL) NOPASSWD:ALL", "ALL = ALL", "ALL=(ALL) ALL # why: because, it is", "ALL=(ALL) NOPASSWD : SETENV: ALL",
+		"ALL=(root) /bin/ls, (ops) NOPASSWD: /bin/cat /var/log/*, !/bin/sh", "ALL=(#0) CWD=/tmp TIMEOUT=5m /bin/ls", "ALL=sudoedit /etc/hosts",
+		`ALL=/bin/chown ops\:ops /a\,b`, "a,b=/bin/ls : c=(ALL) ALL", "ALL=ALL, !SHELLS", `ALL=/bin/ls ""`, "ALL=^/bin/(ls|cat)$", "ALL=(:adm) /usr/bin/",
+		"ALL=sha224:" + strings.Repeat("ab", 28) + " /bin/ls",
+		"ALL=(ALL) NOPASSWD ALL", "ALL=(ALL) NOPASSWD:", "ALL", "true", "(ALL) NOPASSWD: ALL", "ALL=(ALL NOPASSWD: ALL", "ALL=(ALL) nopasswd: ALL",
+		"ALL=(ALL) NOPASSWORD: ALL", "ALL=(ALL) systemctl", "ALL=(ALL) /bin/ls,", "ALL=(ALL) /bin/ls, cat", "ALL=(ALL)", "ALL=(ALL) NOPASSWD /bin/ls",
+	} {
+		root.Write("/sudoers", "ops "+rule+"\n")
+		cluster := hook.Cluster{Values: hook.Values{"users": `[{"name": "ops", "sudo": ` + hook.JSON(rule) + `}]`}}
+		if exec.Command(visudo, "-c", "-f", root.Path("/sudoers")).Run() == nil {
+			cluster.AtRevision(2).Unwarned(t)
+		} else {
+			cluster.Mistaken(t, "users[0].sudo: is not a sudoers rule")
+		}
+	}
+}
+
+func TestBootStopsUnlessEveryUserWorks(t *testing.T) {
+	users := func(value string) hook.Cluster { return hook.Cluster{Values: hook.Values{"users": value}} }
+	working := users("[{name: ops, sudo: ALL=ALL}, {name: last, groups: [ops, admin]}]").AtRevision(2)
+	root := installWithCloudInit(t, working)
+	root.Write("/etc/sudoers.d/image", "not ours to check\n")
+	if !strings.Contains(root.MustBoot().Calls(), "visudo -c") {
+		t.Errorf("no rule was checked:\n%s", root.Calls())
+	}
+
+	// The image has a group named admin.
+	lost := users("[{name: ops}, {name: admin}, {name: last}]")
+	if accounts := installWithCloudInit(t, lost).MustBoot().Text("/etc/passwd"); !strings.Contains(accounts, "ops:") || strings.Contains(accounts, "last:") {
+		t.Errorf("revision 1 should join without the last user, and has:\n%s", accounts)
+	}
+	installWithCloudInit(t, lost.AtRevision(2)).BootFails("the user admin was not created")
+
+	installWithCloudInit(t, users("[{name: ops, sudo: 'ALL=(ALL) TIMEOUT=soon ALL'}]").AtRevision(2)).BootFails("sudo cannot read a rule in")
+
+	ofTheClass := users("[{name: ops}]").AtRevision(2)
+	ofTheClass.Class = "{users: [{name: ops}, {name: admin}]}"
+	installWithCloudInit(t, ofTheClass).BootFails("cloud-init could not set up all users")
+
+	// The Docker provider runs no cloud-init and creates no user.
+	root = install(t, worker(t, working))
+	root.Program("id", "exit 1")
+	root.MustBoot()
 }
 
 func TestUsersRefusals(t *testing.T) {

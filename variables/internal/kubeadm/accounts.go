@@ -1,0 +1,59 @@
+package kubeadm
+
+import (
+	"cmp"
+	_ "embed"
+	"slices"
+	"strings"
+)
+
+//go:embed users.sh
+var usersSource string
+
+var usersScript = NewScript("users.sh", usersSource)
+
+// RequireUsers makes sure that the declared users with these names are created, as far as the output revision allows.
+// What the template shows is refused, and the rest stops the boot.
+func (n *Node) RequireUsers(names []string) {
+	if len(names) == 0 {
+		return
+	}
+	if n.RevisionAtLeast(2) {
+		n.Script(accounts, usersScript, names...)
+	}
+	n.editor.checks = append(n.editor.checks, func() {
+		all := n.editor.accounts()
+		for i, user := range all {
+			for _, later := range all[i+1:] {
+				if slices.Contains(user.groups, later.name) && (slices.Contains(names, user.name) || slices.Contains(names, later.name)) {
+					n.RefuseFrom(2, "the user %s joins the group %s before the user of that name is created, which then fails; put %[2]s first, or rename it",
+						user.name, later.name)
+				}
+			}
+		}
+	})
+}
+
+type account struct {
+	name, home string
+	groups     []string
+	hasKeys    bool
+}
+
+// accounts returns the class's users and the declared ones, in the order in which they are created. It leaves out root,
+// which exists already, and the image's default user, whose name is not known.
+func (e *Editor) accounts() []account {
+	var all []account
+	for _, entry := range e.mergedList(e.kubeadm.Child("users")) {
+		user, _ := entry.(object)
+		name := text(user, "name")
+		if name == "root" || name == "default" {
+			continue
+		}
+		all = append(all, account{
+			name: name, home: cmp.Or(text(user, "homeDir"), "/home/"+name), hasKeys: user["sshAuthorizedKeys"] != nil,
+			groups: strings.FieldsFunc(text(user, "groups"), func(r rune) bool { return r == ',' || r == ' ' }),
+		})
+	}
+	return all
+}
