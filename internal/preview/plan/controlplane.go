@@ -34,6 +34,7 @@ func (c *comparison) compareControlPlane(ctx context.Context, target *Target, ob
 		if target.Verdict == Rollout && isNewDeadline(before.Spec.Rollout.After, after.Spec.Rollout.After, c.Now) {
 			target.addReason(Rollout, rolloutAfterReason, after.Spec.Rollout.After.UTC().Format(timeFormat))
 		}
+		explainRemovedImages(target, before, after)
 	case existing.Object.GroupVersionKind().GroupKind() == kinds.KubeadmControlPlane:
 	case !object.changesOnly("metadata.", "spec.replicas", "spec.version", "spec.machineTemplate.metadata."):
 		target.addReason(Unknown, "the provider of %s decides whether this replaces machines", existing.Object.GetKind())
