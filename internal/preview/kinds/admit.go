@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/go-logr/logr"
 	admissionv1 "k8s.io/api/admission/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	bootstrapv1 "sigs.k8s.io/cluster-api/api/bootstrap/kubeadm/v1beta2"
@@ -52,7 +53,7 @@ func (d Definitions) Store(ctx context.Context, object *unstructured.Unstructure
 }
 
 func runDefaulter(ctx context.Context, object client.Object) error {
-	ctx = admission.NewContextWithRequest(ctx, admission.Request{
+	ctx = admission.NewContextWithRequest(WithoutLogs(ctx), admission.Request{
 		AdmissionRequest: admissionv1.AdmissionRequest{Operation: admissionv1.Create},
 	})
 	switch object := object.(type) {
@@ -137,6 +138,7 @@ func Validate[T interface {
 	comparable
 	client.Object
 }](ctx context.Context, webhook admission.Validator[T], object T, old client.Object) error {
+	ctx = WithoutLogs(ctx)
 	var none T
 	var err error
 	if previous, ok := old.(T); ok && previous != none {
@@ -146,3 +148,7 @@ func Validate[T interface {
 	}
 	return err
 }
+
+// WithoutLogs keeps the logs of Cluster API's code out of a command's output. With no logger at all, controller-runtime
+// would print a stack trace once the command has run for half a minute.
+func WithoutLogs(ctx context.Context) context.Context { return logr.NewContext(ctx, logr.Discard()) }

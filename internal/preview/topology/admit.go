@@ -37,7 +37,7 @@ func AdmitClass(ctx context.Context, key types.NamespacedName, before, after *fl
 		}
 		refusals := checkDefinition(ctx, after.Definitions, class.Value, oldClass)
 		if len(refusals) == 0 {
-			refusals = kinds.Causes(kinds.Validate(withoutLogs(ctx), &coreadmission.ClusterClass{Client: fake}, class.Value, oldClass))
+			refusals = kinds.Causes(kinds.Validate(ctx, &coreadmission.ClusterClass{Client: fake}, class.Value, oldClass))
 		}
 		if isUpdate {
 			refusals = append(refusals, class.NewEmptyFields(old)...)
@@ -120,7 +120,7 @@ func (c *Class) validate(ctx context.Context, cluster *clusterv1.Cluster, previo
 	if errs := checkDefinition(ctx, c.definitions, cluster, old); len(errs) > 0 {
 		return errs
 	}
-	return kinds.Causes(kinds.Validate(withoutLogs(ctx), &coreadmission.Cluster{Client: fake, ClusterCacheReader: fake}, cluster, old))
+	return kinds.Causes(kinds.Validate(ctx, &coreadmission.Cluster{Client: fake, ClusterCacheReader: fake}, cluster, old))
 }
 
 // addRunning gives the webhook what it reads before it accepts a new version, and returns the old Cluster with its

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -56,13 +55,10 @@ func (e *Engine) prepare(ctx context.Context, f *fleet.Fleet, object *clusterv1.
 	class.findTemplates(f)
 	class.findExtensions(f, e.ExtensionConfigs)
 	if len(class.Errors) == 0 {
-		class.discover(withoutLogs(ctx), f)
+		class.discover(kinds.WithoutLogs(ctx), f)
 	}
 	return class
 }
-
-// withoutLogs keeps the logs of Cluster API's controllers out of a command's output.
-func withoutLogs(ctx context.Context) context.Context { return logr.NewContext(ctx, logr.Discard()) }
 
 func (c *Class) findTemplates(f *fleet.Fleet) {
 	for _, ref := range fleet.References(c.ClusterClass) {

@@ -42,7 +42,7 @@ func (c *Class) Regenerate(ctx context.Context, cluster *clusterv1.Cluster, exis
 		var base *unpatched
 		base, err = c.generateUnpatched(ctx, cluster, existing, earlier)
 		if err == nil {
-			state, err = base.withLastPatch(withoutLogs(ctx), patch, extensions)
+			state, err = base.withLastPatch(kinds.WithoutLogs(ctx), patch, extensions)
 		}
 	}
 	if state == nil && err == nil {
@@ -80,7 +80,7 @@ func (c *Class) runGenerator(ctx context.Context, cluster *clusterv1.Cluster, ex
 	if err != nil {
 		return nil, err
 	}
-	desired, err := generator.Generate(withoutLogs(ctx), s)
+	desired, err := generator.Generate(kinds.WithoutLogs(ctx), s)
 	switch {
 	case extensions.failure != nil:
 		return nil, extensions.failure
