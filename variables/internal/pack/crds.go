@@ -93,9 +93,10 @@ func (c CRDs) explainMissing(kind schema.GroupKind) error {
 	wanted := contract.CalculateCRDName(kind.Group, kind.Kind)
 	plural, _, _ := strings.Cut(wanted, ".")
 	templates := slices.DeleteFunc(slices.Sorted(slices.Values(c.Names)), func(name string) bool { return !strings.Contains(name, "templates.") })
-	// The kinds of two providers differ in more letters than a typing mistake does, but their groups may differ too.
+	// The kinds of two providers can be as close as OCI and GCP. So where a CRD may well be missing, only one wrong letter
+	// counts as a typing mistake. The group may be the mistake too.
 	meant := suggest.Nearest(wanted, templates)
-	if levenshtein.ComputeDistance(wanted, meant) > 2 {
+	if distance := levenshtein.ComputeDistance(wanted, meant); distance > 2 || c.Partial && distance > 1 {
 		meant = ""
 		if i := slices.IndexFunc(templates, func(name string) bool { return strings.HasPrefix(name, plural+".") }); i >= 0 {
 			meant = templates[i]

@@ -227,3 +227,13 @@ func TestLimitsOnAPacksSize(t *testing.T) {
 		})
 	}
 }
+
+func TestAnotherProvidersCRDAmongTheFilesIsNoTypingMistake(t *testing.T) {
+	installed := demoProvider()
+	installed.Partial = true
+	installed.AddPack("acme", strings.ReplaceAll(targets, "kind: DemoMachineTemplate", "kind: DellMachineTemplate")+"variables: [{name: v, sets: [machines.flavor]}]")
+	parsed, err := variables.NewPacks(installed).ForDiscovery(t.Context(), settings{"packs": "acme"})
+	if err != nil || !strings.Contains(fmt.Sprint(parsed.Warnings()), "values for DellMachineTemplate went unchecked") {
+		t.Errorf("got %v", err)
+	}
+}
