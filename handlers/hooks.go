@@ -109,10 +109,17 @@ func (h Hooks) GeneratePatches(ctx context.Context, request *runtimehooksv1.Gene
 		for i, patch := range result.Patches {
 			if patch != nil {
 				response.Items = append(response.Items, runtimehooksv1.GeneratePatchesResponseItem{
-					UID: request.Items[i].UID, PatchType: runtimehooksv1.JSONMergePatchType, Patch: patch,
+					UID: request.Items[i].UID, PatchType: typeOf(patch), Patch: patch,
 				})
 			}
 		}
 		return nil
 	})
+}
+
+func typeOf(patch []byte) runtimehooksv1.PatchType {
+	if patch[0] == '[' {
+		return runtimehooksv1.JSONPatchType
+	}
+	return runtimehooksv1.JSONMergePatchType
 }

@@ -1,7 +1,11 @@
 // Package jsonvalue answers questions about decoded JSON.
 package jsonvalue
 
-import "reflect"
+import (
+	"maps"
+	"reflect"
+	"slices"
+)
 
 // IsEmpty reports whether value is an empty list, or an object whose fields are all empty. "", 0 and false are not empty.
 func IsEmpty(value any) bool { return isEmpty(value, false) }
@@ -22,4 +26,18 @@ func isEmpty(value any, zeroIsEmpty bool) bool {
 		return true
 	}
 	return zeroIsEmpty && (value == nil || reflect.ValueOf(value).IsZero())
+}
+
+// Contains reports whether a value, or any value within it, matches.
+func Contains(value any, matches func(any) bool) bool {
+	return matches(value) || slices.ContainsFunc(Children(value), func(child any) bool { return Contains(child, matches) })
+}
+
+// Children returns the items of a list, or the values of an object in no order.
+func Children(value any) []any {
+	if object, isObject := value.(map[string]any); isObject {
+		return slices.Collect(maps.Values(object))
+	}
+	items, _ := value.([]any)
+	return items
 }

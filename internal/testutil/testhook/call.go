@@ -52,12 +52,24 @@ func CallWith(packs *variables.Packs, request *runtimehooksv1.GeneratePatchesReq
 	}
 	for _, patch := range response.Items {
 		item := patched.item(string(patch.UID))
-		object, err := jsonpatch.MergePatch(item.Object.Raw, patch.Patch)
-		must(err)
-		item.Object.Raw = object
+		item.Object.Raw = apply(item.Object.Raw, patch)
 		patched.Changed = append(patched.Changed, string(patch.UID))
 	}
 	return patched, nil
+}
+
+func apply(object []byte, patch runtimehooksv1.GeneratePatchesResponseItem) (patched []byte) {
+	var err error
+	if patch.PatchType == runtimehooksv1.JSONMergePatchType {
+		patched, err = jsonpatch.MergePatch(object, patch.Patch)
+	} else {
+		var operations jsonpatch.Patch
+		operations, err = jsonpatch.DecodePatch(patch.Patch)
+		must(err)
+		patched, err = operations.Apply(object)
+	}
+	must(err)
+	return patched
 }
 
 // Patch is Call for a Cluster that must be accepted.

@@ -1,4 +1,4 @@
-// Package document holds a template while mutators change it, and writes the difference as one JSON merge patch.
+// Package document holds a template while mutators change it, and writes the difference as one patch.
 //
 // It works on plain JSON, because decoding into Go types would drop the fields that are newer than those types.
 package document
@@ -16,6 +16,8 @@ import (
 
 	"github.com/tidwall/gjson"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
+
+	"capivara.dev/capivara/internal/jsonvalue"
 )
 
 // Object is a JSON object.
@@ -35,7 +37,9 @@ type Document struct {
 	// decode is called on first use, since many templates are never read.
 	decode                       func() (Object, error)
 	original, committed, changed Object
-	err                          error
+	// mayHaveNewNull is true once the whole spec has been replaced.
+	mayHaveNewNull bool
+	err            error
 }
 
 // Source cuts a template's spec out of its JSON. Unless whole is true, it takes only spec.template.spec, which is the
@@ -78,7 +82,7 @@ func (d *Document) Spec() Object {
 // SetSpec replaces the template's spec.
 func (d *Document) SetSpec(spec Object) {
 	d.Spec()
-	d.changed = spec
+	d.changed, d.mayHaveNewNull = spec, true
 }
 
 // Fail records a fault of the template, as opposed to one of a value. Of several, the one whose text sorts first is
@@ -142,8 +146,12 @@ func with(parent any, at Path, value any) any {
 // Commit makes the changes so far visible to reads.
 func (d *Document) Commit() { d.committed = d.changed }
 
-// Patch returns the merge patch for the whole template, or nil if nothing has changed.
+// Patch returns a JSON merge patch for the whole template, or nil if nothing has changed. A merge patch cannot write null,
+// which a Go template makes of an empty result. For such a spec it returns a JSON patch, which starts with a bracket.
 func (d *Document) Patch() ([]byte, error) {
+	if d.err == nil && d.mayHaveNewNull && jsonvalue.Contains(d.changed, func(value any) bool { return value == nil }) {
+		return json.Marshal([]Object{{"op": "replace", "path": "/spec", "value": d.changed}})
+	}
 	changes := difference(d.original, d.changed)
 	if d.err != nil || len(changes) == 0 {
 		return nil, d.err

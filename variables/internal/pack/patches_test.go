@@ -72,6 +72,7 @@ func inlineResult(t *testing.T, patches []clusterv1.ClusterClassPatch, request *
 // The engine gives a patch only what its templates read, and shares one result among pools. Neither may show.
 func TestPatchesGiveWhatTheyWouldInAClass(t *testing.T) {
 	specs := []string{
+		patchOf(everyMachine, "true", addTemplate("{{ if false }}a{{ end }}")),
 		patchOf("{controlPlane: true}", "true", "{op: replace, path: /spec/template/spec/flavor, value: large}"),
 		patchOf(`{machineDeploymentClass: {names: ["*-gpu"]}}`, "true", "{op: remove, path: /spec/template/spec/flavor}"),
 		patchOf(`{machinePoolClass: {names: ["work*"]}}`, "true", "{op: add, path: /spec/template/spec/tags/0, valueFrom: {variable: 'disks[0].text'}}"),
