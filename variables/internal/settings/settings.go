@@ -89,8 +89,10 @@ func Parse(given map[string]string, catalogue definition.Catalogue) (*Settings, 
 		if parse, known := parsers[key]; known {
 			p.fail(key, parse(p, text))
 		} else if name, isValue := strings.CutPrefix(key, valuesPrefix); isValue {
-			_, err := catalogue.Find(name)
-			p.fail(key, err)
+			// A class can cancel the ExtensionConfig's value together with the pack that has the variable.
+			if _, err := catalogue.Find(name); strings.TrimSpace(text) != "" {
+				p.fail(key, err)
+			}
 		} else {
 			p.fail(key, fmt.Errorf("there is no such setting; did you mean %q?", p.nearestSetting(key)))
 		}
