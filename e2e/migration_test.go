@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -18,6 +19,7 @@ func TestMigrationGuideRollsNothing(t *testing.T) {
 	t.Parallel()
 	guide, err := os.ReadFile(filepath.Join(testprogram.Root(), "docs", "migrating.md"))
 	fixture.Must(t, err)
+	_, guide, _ = bytes.Cut(guide, []byte("## Moving to a built-in variable"))
 	blocks := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllSubmatch(guide, -1)
 	var inline clusterv1.ClusterClassSpec
 	var oldValues, newValues []clusterv1.ClusterVariable

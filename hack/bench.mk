@@ -3,6 +3,7 @@
 bench: export CAPIVARA_REQUESTS := $(CURDIR)/bin/requests
 bench: programs ## Time GeneratePatches and two baselines, on requests recorded from the real controller
 	rm -rf $(CAPIVARA_REQUESTS)
-	cd e2e && go test -v -run '^TestRecordRequests$$'
+	cd e2e && go test -v -run '^TestRecordRequest'
 	go test ./handlers -run '^$$' -bench GeneratePatches -benchtime 21x
 	go test ./handlers -run '^$$' -bench DiscoverVariables
+	go test ./internal/extract -run '^$$' -bench Extracted -benchtime 7x

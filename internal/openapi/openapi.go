@@ -2,6 +2,7 @@
 package openapi
 
 import (
+	"context"
 	"encoding/json"
 	"sync"
 
@@ -9,7 +10,9 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 )
@@ -38,6 +41,16 @@ func Compile(props *apiextensionsv1.JSONSchemaProps, isResourceRoot bool) (*Sche
 	}
 	rules := sync.OnceValue(func() *cel.Validator { return cel.NewValidator(structural, isResourceRoot, celconfig.PerCallLimit) })
 	return &Schema{Structural: structural, OpenAPI: openAPI, Rules: rules}, nil
+}
+
+// Accepts reports whether a JSON value is valid as a new value. It removes any unknown fields from the value, and refuses it for them.
+func (s *Schema) Accepts(ctx context.Context, value any) bool {
+	if value == nil || !s.OpenAPI.Validate(value).IsValid() {
+		return false
+	}
+	unknown := pruning.PruneWithOptions(value, s.Structural, false, structuralschema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
+	errs, _ := s.Rules().Validate(ctx, field.NewPath("value"), s.Structural, value, nil, celconfig.RuntimeCELCostBudget)
+	return len(unknown) == 0 && len(errs) == 0
 }
 
 // FromVariable converts a variable's schema. Cluster API's keywords are a subset of a CRD's, with the same JSON.

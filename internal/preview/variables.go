@@ -1,9 +1,7 @@
 package preview
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,7 +14,6 @@ import (
 	"capivara.dev/capivara/internal/preview/explain"
 	"capivara.dev/capivara/internal/preview/fleet"
 	"capivara.dev/capivara/internal/preview/live"
-	"capivara.dev/capivara/internal/suggest"
 	"capivara.dev/capivara/variables"
 )
 
@@ -24,15 +21,11 @@ import (
 // NAMESPACE/NAME. The class comes from the input's files or, if config is not nil, from a management cluster.
 func ClassVariables(ctx context.Context, in Input, config *rest.Config, name string) (offered []variables.Variable, warnings []string, err error) {
 	defer maskError(&err)
-	key := types.NamespacedName{Namespace: in.Namespace, Name: name}
-	if namespace, rest, found := strings.Cut(name, "/"); found {
-		key = types.NamespacedName{Namespace: namespace, Name: rest}
-	}
-	f, err := in.loadForClass(ctx, config, key)
+	f, err := in.loadForClass(ctx, config, fleet.ClassKey(name, in.Namespace))
 	if err != nil {
 		return nil, nil, err
 	}
-	class, err := findClass(f, key, !strings.Contains(name, "/"))
+	class, err := f.FindClass(name, in.Namespace)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -70,24 +63,4 @@ func (in Input) loadForClass(ctx context.Context, config *rest.Config, key types
 		return nil, err
 	}
 	return client.Class(ctx, key)
-}
-
-// findClass also accepts the only class of that name in another namespace, if anyNamespace is true.
-func findClass(f *fleet.Fleet, key types.NamespacedName, anyNamespace bool) (*fleet.Entry[*clusterv1.ClusterClass], error) {
-	var names []string
-	var sameName []*fleet.Entry[*clusterv1.ClusterClass]
-	for other, class := range f.Classes {
-		names = append(names, other.String())
-		if anyNamespace && other.Name == key.Name {
-			sameName = append(sameName, class)
-		}
-	}
-	if f.Classes[key] != nil || len(sameName) == 1 {
-		return cmp.Or(append([]*fleet.Entry[*clusterv1.ClusterClass]{f.Classes[key]}, sameName...)...), nil
-	}
-	message := "there is no ClusterClass " + key.String()
-	if len(names) > 0 {
-		message += fmt.Sprintf("; did you mean %q?", suggest.Nearest(key.String(), names))
-	}
-	return nil, errors.New(message)
 }

@@ -165,9 +165,10 @@ func compare(a, b Expr) Expr {
 	if !isRef || !isLiteral || typeOf(r) != typeOf(to) || typeOf(r) != "string" && typeOf(r) != "boolean" {
 		return nil
 	}
-	if to.value == "" || to.value == false {
+	switch to.value {
+	case "", false:
 		return allOf{isSet{r}, not{nonEmpty{r}}}
-	} else if to.value == true {
+	case true:
 		return nonEmpty{r}
 	}
 	return equal{r, to}

@@ -5,6 +5,15 @@ import (
 	"slices"
 )
 
+// Overlay returns the condition and the value for two patches of one field, of which the later wins.
+func Overlay(condition, value, laterCondition, laterValue Expr) (eitherCondition, chosen Expr) {
+	operands, isAny := condition.(anyOf)
+	if !isAny {
+		operands = anyOf{condition}
+	}
+	return append(slices.Clip(operands), laterCondition), choose(laterCondition, laterValue, value)
+}
+
 // choose merges the results of a template's two branches. The condition goes as far down as it can, so that what the
 // two have in common is written once.
 func choose(when, then, otherwise Expr) Expr {

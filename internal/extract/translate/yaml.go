@@ -65,11 +65,12 @@ func (r *runner) readNode(node *yamlv3.Node) (Expr, error) {
 func (r *runner) readScalar(node *yamlv3.Node) (Expr, error) {
 	unquoted := node.Style == 0
 	matches := marker.FindAllStringSubmatchIndex(node.Value, -1)
-	if strings.Contains(node.Value, "\n") {
+	switch {
+	case strings.Contains(node.Value, "\n"):
 		return nil, errors.New("makes several lines of text, which read better in a template")
-	} else if len(matches) == 0 && unquoted {
+	case len(matches) == 0 && unquoted:
 		return literal{readUnquoted(node.Value)}, nil
-	} else if len(matches) == 0 || len(r.printed) == 0 {
+	case len(matches) == 0 || len(r.printed) == 0:
 		return literal{node.Value}, nil
 	}
 
@@ -96,8 +97,23 @@ func (r *runner) readScalar(node *yamlv3.Node) (Expr, error) {
 	}
 	joined.parts = slices.DeleteFunc(append(joined.parts, literal{node.Value[end:]}), func(part Expr) bool { return Equal(part, literal{""}) })
 	_, staysText := readUnquoted(sample.String() + node.Value[end:]).(string)
-	joined.ambiguous, joined.needsValues = unquoted && !staysText, unquoted && changesIfEmpty(node.Value)
+	joined.ambiguous, joined.needsValues = unquoted && !staysText, unquoted && changesIfEmpty(r.withoutBuiltins(node.Value))
 	return joined, nil
+}
+
+// withoutBuiltins puts a letter in place of each builtin, since none is ever empty.
+func (r *runner) withoutBuiltins(scalar string) string {
+	return marker.ReplaceAllStringFunc(scalar, func(found string) string {
+		if i, _ := strconv.Atoi(marker.FindStringSubmatch(found)[1]); isBuiltin(r.printed[i].Expr) {
+			return "a"
+		}
+		return found
+	})
+}
+
+func isBuiltin(value Expr) bool {
+	r, isRef := value.(Ref)
+	return isRef && (r.steps[0].name == "version" || r.steps[0].name == "builtin")
 }
 
 // changesIfEmpty tries unquoted text with all its values empty, and with each one alone.
@@ -117,7 +133,7 @@ func changesIfEmpty(scalar string) bool {
 
 // numberLike is the value that is most likely to make a number of the text around it.
 func numberLike(value Expr) string {
-	if r, isRef := value.(Ref); isRef && (r.steps[0].name == "version" || r.steps[0].name == "builtin") {
+	if isBuiltin(value) {
 		return "a"
 	}
 	return "1"

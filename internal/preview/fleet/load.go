@@ -64,6 +64,7 @@ func (f *Fleet) Add(object manifest.Object, namespace string) error {
 // normalize sets the default namespace and removes the fields that the server adds. A live Cluster keeps its managed
 // fields and its status, which a plan reads.
 func normalize(object manifest.Object, namespace string) manifest.Object {
+	object.Document = nil
 	if object.GetNamespace() == "" && namespace != "" {
 		object.SetNamespace(namespace)
 	}

@@ -13,6 +13,8 @@ import (
 // collector finds the objects in one YAML document or JSON value. Its paths start at the root, as in items[2].spec.
 type collector struct {
 	*parser
+	// yaml is the document, unless it is JSON.
+	yaml []byte
 	// lines are by the path of a List's item.
 	lines      map[string]int
 	duplicates []duplicateKey
@@ -47,6 +49,9 @@ func (c *collector) collect(value any, path string, line int) {
 			inheritType(items, object)
 			c.collect(items, strings.TrimPrefix(path+".items", "."), line)
 			return
+		}
+		if path == "" {
+			object.Document = c.yaml
 		}
 		if len(c.duplicates) > 0 {
 			c.found[path] = object

@@ -29,6 +29,8 @@ func (s Source) String() string {
 type Object struct {
 	*unstructured.Unstructured
 	Source Source
+	// Document is the object's text, if it is a whole YAML document. It keeps all of its file in memory.
+	Document []byte
 	// DuplicateKeys has an error for each repeated key. As in kubectl, the last value counts. It is up to the caller to
 	// report them, since they do no harm in an object that it ignores.
 	DuplicateKeys []error

@@ -77,6 +77,7 @@ func (p *parser) readDocument() {
 			p.failYAML(err)
 			return
 		}
+		c.yaml = p.document
 		c.decode(data, line)
 	}
 }

@@ -5,10 +5,6 @@ import (
 	"context"
 	"sync"
 
-	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
-	"k8s.io/apimachinery/pkg/util/validation/field"
-	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	kjson "sigs.k8s.io/json"
 
@@ -50,12 +46,7 @@ func (s *compiledSchema) accepts(ctx context.Context, raw []byte) bool {
 		return true
 	}
 	var value any
-	if kjson.UnmarshalCaseSensitivePreserveInts(raw, &value) != nil || value == nil || !s.OpenAPI.Validate(value).IsValid() {
-		return false
-	}
-	unknown := pruning.PruneWithOptions(value, s.Structural, false, structuralschema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
-	errs, _ := s.Rules().Validate(ctx, field.NewPath("value"), s.Structural, value, nil, celconfig.RuntimeCELCostBudget)
-	if len(unknown) > 0 || len(errs) > 0 {
+	if kjson.UnmarshalCaseSensitivePreserveInts(raw, &value) != nil || !s.Accepts(ctx, value) {
 		return false
 	}
 	s.valid.Store(string(raw), true)

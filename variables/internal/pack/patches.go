@@ -20,6 +20,7 @@ import (
 	runtimehooksv1 "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
 	"sigs.k8s.io/cluster-api/core/reconcilers/topology/cluster/patches/inline"
 
+	"capivara.dev/capivara/internal/workerclass"
 	"capivara.dev/capivara/variables/internal/document"
 	"capivara.dev/capivara/variables/internal/engine"
 	"capivara.dev/capivara/variables/internal/pack/expression"
@@ -114,9 +115,9 @@ func (p *inlinePatch) matches(t engine.Target) bool {
 	case engine.RoleControlPlane:
 		return ptr.Deref(match.ControlPlane, false)
 	case engine.RoleMachinePool:
-		return matchesClass(poolClasses(match), t.WorkerClass)
+		return workerclass.Matches(poolClasses(match), t.WorkerClass)
 	default:
-		return matchesClass(deploymentClasses(match), t.WorkerClass)
+		return workerclass.Matches(deploymentClasses(match), t.WorkerClass)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"capivara.dev/capivara/api/v1alpha1"
+	"capivara.dev/capivara/internal/workerclass"
 	"capivara.dev/capivara/variables/internal/engine"
 )
 
@@ -61,22 +62,13 @@ func (t *target) selects(template engine.Target) bool {
 	case template.GroupKind() != t.kind.GroupKind():
 		return false
 	case len(t.Classes) > 0:
-		return template.Role.IsPool() && matchesClass(t.Classes, template.WorkerClass)
+		return template.Role.IsPool() && workerclass.Matches(t.Classes, template.WorkerClass)
 	case t.Role == v1alpha1.RoleWorkers:
 		return template.Role.IsPool()
 	case t.Role == v1alpha1.RoleControlPlane:
 		return template.Role == engine.RoleControlPlane
 	}
 	return true
-}
-
-// matchesClass matches as the selector of an inline patch does, with a * at the start or the end.
-func matchesClass(patterns []string, class string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		suffix, anyStart := strings.CutPrefix(pattern, "*")
-		prefix, anyEnd := strings.CutSuffix(pattern, "*")
-		return class == pattern || anyStart && strings.HasSuffix(class, suffix) || anyEnd && strings.HasPrefix(class, prefix)
-	})
 }
 
 // ownedByTopology are the fields of a control plane that Cluster API takes from the Cluster. It silently drops a patch of them.

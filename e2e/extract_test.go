@@ -1,0 +1,128 @@
+package e2e
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"capivara.dev/capivara/api/v1alpha1"
+	"capivara.dev/capivara/internal/testutil/fixture"
+	"capivara.dev/capivara/internal/testutil/stack"
+)
+
+func TestExtractedClassesRollNothingThereAndBack(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"scs-openstack-scs2", "capd-quick-start", "capv-govmomi"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			ns, example := fixture.NewNamespace(t), fixture.LoadCorpus(t, name)
+			cluster := ns.ApplyExample(example)
+			ns.Provision(cluster)
+			ns.FirstMachine(cluster)
+			before := generationsAfterReconcile(t, ns, cluster.Name)
+
+			pack, class := runExtract(t, "", "--kubeconfig", plannerKubeconfig(t, ns), "--class", example.Class.GetName(), "--name", ns.Name)
+			if class.GetAPIVersion() != example.Class.GetAPIVersion() {
+				t.Errorf("the class was written in %s, and is printed in %s", example.Class.GetAPIVersion(), class.GetAPIVersion())
+			}
+			createReadyPack(t, ns, pack)
+			for _, step := range []*unstructured.Unstructured{class, example.Class} {
+				ns.ApplyObjects(step)
+				stored := ns.WaitClassReady(step.GetName())
+				if isExtracted := len(stored.Spec.Variables) == 0 && len(stored.Spec.Patches) == 1; isExtracted != (step == class) {
+					t.Fatalf("the class has %d variables and %d patches", len(stored.Spec.Variables), len(stored.Spec.Patches))
+				}
+				if diff := cmp.Diff(before, generationsAfterReconcile(t, ns, cluster.Name)); diff != "" {
+					t.Fatalf("with %d patches in the class (-before +after):\n%s", len(stored.Spec.Patches), diff)
+				}
+			}
+			fixture.Must(t, ns.Client.Delete(t.Context(), pack))
+		})
+	}
+}
+
+func runExtract(t testing.TB, stdin string, args ...string) (pack, class *unstructured.Unstructured) {
+	t.Helper()
+	objects, err := stack.Decode(runCapivara(t, stdin, append([]string{"extract"}, args...)...))
+	fixture.Must(t, err)
+	if len(objects) != 2 {
+		t.Fatalf("extract printed %d objects", len(objects))
+	}
+	return objects[0], objects[1]
+}
+
+func createReadyPack(t *testing.T, ns *fixture.Namespace, pack *unstructured.Unstructured) {
+	t.Helper()
+	fixture.Must(t, ns.Client.Create(t.Context(), pack))
+	fixture.WaitPack(t, ns.APIServer, pack.GetName(), v1alpha1.ReadyCondition, v1alpha1.ValidReason, "")
+}
+
+// generationsAfterReconcile makes the topology controller go through a Cluster once more. It returns the generation of
+// the Cluster and of each of its objects, by kind and name.
+func generationsAfterReconcile(t *testing.T, ns *fixture.Namespace, name string) map[string]int64 {
+	t.Helper()
+	cluster := ns.WaitReconciled(name)
+	remove := client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"metadata": {"annotations": {%q: null}}}`, clusterv1.TemplateClonedFromNameAnnotation))
+	// The annotation comes back early in a reconcile, so it takes a second one to show that the first has ended.
+	for range 2 {
+		infrastructure, err := ns.Referent(t.Context(), ns.Name, cluster.Spec.InfrastructureRef)
+		fixture.Must(t, err)
+		fixture.Must(t, ns.Client.Patch(t.Context(), infrastructure, remove))
+		fixture.Eventually(t, "the topology controller restores an annotation", func() error {
+			if ns.Get(infrastructure.GetName(), infrastructure); infrastructure.GetAnnotations()[clusterv1.TemplateClonedFromNameAnnotation] == "" {
+				return errors.New("it is missing")
+			}
+			return nil
+		})
+	}
+	cluster = ns.WaitReconciled(name)
+	generations := map[string]int64{"Cluster": cluster.Generation}
+	owned := readOwned(t, ns, cluster)
+	for _, object := range owned {
+		generations[object.GetKind()+" "+object.GetName()] = object.GetGeneration()
+	}
+	for _, pool := range cluster.Spec.Topology.Workers.MachineDeployments {
+		generations["MachineDeployment "+pool.Name] = ns.MachineDeployment(cluster, pool.Name).Generation
+	}
+	return generations
+}
+
+// TestRecordRequestOfExtractedClass saves what the real topology controller sends, for the benchmark in the package extract.
+func TestRecordRequestOfExtractedClass(t *testing.T) {
+	if os.Getenv("CAPIVARA_REQUESTS") == "" {
+		t.Skip("make bench runs this")
+	}
+	folder := filepath.Join(os.Getenv("CAPIVARA_REQUESTS"), "extracted")
+	fixture.Must(t, os.MkdirAll(folder, 0o750))
+	ns, example := fixture.NewNamespace(t), fixture.LoadCorpus(t, "scs-openstack-scs2")
+	_, err := ns.Register(t.Context(), ns.Name, startRecorder(t, ns, folder), nil)
+	fixture.Must(t, err)
+	files, err := json.Marshal(slices.Concat(example.Templates, []*unstructured.Unstructured{example.Class, example.Cluster}))
+	fixture.Must(t, err)
+	pack, class := runExtract(t, string(files), "-f", "-", "--extension-config", ns.Name)
+	ns.ApplyObjects(example.Templates...)
+	createReadyPack(t, ns, pack)
+	example.Class = class
+	ns.ApplyClass(example)
+
+	cluster := &clusterv1.Cluster{}
+	fixture.Must(t, stack.Scheme.Convert(example.Cluster, cluster, nil))
+	cluster.Name = "request"
+	workers := &cluster.Spec.Topology.Workers
+	workers.MachineDeployments = slices.Repeat(workers.MachineDeployments[:1], 300)
+	for i := range workers.MachineDeployments {
+		workers.MachineDeployments[i].Name = fmt.Sprint("md-", i)
+	}
+	ns.Create(cluster)
+	fixture.Eventually(t, "the request is recorded", func() error { _, err := os.Stat(filepath.Join(folder, "request.json")); return err })
+}

@@ -1,0 +1,110 @@
+package extract
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	yaml "go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/types"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	"capivara.dev/capivara/handlers"
+	"capivara.dev/capivara/variables"
+)
+
+// classNode returns the class with no variables, and with a call of Capivara in the place of each run of inline patches.
+func (s *source) classNode() *yaml.Node {
+	class := cloneNode(s.node)
+	spec := get(class, "spec")
+	take(spec, "variables")
+	originals, patches := itemsOf(get(spec, "patches")), sequence()
+	var written int
+	for i, patch := range originals {
+		run, isInline := s.runOfPatch[i]
+		switch {
+		case !isInline:
+			patches.Content = append(patches.Content, patch)
+		case run < written:
+		case s.canJoin(s.patchAfter(run)):
+			set(orEmpty(get(originals[s.patchAfter(run)], "external"), "settings"), "packs", nodeOf(s.packName(run)))
+			written++
+		default:
+			patches.Content = append(patches.Content, s.callNode(run))
+			written++
+		}
+	}
+	if written == 0 {
+		patches.Content = append(patches.Content, s.callNode(0))
+	}
+	set(spec, "patches", patches)
+	return class
+}
+
+// patchAfter returns the index that follows the last inline patch of a run.
+func (s *source) patchAfter(run int) (index int) {
+	for i, own := range s.runOfPatch {
+		if own == run {
+			index = max(index, i+1)
+		}
+	}
+	return index
+}
+
+// canJoin reports whether a patch calls Capivara already, and can take the pack with no other effect. Its built-in
+// variables then still apply last.
+func (s *source) canJoin(index int) bool {
+	if index >= len(s.class.Spec.Patches) {
+		return false
+	}
+	patch := s.class.Spec.Patches[index]
+	hooks := s.fleet.HookSettings(&clusterv1.ClusterClass{Spec: clusterv1.ClusterClassSpec{Patches: []clusterv1.ClusterClassPatch{patch}}})
+	if len(hooks) == 0 || !slices.Contains(s.ExtensionConfigs, hooks[0].Extension) || patch.EnabledIf != "" ||
+		patch.External.DiscoverVariablesExtension == "" || patch.External.GeneratePatchesExtension == "" {
+		return false
+	}
+	settings := hooks[0].Settings
+	return !variables.UsesPacks(settings) && settings["variablePrefix"] == "" && settings["overrides"] == "" &&
+		!slices.ContainsFunc(s.class.Spec.Variables, func(own clusterv1.ClusterClassVariable) bool {
+			_, err := variables.Lookup(own.Name)
+			return err == nil
+		})
+}
+
+func (s *source) callNode(run int) *yaml.Node {
+	settings := mapping()
+	set(settings, "packs", nodeOf(s.packName(run)))
+	set(settings, "variables", nodeOf("none"))
+	for _, key := range s.cancelledSettings() {
+		set(settings, key, nodeOf(map[string]string{"overrides": "Replace"}[key]))
+	}
+
+	generate := "generatePatchesExtension"
+	if get(s.node, "apiVersion").Value != clusterv1.GroupVersion.String() {
+		generate = "generateExtension"
+	}
+	external, patch := mapping(), mapping()
+	set(external, "discoverVariablesExtension", nodeOf(handlers.DiscoverVariablesName+"."+s.ExtensionConfigs[0]))
+	set(external, generate, nodeOf(handlers.GeneratePatchesName+"."+s.ExtensionConfigs[0]))
+	set(external, "settings", settings)
+	name := "capivara"
+	if s.runs > 1 {
+		name = s.packName(run)
+	}
+	set(patch, "name", nodeOf(unusedName(name, "-", func(name string) bool {
+		return slices.ContainsFunc(s.class.Spec.Patches, func(other clusterv1.ClusterClassPatch) bool { return other.Name == name && other.External != nil })
+	})))
+	set(patch, "external", external)
+	return patch
+}
+
+// cancelledSettings are those of the ExtensionConfig that would give the class's variables other names or values, or add some.
+func (s *source) cancelledSettings() []string {
+	config := s.fleet.Extensions[types.NamespacedName{Name: s.ExtensionConfigs[0]}]
+	if config == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(config.Value.Spec.Settings)), func(key string) bool {
+		return !strings.HasPrefix(key, "values.") && !slices.Contains([]string{"fleetPacks", "pack", "variablePrefix", "locked", "overrides"}, key)
+	})
+}
