@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"capivara.dev/capivara/internal/testutil/testprogram"
 )
@@ -20,10 +21,10 @@ func TestTheDocumentedPipelineFailsOnWhatIsNotSafe(t *testing.T) {
 	}
 	folder := func(documents ...string) string {
 		dir := t.TempDir()
-		if err := os.WriteFile(filepath.Join(dir, "fleet.yaml"), []byte(strings.Join(documents, "\n---\n")), 0o600); err != nil {
+		if err := os.CopyFS(dir, fstest.MapFS{"fleet/all.yaml": {Data: []byte(strings.Join(documents, "\n---\n"))}}); err != nil {
 			t.Fatal(err)
 		}
-		return dir
+		return filepath.Join(dir, "fleet")
 	}
 	recipe := regexp.MustCompile(`(?m)^capivara (plan --from \.\./base/fleet .*) > plan.md`).FindStringSubmatch(strings.ReplaceAll(read("docs/plan.md"), "\\\n  ", ""))[1]
 	class := read("internal/preview/testdata/fleet/class.yaml")
@@ -38,11 +39,14 @@ func TestTheDocumentedPipelineFailsOnWhatIsNotSafe(t *testing.T) {
 		want            outcome
 	}{
 		"no change":               {branch: base, want: outcome{stdout: "No changes in 2 Clusters"}},
-		"deleted Cluster":         {branch: folder(class, prod, config, keys), want: outcome{"Deleted: `Cluster default/stage`", "lists: delete", 2}},
+		"deleted Cluster":         {branch: folder(class, prod, config, keys), want: outcome{"**1 Cluster is deleted, and 0 machines roll.", "lists: delete", 2}},
 		"deleted ExtensionConfig": {branch: folder(class, prod, stage, keys), want: outcome{"ExtensionConfig capivara is deleted", "lists: blocked", 2}},
 		"edited keys":             {branch: withNewKeys, want: outcome{"[!CAUTION]\n> `DANGER in default/prod, default/stage", "--fail-on-danger is set", 2}},
 		"accepted danger":         {branch: withNewKeys, without: " --fail-on-danger", want: outcome{"[!CAUTION]", "Warning: DANGER", 0}},
 		"no pruning":              {branch: folder(class, prod, config, keys), without: " --prune", want: outcome{"add --prune", "Cluster default/stage", 0}},
+		"no pruning, and all that is left is edited": {
+			branch: folder(strings.Replace(prod, "replicas: 2", "replicas: 3", 1)), without: " --prune", want: outcome{"add --prune", "Cluster default/stage", 0},
+		},
 	} {
 		got := runLine(t, strings.NewReplacer("../base/fleet", base, "-f fleet", "-f "+test.branch).Replace(strings.Replace(recipe, test.without, "", 1)))
 		if got.status != test.want.status || !strings.Contains(got.stdout, test.want.stdout) || !strings.Contains(got.stderr, test.want.stderr) ||

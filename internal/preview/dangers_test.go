@@ -80,3 +80,52 @@ func TestOneEditedSecretPlansTheClustersThatUseIt(t *testing.T) {
 		t.Errorf("got %q and the dangers %q", got, result.Dangers)
 	}
 }
+
+func TestAnotherEncryptionConfigurationMustReadWhatIsStored(t *testing.T) {
+	const (
+		one, two, identity = "{aescbc: {keys: [{name: one, secret: SEKRIT-1}]}}", "{aescbc: {keys: [{name: two, secret: SEKRIT-2}]}}", "{identity: {}}"
+		off                = ""
+	)
+	rule := func(resources string, providers ...string) string {
+		return fmt.Sprintf(`{resources: ["%s"], providers: [%s]}`, resources, strings.Join(providers, ", "))
+	}
+	fleetWith := func(name, rules string) text {
+		if rules == off {
+			return wholeFleet(t)
+		}
+		return wholeFleet(t).with(moreVariables, variable("encryptionAtRest", "{configFrom: {name: "+name+", key: config}}")).
+			and(secret(name, "stringData: {config: '{kind: EncryptionConfiguration, resources: ["+rules+"]}'}"))
+	}
+	for name, test := range map[string]struct {
+		before, after string
+		unreadable    bool
+	}{
+		"turned on":                  {off, rule("secrets", one, identity), false},
+		"turned on without identity": {off, rule("secrets", one), true},
+		"a key is added":             {rule("secrets", one), rule("secrets", one, two), false},
+		"it moves to first place":    {rule("secrets", one, two), rule("secrets", two, one), false},
+		"the old key is removed":     {rule("secrets", two, one), rule("secrets", two), false},
+		"the key is replaced":        {rule("secrets", one), rule("secrets", two, identity), true},
+		"it has another value":       {rule("secrets", one), rule("secrets", strings.Replace(one, "SEKRIT-1", "SEKRIT-2", 1)), true},
+		"it has another name":        {rule("secrets", one), rule("secrets", strings.Replace(one, "one", "first", 1)), true},
+		"it has another provider":    {rule("secrets", one), rule("secrets", strings.Replace(one, "aescbc", "aesgcm", 1)), true},
+		"a resource is dropped":      {rule("secrets", one) + "," + rule("configmaps", one), rule("secrets", one), true},
+		"a wildcard covers it":       {rule("secrets", one), rule("*.", one, identity), false},
+		"another group's wildcard":   {rule("secrets", one), rule("*.apps", one, identity), true},
+		"a wildcard is narrowed":     {rule("*.*", one), rule("secrets", one), true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			result := mustPrune(t, fleetWith("old", test.before), fleetWith("new", test.after))
+			if strings.Contains(fmt.Sprint(result.Dangers), "Secret default/new lacks a key") != test.unreadable ||
+				len(result.Warnings) != len(result.Dangers) || strings.Contains(fmt.Sprint(result), "SEKRIT") {
+				t.Errorf("got %+v", result)
+			}
+		})
+	}
+
+	before := wholeFleet(t).with(moreVariables, variable("encryptionAtRest", "{configFrom: {name: old, key: config}}"))
+	if got := reasons(mustPlan(t, before, before.with("name: old", "name: new"))); !strings.Contains(got, "the files do not show the keys of both") {
+		t.Errorf("without the Secrets, got %s", got)
+	}
+}

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -69,14 +71,22 @@ func (in Input) planFiles(ctx context.Context, from []string, scope Scope, prune
 	}
 	change.err = errors.Join(before.err, changes.err)
 	result, err := in.plan(ctx, before.Fleet, change, scope, nil)
-	if err == nil && !prune {
+	if err == nil && !prune && (repeatsFolder(in.Files, from) || changes.LooksLikeWholeTree(before.Fleet)) {
 		// Right after the dangers, because a long list of warnings is cut short in Markdown.
 		result.Warnings = slices.Insert(result.Warnings, len(result.Dangers), warnOfUnpruned(before.Fleet, changes.Fleet)...)
 	}
 	return result, err
 }
 
-// warnOfUnpruned warns if the changes look like a whole tree from which something was removed.
+// repeatsFolder reports whether both sides name a folder of the same name, as two checkouts of a repository do.
+func repeatsFolder(files, from []string) bool {
+	return slices.ContainsFunc(files, func(path string) bool {
+		info, err := os.Stat(path)
+		return err == nil && info.IsDir() && slices.ContainsFunc(from, func(old string) bool { return filepath.Base(old) == filepath.Base(path) })
+	})
+}
+
+// warnOfUnpruned names what was removed from a whole tree.
 func warnOfUnpruned(before, changes *fleet.Fleet) []string {
 	const maxNamed = 5
 	var names []string
@@ -86,7 +96,7 @@ func warnOfUnpruned(before, changes *fleet.Fleet) []string {
 			names = append(names, name.String())
 		}
 	}
-	if len(names) == 0 || !changes.LooksLikeWholeTree(before) {
+	if len(names) == 0 {
 		return nil
 	}
 	return []string{"-f looks like a whole tree, and lacks objects that --from has. The plan keeps them; add --prune if they are deleted: " + plan.Abbreviate(names, maxNamed)}
@@ -118,11 +128,17 @@ func PlanLive(ctx context.Context, in Input, config *rest.Config, scope Scope) (
 	if err != nil {
 		return nil, errors.Join(changes.err, err)
 	}
+	var kept []string
+	changes.Fleet, kept = plan.KeepOtherManagersFields(before, changes.Fleet)
 	result, err := in.plan(ctx, before, change{loadedFiles: changes, deleted: fleet.New()}, scope, client)
-	if err == nil && scope == OneNamespace && changes.HasShared() {
+	if err != nil {
+		return nil, err
+	}
+	result.Warnings = append(result.Warnings, kept...)
+	if scope == OneNamespace && changes.HasShared() {
 		result.Warnings = append(result.Warnings, fmt.Sprintf("only namespace %s was searched for Clusters that these files change", in.Namespace))
 	}
-	return result, err
+	return result, nil
 }
 
 // change is what is applied, and what is deleted.

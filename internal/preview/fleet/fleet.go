@@ -32,6 +32,8 @@ type Fleet struct {
 	Definitions     kinds.Definitions
 	// UninstalledCRDs has the names of the CRDs that a pack needs and the management cluster does not have.
 	UninstalledCRDs map[string]bool
+	// Managers has the managed fields of live objects, except Clusters, which keep their own.
+	Managers map[Name][]metav1.ManagedFieldsEntry
 	// Live is set when a management cluster was read, so that an ExtensionConfig that is not here does not exist.
 	Live bool
 }

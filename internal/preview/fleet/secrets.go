@@ -15,12 +15,15 @@ var secretKind = schema.GroupKind{Kind: "Secret"}
 
 // Secret is a Secret from a file. It holds only digests of its values, so that nothing can print one.
 type Secret struct {
-	digests map[string][sha256.Size]byte
+	digests     map[string]digest
+	encryptions map[string]*Encryption
 }
+
+type digest = [sha256.Size]byte
 
 // newSecret accepts anything, because a Secret in a repository may be encrypted or incomplete.
 func newSecret(object *unstructured.Unstructured) *Secret {
-	secret := &Secret{digests: map[string][sha256.Size]byte{}}
+	secret := &Secret{digests: map[string]digest{}, encryptions: map[string]*Encryption{}}
 	for _, field := range []string{"data", "stringData"} {
 		values, _ := object.Object[field].(map[string]any)
 		for key, value := range values {
@@ -28,7 +31,7 @@ func newSecret(object *unstructured.Unstructured) *Secret {
 			if decoded, err := base64.StdEncoding.DecodeString(string(content)); err == nil && field == "data" {
 				content = decoded
 			}
-			secret.digests[key] = sha256.Sum256(content)
+			secret.digests[key], secret.encryptions[key] = sha256.Sum256(content), parseEncryption(content)
 		}
 	}
 	return secret
@@ -38,6 +41,14 @@ func newSecret(object *unstructured.Unstructured) *Secret {
 func (s *Secret) Has(key string) bool {
 	_, ok := s.digests[key]
 	return ok
+}
+
+// Encryption returns the value of that key if it is an EncryptionConfiguration, and otherwise nil. The Secret may be nil.
+func (s *Secret) Encryption(key string) *Encryption {
+	if s == nil {
+		return nil
+	}
+	return s.encryptions[key]
 }
 
 // SameValue reports whether both Secrets have the same value of that key, or both have none.

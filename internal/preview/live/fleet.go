@@ -25,7 +25,7 @@ import (
 // that they refer to before or after the changes.
 func (c *Client) Fleet(ctx context.Context, namespace string, changes *fleet.Fleet) (*fleet.Fleet, error) {
 	r := &fleetReader{Client: c, fleet: fleet.New(), requested: map[string]bool{}}
-	r.fleet.Live = true
+	r.fleet.Live, r.fleet.Managers = true, map[fleet.Name][]metav1.ManagedFieldsEntry{}
 	var err error
 	if changes.Empty() || changes.HasShared() {
 		err = c.list(ctx, hub(kinds.Cluster), namespace, "", r.add)
@@ -78,6 +78,9 @@ type fleetReader struct {
 }
 
 func (r *fleetReader) add(object *unstructured.Unstructured) error {
+	if object.GetKind() != kinds.Cluster.Kind {
+		r.fleet.Managers[fleet.Name{Kind: object.GetKind(), Namespace: object.GetNamespace(), Name: object.GetName()}] = object.GetManagedFields()
+	}
 	return r.fleet.Add(manifest.Object{Unstructured: object}, "")
 }
 

@@ -160,7 +160,11 @@ func (c *comparison) apply(old, given *clusterv1.Cluster) (*clusterv1.Cluster, b
 	if len(clusterChanges(old, given)) == 0 {
 		return stored, false
 	}
-	merged := merge(stored, given, ownershipOf(old, given))
+	owners, serverSide := ownershipOf(old, given)
+	merged := merge(stored, given, owners)
+	if owners.clientSide {
+		c.warnIfServerSideDiffers(merged, merge(stored, given, serverSide))
+	}
 	if len(clusterChanges(stored, merged)) == 0 {
 		return stored, false
 	}
@@ -170,6 +174,19 @@ func (c *comparison) apply(old, given *clusterv1.Cluster) (*clusterv1.Cluster, b
 		}
 	}
 	return merged, true
+}
+
+// warnIfServerSideDiffers is for a live Cluster that was created, or applied client-side, and may next be applied either way.
+func (c *comparison) warnIfServerSideDiffers(clientSide, serverSide *clusterv1.Cluster) {
+	if len(c.after.errs) > 0 {
+		return
+	}
+	one, _ := c.after.class.WithDefaults(clientSide)
+	other, _ := c.after.class.WithDefaults(serverSide)
+	if one != nil && (other == nil || len(clusterChanges(one, other)) > 0) {
+		c.warn(fmt.Sprintf("Cluster %s/%s was not applied server-side, so the plan assumes that its manifest replaces the stored variables and pools; "+
+			"server-side apply would keep earlier defaults and what other field managers own, with another result", one.Namespace, one.Name))
+	}
 }
 
 // admit runs the webhook on an edited Cluster. The topology controller checks the variables of any other.

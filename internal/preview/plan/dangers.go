@@ -12,31 +12,15 @@ import (
 	"capivara.dev/capivara/internal/preview/topology"
 )
 
-// encryptionFlag is the API server's, whether encryptionAtRest sets it or the class does.
-const encryptionFlag = "encryption-provider-config"
-
-// checkEncryption reports a control plane that stops reading its encryption keys.
-func checkEncryption(target *Target, before, after *topology.Part) {
-	// If nothing rolls, no live Machine ever had the keys.
-	if encrypts(before.Object) && !encrypts(after.Object) && target.Verdict != InPlace {
-		target.addDanger("encryption at rest is removed, and everything that is still encrypted in etcd becomes unreadable; " +
-			"first make identity the first provider and rewrite the data, as `capivara variables encryptionAtRest` explains")
-	}
-}
-
-func encrypts(controlPlane *unstructured.Unstructured) bool {
-	args, _, _ := unstructured.NestedFieldNoCopy(controlPlane.Object, "spec", "kubeadmConfigSpec", "clusterConfiguration", "apiServer", "extraArgs")
-	// They are a map in v1beta1, and a list in v1beta2.
-	byName, _ := args.(map[string]any)
-	list, _ := args.([]any)
-	return byName[encryptionFlag] != nil || slices.ContainsFunc(list, func(arg any) bool {
-		fields, _ := arg.(map[string]any)
-		return fields["name"] == encryptionFlag
-	})
-}
-
 // secretKey is a value of a Secret in the Cluster's namespace.
 type secretKey struct{ name, key string }
+
+// secretKeyIn reads a field such as contentFrom, which may be nil.
+func secretKeyIn(source map[string]any) secretKey {
+	name, _, _ := unstructured.NestedString(source, "secret", "name")
+	key, _, _ := unstructured.NestedString(source, "secret", "key")
+	return secretKey{name, key}
+}
 
 // secretKeysOf returns the values that the bootstrap provider reads when it makes one of the part's machines. Every
 // ...From field of a variable ends up as one of them.
@@ -45,9 +29,8 @@ func secretKeysOf(part *topology.Part) []secretKey {
 	var walk func(field string, value any)
 	walk = func(field string, value any) {
 		object, _ := value.(map[string]any)
-		if name, _, _ := unstructured.NestedString(object, "secret", "name"); name != "" && strings.HasSuffix(field, "From") {
-			key, _, _ := unstructured.NestedString(object, "secret", "key")
-			keys = append(keys, secretKey{name, key})
+		if ref := secretKeyIn(object); ref.name != "" && strings.HasSuffix(field, "From") {
+			keys = append(keys, ref)
 		}
 		for _, name := range slices.Sorted(maps.Keys(object)) {
 			walk(name, object[name])

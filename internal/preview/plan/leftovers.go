@@ -26,11 +26,11 @@ type leftover struct {
 }
 
 func (l leftover) pointer() string {
-	pointer := l.item
+	steps := []string{l.item}
 	for _, field := range l.fields {
-		pointer += "/" + strings.NewReplacer("~", "~0", "/", "~1").Replace(field)
+		steps = append(steps, strings.NewReplacer("~", "~0", "/", "~1").Replace(field))
 	}
-	return pointer
+	return strings.Join(steps, "/")
 }
 
 func (l leftover) String() string {
@@ -104,7 +104,8 @@ func (c *comparison) explainLeftovers(ctx context.Context, target *Target, old, 
 	class := c.after.class
 	manifest := fieldsIn(given)
 	if given == old {
-		manifest = ownershipOf(old, old).applier
+		_, owners := ownershipOf(old, old)
+		manifest = owners.applier
 	}
 	var names []string
 	for _, l := range refusedLeftovers(ctx, class, c.after.cluster, manifest) {

@@ -34,15 +34,45 @@ func (s fieldSet) child(name string) fieldSet { return s.below(fieldpath.FieldNa
 
 func (s fieldSet) owns(name string) bool { return s.has(fieldpath.FieldNameElement(name)) }
 
-// item finds an item of a list whose items have managers of their own, by its keys or by its value.
+// item returns the fields below an item of a list whose items have managers of their own.
 func (s fieldSet) item(item any) (fieldSet, bool) {
-	object, _ := item.(map[string]any)
-	differs := func(key value.Field) bool { return !value.Equals(key.Value, value.NewValueInterface(object[key.Name])) }
-	for _, element := range slices.AppendSeq(slices.Collect(s.Members.All()), s.Children.All()) {
-		if element.Key != nil && !slices.ContainsFunc(*element.Key, differs) ||
-			element.Value != nil && value.Equals(*element.Value, value.NewValueInterface(item)) {
-			return s.below(element), true
-		}
+	if element, found := s.elementOf(item); found {
+		return s.below(element), true
 	}
 	return fieldSet{}, false
+}
+
+func (s fieldSet) elementOf(item any) (fieldpath.PathElement, bool) {
+	for _, element := range slices.AppendSeq(slices.Collect(s.Members.All()), s.Children.All()) {
+		if identifies(element, item) {
+			return element, true
+		}
+	}
+	return fieldpath.PathElement{}, false
+}
+
+// identifies reports whether the element names this item of a list, by its keys or by its value.
+func identifies(element fieldpath.PathElement, item any) bool {
+	object, _ := item.(map[string]any)
+	differs := func(key value.Field) bool { return !value.Equals(key.Value, value.NewValueInterface(object[key.Name])) }
+	return element.Key != nil && !slices.ContainsFunc(*element.Key, differs) ||
+		element.Value != nil && value.Equals(*element.Value, value.NewValueInterface(item))
+}
+
+// count returns how many of the fields and items in the content the manager owns.
+func (s fieldSet) count(content any) int {
+	owned := 0
+	object, _ := content.(map[string]any)
+	for name, field := range object {
+		if s.owns(name) {
+			owned += 1 + s.child(name).count(field)
+		}
+	}
+	list, _ := content.([]any)
+	for _, item := range list {
+		if fields, found := s.item(item); found {
+			owned += 1 + fields.count(item)
+		}
+	}
+	return owned
 }

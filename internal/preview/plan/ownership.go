@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
@@ -90,7 +91,7 @@ func addFields(fields *fieldpath.Set, value any, at place) {
 	}
 }
 
-// ownership divides the fields of a stored Cluster between whoever applies its manifest and all other field managers.
+// ownership divides the fields of a stored object between whoever applies its manifest and all other field managers.
 // Defaults belong to neither.
 type ownership struct {
 	applier, others fieldSet
@@ -102,27 +103,72 @@ func (o ownership) below(element fieldpath.PathElement) ownership {
 	return ownership{o.applier.below(element), o.others.below(element), o.clientSide}
 }
 
-// ownershipOf takes the applier to be the manager that owns most of what the given manifest sets, or all such managers
-// in a tie. An old Cluster without managers, such as one from a file, is taken to have been applied server-side as it is.
-func ownershipOf(old, given *clusterv1.Cluster) ownership {
-	managers := slices.DeleteFunc(slices.Clone(old.ManagedFields), func(entry metav1.ManagedFieldsEntry) bool { return entry.Subresource != "" })
-	if len(managers) == 0 {
-		return ownership{applier: fieldsIn(old)}
+func (o ownership) child(name string) ownership { return o.below(fieldpath.FieldNameElement(name)) }
+
+// ownershipOf takes an old Cluster without managers, such as one from a file, to have been applied server-side as it is.
+func ownershipOf(old, given *clusterv1.Cluster) (assumed, serverSide ownership) {
+	if !slices.ContainsFunc(old.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool { return entry.Subresource == "" }) {
+		only := ownership{applier: fieldsIn(old)}
+		return only, only
 	}
 	manifest := fieldsIn(given)
 	wanted := manifest.Leaves()
-	fields, shares := make([]fieldSet, len(managers)), make([]int, len(managers))
-	for i, entry := range managers {
-		fields[i] = fieldsOf(entry)
-		shares[i] = fields[i].Intersection(wanted).Size()
+	return divideManagers(old.ManagedFields, func(fields fieldSet) int { return fields.Intersection(wanted).Size() })
+}
+
+type manager struct {
+	metav1.ManagedFieldsEntry
+	fields fieldSet
+	// share is how much of the manifest it owns.
+	share int
+}
+
+func (m manager) isServerSide() bool { return m.Operation == metav1.ManagedFieldsOperationApply }
+
+// isClientSideApply reports whether the manager records what it applied in an annotation, as kubectl does.
+func (m manager) isClientSideApply() bool {
+	return !m.isServerSide() && m.fields.child("metadata").child("annotations").owns(corev1.LastAppliedConfigAnnotation)
+}
+
+// divideManagers returns the ownership under the way of applying that was last used, and under server-side apply. The
+// applier is the manager with the largest share of the manifest, or all such managers in a tie.
+func divideManagers(entries []metav1.ManagedFieldsEntry, shareOf func(fieldSet) int) (assumed, serverSide ownership) {
+	var managers []manager
+	largest := 0
+	for _, entry := range entries {
+		if entry.Subresource == "" {
+			fields := fieldsOf(entry)
+			managers = append(managers, manager{entry, fields, shareOf(fields)})
+			largest = max(largest, managers[len(managers)-1].share)
+		}
 	}
-	o := ownership{clientSide: true}
-	for i, entry := range managers {
-		if shares[i] == slices.Max(shares) {
-			o.applier = fieldSet{*o.applier.Union(&fields[i].Set)}
-			o.clientSide = o.clientSide && entry.Operation != metav1.ManagedFieldsOperationApply
+	serverSide = divide(managers, func(m manager) bool { return m.share == largest })
+
+	var lastClientSide *metav1.Time
+	if i := slices.IndexFunc(managers, manager.isClientSideApply); i >= 0 {
+		lastClientSide = managers[i].Time
+	}
+	if slices.ContainsFunc(managers, func(m manager) bool {
+		return m.share == largest && m.isServerSide() && (lastClientSide == nil || lastClientSide.Before(m.Time))
+	}) {
+		return serverSide, serverSide
+	}
+	// A client-side tool owns only the fields that it has changed, which are few after a move or a restore. Without the
+	// annotation, as under Helm, any manager that has changed the spec that way may be the tool.
+	assumed = divide(managers, func(m manager) bool {
+		return m.share == largest || m.isClientSideApply() || lastClientSide == nil && !m.isServerSide() && m.fields.owns("spec")
+	})
+	assumed.clientSide = true
+	return assumed, serverSide
+}
+
+func divide(managers []manager, isApplier func(manager) bool) ownership {
+	var o ownership
+	for _, m := range managers {
+		if isApplier(m) {
+			o.applier = fieldSet{*o.applier.Union(&m.fields.Set)}
 		} else {
-			o.others = fieldSet{*o.others.Union(&fields[i].Set)}
+			o.others = fieldSet{*o.others.Union(&m.fields.Set)}
 		}
 	}
 	return o

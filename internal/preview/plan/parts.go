@@ -45,7 +45,7 @@ func (c *comparison) partTarget(ctx context.Context, after *topology.Part) *Targ
 	switch {
 	case before != nil:
 		c.comparePart(ctx, target, before, after, existing)
-		checkEncryption(target, before, after)
+		c.checkEncryption(target, before, after)
 		if c.live != nil {
 			c.explainEditedTemplates(target, existing)
 		}

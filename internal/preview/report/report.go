@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"capivara.dev/capivara/internal/preview/diff"
+	"capivara.dev/capivara/internal/preview/kinds"
 	"capivara.dev/capivara/internal/preview/plan"
 )
 
@@ -33,7 +34,20 @@ func headline(p *plan.Plan) string {
 	if p.Summary.Verdicts[plan.Unknown] > 0 {
 		machines += " for certain"
 	}
+	if deleted := deletedClusters(p); deleted > 0 {
+		machines = count(deleted, "Cluster is", "Clusters are") + " deleted, and " + machines
+	}
 	return fmt.Sprintf("%s. Targets in %s: %s, %d unchanged.", machines, clusters, strings.Join(counts, ", "), p.Summary.Verdicts[plan.Unchanged])
+}
+
+func deletedClusters(p *plan.Plan) int {
+	deleted := 0
+	for _, name := range p.Deleted {
+		if name.Kind == kinds.Cluster.Kind {
+			deleted++
+		}
+	}
+	return deleted
 }
 
 // deletedObjects names what pruning deletes, or returns "".
