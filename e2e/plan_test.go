@@ -8,11 +8,9 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-	"k8s.io/client-go/tools/clientcmd"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/cluster-api/util/conditions"
 
-	"capivara.dev/capivara/internal/preview"
 	"capivara.dev/capivara/internal/preview/plan"
 	"capivara.dev/capivara/internal/testutil/fixture"
 	"capivara.dev/capivara/internal/testutil/stack"
@@ -49,8 +47,7 @@ type plannedChange struct {
 }
 
 // Each scenario changes one Cluster several times. A change that was refused is undone before the next.
-// A control plane with no node
-// never replaces its Machine, so only the last change of a scenario can roll it.
+// A control plane with no node never replaces its Machine, so a scenario can roll it only once.
 func planScenarios() map[string][]plannedChange {
 	const inPlace, rollout, blocked = plan.InPlace, plan.Rollout, plan.Blocked
 	const md0, md1 = "name: md-0, replicas: 2", "name: md-1, replicas: 4"
@@ -66,9 +63,14 @@ func planScenarios() map[string][]plannedChange {
 			{name: "certificate renewal", edit: shopVariable("certificateRenewal", "{daysBeforeExpiry: 30}"), want: verdictsByTarget{"ControlPlane": inPlace}},
 			{name: "newer CoreDNS", edit: []string{"v1.12.1", "v1.12.2"}, want: verdictsByTarget{"ControlPlane": inPlace}},
 			{name: "certificate SAN", edit: shopVariable("apiServer", "{certSANs: [api.example.com]}"), want: verdictsByTarget{"ControlPlane": rollout}},
+			{
+				name: "back to the Machine's SANs", edit: []string{"    - {name: apiServer, value: {certSANs: [api.example.com]}}\n", ""},
+				want: verdictsByTarget{"ControlPlane": inPlace}, fromFiles: verdictsByTarget{"ControlPlane": rollout},
+			},
 		},
 		"class": {
 			{name: "new default", edit: []string{"default: small", "default: large"}, want: verdictsByTarget{}},
+			{name: "edit under the new default", edit: []string{md0, "name: md-0, replicas: 3"}, want: verdictsByTarget{"md-0": inPlace}},
 			{name: "kubeadm's default written out", edit: []string{"[echo worker]", "[echo worker]\n      format: cloud-config"}, want: verdictsByTarget{}},
 			{name: "health check", edit: []string{"Seconds: 900", "Seconds: 600"}, want: verdictsByTarget{"md-0": inPlace, "md-1": inPlace}},
 			{name: "infrastructure", edit: []string{"region: north", "region: south"}, want: verdictsByTarget{"Infrastructure": inPlace}},
@@ -147,8 +149,6 @@ func (s *shop) planAndApply(t *testing.T, ns *fixture.Namespace, change plannedC
 	before, after := s.files, edited(t, s.files, change.edit...)
 	changes := editedDocuments(before, after)
 
-	// The plan runs in process, because other tests cover the binary and each run of it checks the schemas again.
-	input := preview.Input{Files: []string{writeManifests(t, changes)}, Namespace: ns.Name, ExtensionConfigs: []string{stack.ExtensionName}}
 	check := func(mode string, want verdictsByTarget, result *plan.Plan) {
 		got := changedTargets(result)
 		maps.DeleteFunc(got, func(target string, verdict plan.Verdict) bool { return target == "Cluster" && verdict == plan.InPlace })
@@ -156,17 +156,11 @@ func (s *shop) planAndApply(t *testing.T, ns *fixture.Namespace, change plannedC
 			t.Errorf("against %s: %s\n%+v", mode, diff, result)
 		}
 	}
-	config, err := clientcmd.BuildConfigFromFlags("", s.kubeconfig)
-	fixture.Must(t, err)
-	result, err := preview.PlanLive(t.Context(), input, config, preview.OneNamespace)
-	fixture.Must(t, err)
-	check("the live cluster", change.want, result)
+	check("the live cluster", change.want, planLive(t, ns, s.kubeconfig, changes))
 	if change.fromFiles == nil {
 		change.fromFiles = change.want
 	}
-	result, err = preview.PlanFiles(t.Context(), input, []string{writeManifests(t, before)}, preview.OneNamespace)
-	fixture.Must(t, err)
-	check("files", change.fromFiles, result)
+	check("files", change.fromFiles, planFiles(t, ns, before, changes))
 
 	objects, err := stack.Decode([]byte(changes))
 	fixture.Must(t, err)
@@ -182,12 +176,18 @@ func (s *shop) planAndApply(t *testing.T, ns *fixture.Namespace, change plannedC
 		ns.WaitClassReady("shop")
 		return
 	}
+	s.files = after
+	s.waitUntilDone(t, ns, change.want)
+}
+
+func (s *shop) waitUntilDone(t *testing.T, ns *fixture.Namespace, planned verdictsByTarget) {
+	t.Helper()
 	fixture.Eventually(t, "the controllers have done as planned", func() error {
 		now := observeShop(t, ns)
-		if diff := cmp.Diff(change.want, now.since(s.running)); diff != "" {
+		if diff := cmp.Diff(planned, now.since(s.running)); diff != "" {
 			return fmt.Errorf("(-planned +done) %s", diff)
 		}
-		s.files, s.running = after, now
+		s.running = now
 		return nil
 	})
 }

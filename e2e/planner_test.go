@@ -13,9 +13,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
+	"capivara.dev/capivara/internal/preview"
 	"capivara.dev/capivara/internal/preview/plan"
 	"capivara.dev/capivara/internal/testutil/fixture"
 	"capivara.dev/capivara/internal/testutil/stack"
@@ -39,6 +41,32 @@ func runPlan(t testing.TB, stdin string, args ...string) *plan.Plan {
 	t.Helper()
 	result := &plan.Plan{}
 	fixture.Must(t, json.Unmarshal(runCapivara(t, stdin, append([]string{"plan", "-o", "json", "--fail-on="}, args...)...), result))
+	return result
+}
+
+// planInput is for a plan that runs in process, because other tests cover the binary and each run of it checks the schemas again.
+func planInput(t *testing.T, ns *fixture.Namespace, changes string) preview.Input {
+	t.Helper()
+	input := preview.Input{Namespace: ns.Name, ExtensionConfigs: []string{stack.ExtensionName, ns.Name}}
+	if changes != "" {
+		input.Files = []string{writeManifests(t, changes)}
+	}
+	return input
+}
+
+func planLive(t *testing.T, ns *fixture.Namespace, kubeconfig, changes string) *plan.Plan {
+	t.Helper()
+	config, err := clientcmd.BuildConfigFromFlags("", kubeconfig)
+	fixture.Must(t, err)
+	result, err := preview.PlanLive(t.Context(), planInput(t, ns, changes), config, preview.OneNamespace)
+	fixture.Must(t, err)
+	return result
+}
+
+func planFiles(t *testing.T, ns *fixture.Namespace, before, changes string) *plan.Plan {
+	t.Helper()
+	result, err := preview.PlanFiles(t.Context(), planInput(t, ns, changes), []string{writeManifests(t, before)}, preview.OneNamespace)
+	fixture.Must(t, err)
 	return result
 }
 
@@ -108,11 +136,26 @@ func leanShopFiles(t testing.TB) string {
 }
 
 func startShop(ns *fixture.Namespace, files string) *clusterv1.Cluster {
-	last := strings.LastIndex(files, "---\n")
-	ns.ApplyYAML(files[:last])
+	class, cluster := splitShop(files)
+	ns.ApplyYAML(class)
 	ns.WaitClassReady("shop")
-	ns.ApplyYAML(files[last:])
+	ns.ApplyYAML(cluster)
 	return ns.WaitReconciled("prod")
+}
+
+// provisionShop starts the Cluster of the files, and waits until its control plane has a Machine.
+func provisionShop(t *testing.T, ns *fixture.Namespace, files string) (*shop, *clusterv1.Cluster) {
+	t.Helper()
+	cluster := startShop(ns, files)
+	ns.Provision(cluster)
+	ns.UserData(cluster)
+	return &shop{kubeconfig: plannerKubeconfig(t, ns), files: files, running: observeShop(t, ns)}, cluster
+}
+
+// splitShop returns the documents before the Cluster, and the Cluster.
+func splitShop(files string) (class, cluster string) {
+	last := strings.LastIndex(files, "---\n")
+	return files[:last], files[last:]
 }
 
 // edited replaces each old text with the new one after it.

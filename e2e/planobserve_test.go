@@ -21,7 +21,11 @@ type shopState map[string]targetState
 
 // targetState holds three fingerprints. machines changes when machines are replaced, provider when the provider decides
 // about that, and rest when anything else is written.
-type targetState struct{ machines, provider, rest string }
+type targetState struct {
+	machines, provider, rest string
+	// outdated is set while the control plane's Machine waits to be replaced.
+	outdated bool
+}
 
 func (s shopState) since(before shopState) verdictsByTarget {
 	verdicts := verdictsByTarget{}
@@ -32,7 +36,7 @@ func (s shopState) since(before shopState) verdictsByTarget {
 		switch was, existed := before[name]; {
 		case !existed:
 			verdicts[name] = plan.Create
-		case was.machines != now.machines:
+		case was.machines != now.machines || now.outdated && !was.outdated:
 			verdicts[name] = plan.Rollout
 		case was.provider != now.provider:
 			verdicts[name] = plan.Unknown
@@ -75,7 +79,7 @@ func observeShop(t *testing.T, ns *fixture.Namespace) shopState {
 		if checked == nil || checked.ObservedGeneration != controlPlane.Generation || upToDate == nil {
 			return fmt.Errorf("generation %d has the conditions %+v", controlPlane.Generation, controlPlane.Status.Conditions)
 		}
-		targets["ControlPlane"] = targetState{machines: string(upToDate.Status), rest: fingerprint(controlPlane)}
+		targets["ControlPlane"] = targetState{outdated: upToDate.Status != metav1.ConditionTrue, rest: fingerprint(controlPlane)}
 		return nil
 	})
 
