@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"capivara.dev/capivara/api/v1alpha1"
+	"capivara.dev/capivara/internal/preview/kinds"
 	"capivara.dev/capivara/internal/testutil/fixture"
 	"capivara.dev/capivara/internal/testutil/stack"
 )
@@ -115,8 +116,9 @@ func TestRecordRequestOfExtractedClass(t *testing.T) {
 	example.Class = class
 	ns.ApplyClass(example)
 
-	cluster := &clusterv1.Cluster{}
-	fixture.Must(t, stack.Scheme.Convert(example.Cluster, cluster, nil))
+	decoded, errs := kinds.Decode(example.Cluster)
+	fixture.Must(t, errors.Join(errs...))
+	cluster := decoded.(*clusterv1.Cluster)
 	cluster.Name = "request"
 	workers := &cluster.Spec.Topology.Workers
 	workers.MachineDeployments = slices.Repeat(workers.MachineDeployments[:1], 300)
