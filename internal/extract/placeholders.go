@@ -35,17 +35,17 @@ func findPlaceholders(ctx context.Context, objects []manifest.Object) placeholde
 	found := placeholders{}
 	for _, object := range objects {
 		if object.GroupVersionKind().GroupKind() == kinds.ClusterClass {
-			found.addDefaults(ctx, object.Object["spec"])
+			jsonvalue.Contains(object.Object["spec"], func(value any) bool {
+				found.addDefault(ctx, value)
+				return false
+			})
 		}
 	}
 	return found
 }
 
-// addDefaults chooses a valid value for each placeholder that is the default of a schema.
-func (p placeholders) addDefaults(ctx context.Context, value any) {
-	for _, child := range jsonvalue.Children(value) {
-		p.addDefaults(ctx, child)
-	}
+// addDefault chooses a valid text for a placeholder, if a value is a schema that has one as its default.
+func (p placeholders) addDefault(ctx context.Context, value any) {
 	object, _ := value.(map[string]any)
 	text, _ := object["default"].(string)
 	match := placeholder.FindStringSubmatch(text)

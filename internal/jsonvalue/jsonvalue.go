@@ -2,7 +2,6 @@
 package jsonvalue
 
 import (
-	"maps"
 	"reflect"
 	"slices"
 )
@@ -30,14 +29,12 @@ func isEmpty(value any, zeroIsEmpty bool) bool {
 
 // Contains reports whether a value, or any value within it, matches.
 func Contains(value any, matches func(any) bool) bool {
-	return matches(value) || slices.ContainsFunc(Children(value), func(child any) bool { return Contains(child, matches) })
-}
-
-// Children returns the items of a list, or the values of an object in no order.
-func Children(value any) []any {
-	if object, isObject := value.(map[string]any); isObject {
-		return slices.Collect(maps.Values(object))
+	object, _ := value.(map[string]any)
+	for _, field := range object {
+		if Contains(field, matches) {
+			return true
+		}
 	}
 	items, _ := value.([]any)
-	return items
+	return matches(value) || slices.ContainsFunc(items, func(item any) bool { return Contains(item, matches) })
 }

@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"github.com/tidwall/gjson"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"capivara.dev/capivara/internal/jsonvalue"
@@ -37,9 +38,9 @@ type Document struct {
 	// decode is called on first use, since many templates are never read.
 	decode                       func() (Object, error)
 	original, committed, changed Object
-	// mayHaveNewNull is true once the whole spec has been replaced.
-	mayHaveNewNull bool
-	err            error
+	// replaced leads from the template's spec to what a pack has replaced as a whole. It is nil if there is no such thing.
+	replaced Path
+	err      error
 }
 
 // Source cuts a template's spec out of its JSON. Unless whole is true, it takes only spec.template.spec, which is the
@@ -82,7 +83,7 @@ func (d *Document) Spec() Object {
 // SetSpec replaces the template's spec.
 func (d *Document) SetSpec(spec Object) {
 	d.Spec()
-	d.changed, d.mayHaveNewNull = spec, true
+	d.changed, d.replaced = spec, Path{}
 }
 
 // Fail records a fault of the template, as opposed to one of a value. Of several, the one whose text sorts first is
@@ -129,6 +130,9 @@ func As[T any](d *Document, value any, at Path) T {
 func (d *Document) Set(at Path, value any) {
 	if !reflect.DeepEqual(Read[any](d, at), value) {
 		d.changed, _ = with(d.changed, Path{"template", "spec"}.Child(at...), value).(Object)
+		if len(at) == 0 && d.replaced == nil {
+			d.replaced = Path{"template", "spec"}
+		}
 	}
 }
 
@@ -147,10 +151,11 @@ func with(parent any, at Path, value any) any {
 func (d *Document) Commit() { d.committed = d.changed }
 
 // Patch returns a JSON merge patch for the whole template, or nil if nothing has changed. A merge patch cannot write null,
-// which a Go template makes of an empty result. For such a spec it returns a JSON patch, which starts with a bracket.
+// as a pack's patch or a Cluster's value may. For such a spec it returns a JSON patch, which starts with a bracket.
 func (d *Document) Patch() ([]byte, error) {
-	if d.err == nil && d.mayHaveNewNull && jsonvalue.Contains(d.changed, func(value any) bool { return value == nil }) {
-		return json.Marshal([]Object{{"op": "replace", "path": "/spec", "value": d.changed}})
+	if d.err == nil && d.replaced != nil && jsonvalue.Contains(d.changed, func(value any) bool { return value == nil }) {
+		value, _, _ := unstructured.NestedFieldNoCopy(d.changed, d.replaced...)
+		return json.Marshal([]Object{{"op": "add", "path": strings.Join(Path{"/spec"}.Child(d.replaced...), "/"), "value": value}})
 	}
 	changes := difference(d.original, d.changed)
 	if d.err != nil || len(changes) == 0 {

@@ -48,7 +48,7 @@ func (r Role) IsPool() bool { return r == RoleMachineDeployment || r == RoleMach
 // Result is what a Topology's values come to.
 type Result struct {
 	// Patches holds a JSON merge patch for each of the Topology's templates, or nil where nothing changes. It is a JSON
-	// patch, which is a list, where a pack's own patches write null.
+	// patch, which is a list, where a pack writes null.
 	Patches [][]byte
 	// Skipped has a sentence for each values.<name> that this class has no use for.
 	Skipped []string
