@@ -42,13 +42,14 @@ func (g templates) condition(depth int) string {
 		return fmt.Sprintf("(%s %s %s)", operator, g.condition(depth-1), g.condition(depth-1))
 	}
 	return g.pick("$.own", "$.text", "$.maybe", "$.flag", "$.maybeFlag", "$.size", "$.names", "$.disks", "$.image", "$.image.name", "$.image.public",
-		`(eq $.text "a")`, `(ne $.maybe "a")`, `(ne $.maybe "")`, `(eq $.maybeFlag false)`, `(eq true $.flag)`, "(empty $.disks)", "(gt (len $.names) 0)")
+		`(eq $.text "a")`, `(ne $.maybe "a")`, `(ne $.maybe "")`, `(eq $.maybeFlag false)`, `(eq true $.flag)`, `(hasKey $ "maybe")`, `(index $ "maybeFlag")`, "(empty $.disks)", "(gt (len $.names) 0)")
 }
 
 func (g templates) scalar(dot ...string) string {
 	value := func() string {
 		return "{{ " + g.pick(append(dot, "$.own", "$.text", "$.maybe", "$.size", "$.flag", "$.image.name", "$.builtin.machineDeployment.version",
-			"$.builtin.cluster.name", `$.text | replace "a" "b"`, `default "c" $.maybe`, `join "," $.names`, `$.builtin.machineDeployment.version | trimPrefix "v"`)...) + " }}"
+			"$.builtin.cluster.name", `$.text | replace "a" "b"`, `default "c" $.maybe`,
+			`index $ "maybe"`, `printf "%s-x" $.text`, `join "," $.names`, `$.builtin.machineDeployment.version | trimPrefix "v"`)...) + " }}"
 	}
 	switch style := g.pick("", "", "'", `"`, "fixed", "function"); style {
 	case "fixed":

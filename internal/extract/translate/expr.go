@@ -132,7 +132,9 @@ func (r Ref) isVariable() bool { return r.steps[0].name == varsName && len(r.ste
 func (r Ref) field(name string) (Ref, error) {
 	parent := r.Schema()
 	schema, declared := parent.Properties[name]
-	if !declared {
+	if !declared && parent.AdditionalProperties != nil {
+		return Ref{}, fmt.Errorf("reads one key of the map %s", r.Name())
+	} else if !declared {
 		return Ref{}, fmt.Errorf("reads %s, which no schema declares", strings.TrimPrefix(r.key()+"."+name, varsName+"."))
 	}
 	optional := schema.Default == nil && !slices.Contains(parent.Required, name)

@@ -26,10 +26,19 @@ func (v printedValue) onlyPlain() error {
 	return nil
 }
 
+var errAllVariables = errors.New("reads all variables at once")
+
+func isAllVariables(value Expr) bool {
+	r, isRef := value.(Ref)
+	return isRef && r.key() == varsName
+}
+
 func (r *runner) evaluate(pipe *parse.PipeNode, visible names) (printedValue, error) {
 	value, err := r.evaluatePipe(pipe, visible)
 	if value.isLength {
 		return value, errors.New("uses the length of a value")
+	} else if isAllVariables(value.Expr) {
+		return value, errAllVariables
 	}
 	return value, err
 }
@@ -54,7 +63,7 @@ func (r *runner) evaluatePipe(pipe *parse.PipeNode, visible names) (printedValue
 		if !isCall && len(piped) != 1 {
 			return printedValue{}, fmt.Errorf("calls %s", command.Args[0])
 		} else if isCall {
-			result, err := apply(function.Ident, piped)
+			result, err := r.apply(function.Ident, piped)
 			if err != nil {
 				return printedValue{}, err
 			}
@@ -89,17 +98,22 @@ func (r *runner) argument(node parse.Node, visible names) (printedValue, error) 
 			value, err = r.lookUp(declared, node.Ident[1:])
 		}
 	}
-	if whole, isRef := value.(Ref); err == nil && (value == nil || isRef && whole.key() == varsName) {
+	if err == nil && value == nil {
 		err = fmt.Errorf("uses %s", node)
 	}
 	return printedValue{Expr: value}, err
 }
 
 // apply calls one of the functions that have a plain equivalent in CEL.
-func apply(function string, arguments []printedValue) (printedValue, error) {
+func (r *runner) apply(function string, arguments []printedValue) (printedValue, error) {
 	unsupported := fmt.Errorf("calls %s", function)
 	if len(arguments) == 0 {
 		return printedValue{}, unsupported
+	}
+	if function == "index" || function == "hasKey" && len(arguments) == 2 {
+		return r.applyKeys(function, arguments)
+	} else if slices.ContainsFunc(arguments, func(argument printedValue) bool { return isAllVariables(argument.Expr) }) {
+		return printedValue{}, errAllVariables
 	}
 	// Sprig's functions take the value last, so that it can be piped in.
 	first, last := arguments[0], arguments[len(arguments)-1]
@@ -128,6 +142,8 @@ func apply(function string, arguments []printedValue) (printedValue, error) {
 		return printedValue{Expr: allOf(truths), onlyTruth: true, notBoolean: notBoolean(last)}, nil
 	case fmt.Sprint("or/", len(arguments)):
 		return printedValue{Expr: anyOf(truths), onlyTruth: true, notBoolean: slices.ContainsFunc(arguments, notBoolean)}, nil
+	case fmt.Sprint("printf/", len(arguments)):
+		result = formatted(arguments)
 	case "len/1":
 		return printedValue{Expr: last.Expr, isLength: true}, nil
 	case "toJson/1":
@@ -153,6 +169,44 @@ func apply(function string, arguments []printedValue) (printedValue, error) {
 		return printedValue{}, unsupported
 	}
 	return printedValue{Expr: result}, nil
+}
+
+// applyKeys reads a field by a fixed name, as a template must where the name has a hyphen.
+func (r *runner) applyKeys(function string, arguments []printedValue) (printedValue, error) {
+	var keys []string
+	for i, argument := range arguments {
+		key, _ := argument.Expr.(literal)
+		name, isName := key.value.(string)
+		if argument.onlyPlain() != nil || i > 0 && !isName {
+			return printedValue{}, fmt.Errorf("calls %s with something other than a fixed name", function)
+		} else if i > 0 {
+			keys = append(keys, name)
+		}
+	}
+	field, err := r.lookUp(arguments[0].Expr, keys)
+	if ref, isRef := field.(Ref); isRef && function == "hasKey" {
+		field = isSet{ref}
+	}
+	return printedValue{Expr: field}, err
+}
+
+// formatted translates a printf that only joins strings. It returns nil for any other.
+func formatted(arguments []printedValue) Expr {
+	constant, _ := arguments[0].Expr.(literal)
+	format, isText := constant.value.(string)
+	between := strings.Split(format, "%s")
+	if !isText || len(between) != len(arguments) || strings.Count(format, "%") >= len(arguments) {
+		return nil
+	}
+	parts := []Expr{literal{between[0]}}
+	for i, argument := range arguments[1:] {
+		if typeOf(argument.Expr) != "string" {
+			return nil
+		}
+		// As a call, the value must be set. printf has another text than a template for one that is not.
+		parts = append(parts, call{receiver: argument.Expr}, literal{between[i+1]})
+	}
+	return text{parts: slices.DeleteFunc(parts, func(part Expr) bool { return Equal(part, literal{""}) })}
 }
 
 // compare takes only a variable and a string or a boolean. Cluster API makes floats of all numbers, so Go's eq refuses them.

@@ -42,10 +42,8 @@ func (r *runner) readNode(node *yamlv3.Node) (Expr, error) {
 		if err != nil {
 			return nil, err
 		}
-		// Between brackets, an empty item is no item.
-		if item, isText := e.(text); isText && item.unquoted && node.Kind == yamlv3.SequenceNode && node.Style == yamlv3.FlowStyle {
-			item.needsValues = item.needsValues || marker.ReplaceAllString(child.Value, "") == ""
-			e = item
+		if item, isText := e.(text); isText && item.unquoted && node.Kind == yamlv3.SequenceNode && node.Style == yamlv3.FlowStyle && marker.MatchString(r.withoutBuiltins(child.Value)) {
+			return nil, errors.New("pastes text without quotes between brackets, where each comma starts another item")
 		}
 		below = append(below, e)
 	}
