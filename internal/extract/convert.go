@@ -93,18 +93,17 @@ func (c *conversion) tryAll() (*operation, error) {
 
 func (c *conversion) indexOf(o *operation) int { return slices.Index(c.operations, o) }
 
-// isUntouched reports whether nothing changes a place before an operation does.
+// isUntouched reports whether a place still holds what the templates have there, when an operation comes to it.
 func (c *conversion) isUntouched(o *operation, at place) bool {
-	return !o.followsExtension && !slices.ContainsFunc(c.operations[:c.indexOf(o)], func(earlier *operation) bool {
+	isUnknown := slices.ContainsFunc(at.templates, func(t *template) bool { return t.hasPlaceholderAt(at.path) })
+	return !o.followsExtension && !isUnknown && !slices.ContainsFunc(c.operations[:c.indexOf(o)], func(earlier *operation) bool {
 		return c.dropped[earlier] == "" && earlier.overlaps(at)
 	})
 }
 
 // whyUnneeded returns "" unless the operation can go without anything in its place.
 func (c *conversion) whyUnneeded(o *operation) string {
-	below, _ := cutPrefix(o.path, templateSpec)
-	if len(o.templates) == 1 && o.templates[0].part == controlPlane && !o.templates[0].machines &&
-		(slices.Equal(below, []string{"version"}) || slices.Equal(below, []string{"replicas"})) {
+	if o.isOfControlPlane("version") {
 		return "Cluster API takes that field from the Cluster, and ignores a patch of it"
 	}
 	if !o.makesEmptyParent() || !c.isUntouched(o, o.place) {
@@ -113,7 +112,8 @@ func (c *conversion) whyUnneeded(o *operation) string {
 	value := o.constant()
 	for _, t := range o.templates {
 		isFilled := slices.ContainsFunc(c.operations[c.indexOf(o)+1:], func(later *operation) bool {
-			return len(later.path) > len(o.path) && later.overlaps(place{[]*template{t}, o.path})
+			appliesToo := later.patch.EnabledIf == "" || later.patch.EnabledIf == o.patch.EnabledIf
+			return appliesToo && len(later.path) > len(o.path) && later.overlaps(place{[]*template{t}, o.path})
 		})
 		if old := t.valueAt(o.path); !diff.Equal(old, value) && (!isFilled || old != nil && !isEmptyParent(old)) {
 			return ""
@@ -128,6 +128,8 @@ func (c *conversion) checkForm(o *operation) error {
 	switch {
 	case given.Op == "remove":
 		return errors.New("removes a field")
+	case o.isOfControlPlane("replicas"):
+		return errors.New("counts for a Cluster that gives no replicas, and a variable may not set that field")
 	case !isInSpec:
 		return errors.New("changes more than spec.template.spec")
 	case given.Op == "add" && isIndex(o.path[len(o.path)-1]):
@@ -142,7 +144,7 @@ func (c *conversion) checkForm(o *operation) error {
 
 func (c *conversion) checkTargets(e *entry) error {
 	for _, to := range e.destinations() {
-		targets, err := targetsFor(to.templates, c.templates)
+		targets, err := c.targetsFor(to.templates)
 		if err != nil {
 			return err
 		}

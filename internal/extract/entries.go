@@ -69,11 +69,11 @@ func (c *conversion) checkUnquotedText(t translated) error {
 		path = slices.Concat(path, leaf.Path)
 		refs := translate.Variables(leaf.Value)
 		for _, template := range t.templates {
-			schema := template.schemaAt(path)
+			onlyText, known := template.takesOnlyText(path)
 			_, holdsText := template.valueAt(path).(string)
-			if schema != nil && schema.Type != "string" {
+			if known && !onlyText {
 				return errors.New("pastes text without quotes into a field that takes more than text")
-			} else if schema == nil && !holdsText && !slices.ContainsFunc(refs, c.hasExample) {
+			} else if !known && !holdsText && !slices.ContainsFunc(refs, c.hasExample) {
 				return fmt.Errorf("pastes text without quotes, and only the CRD of %s can tell whether a number is meant", template.kind)
 			}
 		}

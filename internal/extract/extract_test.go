@@ -53,6 +53,13 @@ func TestPatchesBecomeEntries(t *testing.T) {
 			patch("a", `eq .os "a"`, machines, "add", "image", "value: {id: one}") + patch("b", `eq .os "b"`, machines, "add", "image", "value: {id: two}"),
 			`[{name: os, sets: [machines.image], when: "self == 'a' || self == 'b'", value: "{'id': self == 'b' ? 'two' : 'one'}", schema: {type: string}}]`,
 		},
+		"a name with a hyphen, and a field that kubeadm takes as text": {
+			variable("the-user", "{type: string, minLength: 1}"), patch("p", `index . "the-user"`, nodes, "add", "users", `valueFrom: {template: '- name: {{ index . "the-user" }}'}`),
+			`[{name: the-user, sets: [bootstrap.users], value: "[{'name': self}]", schema: {type: string, minLength: 1}}]`,
+		},
+		"a long description": {
+			variable("note", "{type: string, description: "+strings.Repeat("a", 5000)+"}"), "", "[{name: note, schema: {type: string, description: " + strings.Repeat("a", 5000) + "}}]",
+		},
 		"a variable that no patch reads stays": {variable("note", text), "", "[{name: note, schema: {type: string}}]"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -77,6 +84,16 @@ func TestWhatHasNoEqualStaysAPatch(t *testing.T) {
 		"a constant": {"", patch("p", "", machines, "add", "size", "value: large"), "", "depends on no variable"},
 		"a function that CEL lacks": {
 			variable("a", text), patch("p", ".a", machines, "add", "image/name", `valueFrom: {template: "x{{ sha256sum .a }}"}`), "", "sha256sum",
+		},
+		"the control plane's replicas": {
+			variable("count", "{type: integer, default: 3}"), patch("p", "", controlPlane, "add", "replicas", "valueFrom: {variable: count}"), "", "a Cluster that gives no replicas",
+		},
+		"an empty parent that may stay empty": {
+			"", patch("parent", "", machines, "add", "labels", "value: {}") + patch("p", `ne .builtin.cluster.name "sandbox"`, machines, "add", "labels/a", "value: b"),
+			"", "parent (labels)",
+		},
+		"text that is split at commas": {
+			variable("a", text), patch("p", ".a", machines, "add", "tags", `valueFrom: {template: "[{{ .a }}]"}`), "", "each comma starts another item",
 		},
 		// Only the comparison can find the next ones.
 		"a Cluster's value that YAML changes": {
@@ -125,6 +142,26 @@ func TestAValueThatReachesNoTemplateStaysValid(t *testing.T) {
 	wantText(t, result.Report.String(), "size: the CRD's schema refuses a value that works for Cluster default/shop")
 }
 
+func TestAVariableForSomeWorkersKeepsItsSchemaAndItsWildcard(t *testing.T) {
+	t.Parallel()
+	original := classWith(t, variable("size", text), patch("p", "", strings.Replace(workers, "[worker]", "[gpu-*]", 1), "add", "size", "valueFrom: {variable: size}"))
+	_, pool, _ := strings.Cut(original, "    - class: worker\n")
+	pool, _, _ = strings.Cut(pool, "  variables:")
+	original = strings.Replace(original, "    - class: worker\n", "    - class: gpu-a\n"+pool+"    - class: worker\n", 1)
+	result := mustExtract(t, original, providerCRD)
+	wantYAML(t, result.Objects[0], "spec", `{variables: [{name: size, sets: [gpuMachines.size], schema: {type: string}}],
+		targets: [{name: gpuMachines, apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: AcmeMachineTemplate, classes: [gpu-*]}]}`)
+	wantSameRendering(t, original+clusterWith("{name: size, value: none}"), result, providerCRD)
+}
+
+func TestANullInACopiedValueArrives(t *testing.T) {
+	t.Parallel()
+	original := classWith(t, variable("chart", "{type: object, x-kubernetes-preserve-unknown-fields: true}"), patch("p", "", machines, "add", "chart", "valueFrom: {variable: chart}"))
+	result := mustExtract(t, original)
+	wantYAML(t, result.Objects[0], "spec.patches", "")
+	wantSameRendering(t, original+clusterWith("{name: chart, value: {resources: null, a: 1}}"), result)
+}
+
 func TestWhatCannotBeComparedIsNotConverted(t *testing.T) {
 	t.Parallel()
 	patches := patch("size", "", machines, "add", "size", "valueFrom: {variable: size}") + patch("broken", "", machines, "add", "labels/a", "value: b")
@@ -147,12 +184,12 @@ func TestNothingIsPrintedIfADifferenceRemains(t *testing.T) {
 func TestOtherExtensionsKeepTheirPlace(t *testing.T) {
 	t.Parallel()
 	size := patch("size", "", machines, "add", "size", "valueFrom: {variable: size}")
-	image := patch("image", "", machines, "add", "image/name", "valueFrom: {variable: image}")
+	image := patch("image", "", machines, "add", "image/name", "valueFrom: {variable: image.size}")
 	call := func(name, pack string) string {
 		return "{name: " + name + ", external: {discoverVariablesExtension: discover-variables.capivara, generatePatchesExtension: generate-patches.capivara, " +
 			"settings: {variables: none, packs: " + pack + "}}}"
 	}
-	variables := variable("size", text) + variable("image", text)
+	variables := variable("size", text) + variable("image", "{type: object, properties: {size: {type: string}}}")
 	for patches, want := range map[string]string{
 		size + image + otherExtension:       call("capivara", "acme-v1") + "," + otherExtension,
 		otherExtension + "," + size + image: otherExtension + "," + call("capivara", "acme-v1"),

@@ -20,9 +20,10 @@ const (
 	providerCRD   = "../../examples/pack/provider.yaml"
 
 	// These are selectors for the example's templates.
-	machines = `{apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: AcmeMachineTemplate, matchResources: {controlPlane: true, machineDeploymentClass: {names: [worker]}}}`
-	workers  = `{apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: AcmeMachineTemplate, matchResources: {machineDeploymentClass: {names: [worker]}}}`
-	nodes    = `{apiVersion: bootstrap.cluster.x-k8s.io/v1beta2, kind: KubeadmConfigTemplate, matchResources: {machineDeploymentClass: {names: [worker]}}}`
+	machines     = `{apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: AcmeMachineTemplate, matchResources: {controlPlane: true, machineDeploymentClass: {names: [worker]}}}`
+	workers      = `{apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: AcmeMachineTemplate, matchResources: {machineDeploymentClass: {names: [worker]}}}`
+	controlPlane = `{apiVersion: controlplane.cluster.x-k8s.io/v1beta2, kind: KubeadmControlPlaneTemplate, matchResources: {controlPlane: true}}`
+	nodes        = `{apiVersion: bootstrap.cluster.x-k8s.io/v1beta2, kind: KubeadmConfigTemplate, matchResources: {machineDeploymentClass: {names: [worker]}}}`
 
 	otherExtension = "{name: other, external: {generatePatchesExtension: generate.other}}"
 )

@@ -26,6 +26,13 @@ func TestPlaceholdersAreKept(t *testing.T) {
 	wantSameRendering(t, fill.Replace(original), result, providerCRD)
 }
 
+func TestNothingIsConcludedFromAPlaceholder(t *testing.T) {
+	t.Parallel()
+	original := classWith(t, variable("id", `{type: &text string, default: "${ID}"}`), patch("p", "", machines, "add", "labels", `valueFrom: {template: "id: '{{ .id }}'"}`))
+	result := mustExtract(t, strings.Replace(original, "      size: small\n", "      size: small\n      labels: ${LABELS:=null}\n", 1), providerCRD)
+	wantText(t, string(result.YAML), "sets: [machines.labels]\n", `default: "${ID}"`)
+}
+
 func TestEveryFormOfTheInputGivesTheSameObjects(t *testing.T) {
 	t.Parallel()
 	original := readFile(t, exampleFolder, "class.yaml")
@@ -38,6 +45,7 @@ func TestEveryFormOfTheInputGivesTheSameObjects(t *testing.T) {
 		"JSON":              string(asJSON),
 		"Windows line ends": "\uFEFF" + strings.ReplaceAll(original, "\n", "\r\n"),
 		"an alias":          strings.Replace(strings.Replace(original, "names: [worker]", "names: &all [worker]", 1), "names: [worker]", "names: *all", 1),
+		"a merge key":       strings.Replace(original, "        type: integer\n", "        <<: {type: integer, maximum: 7}\n", 1),
 		"a server's fields": strings.Replace(original, "  name: acme\n", "  name: acme\n  uid: a\n  resourceVersion: '7'\n  annotations: {kubectl.kubernetes.io/last-applied-configuration: '{}'}\nstatus: {observedGeneration: 1}\n", 1),
 	} {
 		if diff := cmp.Diff(want, mustExtract(t, input, providerCRD).Objects); diff != "" {

@@ -22,8 +22,11 @@ func nodeOf[T any](value T) *yaml.Node {
 // firstKeys are where people write them, and not where the alphabet puts them.
 var firstKeys = []string{"apiVersion", "kind", "metadata", "name", "class", "description", "enabledIf", "selector", "op", "path", "type"}
 
-// orderKeys is for objects that were not written by a person.
-func orderKeys(node *yaml.Node) {
+// tidy orders the keys of an object that was not written by a person. It quotes placeholders, which must stay strings.
+func tidy(node *yaml.Node) {
+	if node.Style == 0 && strings.Contains(node.Value, "${") {
+		node.Style = yaml.DoubleQuotedStyle
+	}
 	if node.Kind == yaml.MappingNode {
 		rank := func(pair []*yaml.Node) int {
 			return slices.Index(append(slices.Clip(firstKeys), pair[0].Value), pair[0].Value)
@@ -31,7 +34,7 @@ func orderKeys(node *yaml.Node) {
 		node.Content = slices.Concat(slices.SortedStableFunc(slices.Chunk(node.Content, 2), func(a, b []*yaml.Node) int { return cmp.Compare(rank(a), rank(b)) })...)
 	}
 	for _, child := range node.Content {
-		orderKeys(child)
+		tidy(child)
 	}
 }
 
@@ -103,11 +106,23 @@ func nilIfEmpty(node *yaml.Node) *yaml.Node {
 	return node
 }
 
+// cloneNode writes aliases out, since what they refer to may move to the pack, or go.
 func cloneNode(node *yaml.Node) *yaml.Node {
-	cloned := *node
-	cloned.Content = nil
+	cloned := *cmp.Or(node.Alias, node)
+	node = new(cloned)
+	cloned.Content, cloned.Anchor = nil, ""
 	for _, child := range node.Content {
 		cloned.Content = append(cloned.Content, cloneNode(child))
+	}
+	if merged := take(&cloned, "<<"); merged != nil {
+		if merged.Kind == yaml.MappingNode {
+			merged = sequence(merged)
+		}
+		for _, from := range merged.Content {
+			for pair := range slices.Chunk(from.Content, 2) {
+				set(&cloned, pair[0].Value, cmp.Or(get(&cloned, pair[0].Value), pair[1]))
+			}
+		}
 	}
 	// The encoder adds line breaks to folded text.
 	if cloned.Style == yaml.FoldedStyle {

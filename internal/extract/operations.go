@@ -36,6 +36,11 @@ func (o *operation) jsonPatches() []clusterv1.JSONPatch {
 	return o.patch.Definitions[o.definitionIndex].JSONPatches[o.items[0] : o.items[len(o.items)-1]+1]
 }
 
+func (o *operation) isOfControlPlane(field string) bool {
+	below, _ := cutPrefix(o.path, templateSpec)
+	return len(o.templates) == 1 && o.templates[0].part == controlPlane && !o.templates[0].machines && slices.Equal(below, []string{field})
+}
+
 func (o *operation) isConstant() bool {
 	return !slices.ContainsFunc(o.jsonPatches(), func(given clusterv1.JSONPatch) bool { return given.Value == nil })
 }

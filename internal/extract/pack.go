@@ -18,6 +18,9 @@ import (
 // lineWidth is the longest entry that is written on one line.
 const lineWidth = 116
 
+// maxDescription is the limit of an entry's description. A longer one stays in the schema.
+const maxDescription = 4096
+
 // plainName matches what needs no brackets in a path, and may be a part of an entry's name.
 var plainName = regexp.MustCompile(`^[A-Za-z0-9_][-A-Za-z0-9_]*$`)
 
@@ -86,7 +89,10 @@ func (c *conversion) schemaNode(index int) *yaml.Node {
 
 // itemsOf returns the item of a variable or a field, and those of the fields below it.
 func (w *packWriter) itemsOf(name string, node *yaml.Node, schema ownSchema, required bool) []item {
-	own := item{name: name, entry: w.findEntry(name), required: required, description: take(node, "description"), defaultValue: take(node, "default"), schema: node}
+	own := item{name: name, entry: w.findEntry(name), required: required, defaultValue: take(node, "default"), schema: node}
+	if len(schema.Description) <= maxDescription {
+		own.description = take(node, "description")
+	}
 	below := slices.DeleteFunc(slices.Clone(w.entries), func(e *entry) bool { return !strings.HasPrefix(e.name(), name+".") })
 	var fields []item
 	switch {
@@ -224,7 +230,7 @@ func (w *packWriter) paths(e *entry) []string {
 			}
 		}
 		// The conversion has checked that there are targets for each entry.
-		targets, _ := targetsFor(to.templates, w.templates)
+		targets, _ := w.targetsFor(to.templates)
 		for _, target := range targets {
 			paths = append(paths, w.nameOf(target)+below.String())
 		}

@@ -71,7 +71,7 @@ func (s *source) readFiles(ctx context.Context) (*fleet.Entry[*clusterv1.Cluster
 		}
 		return isTemplate
 	})
-	s.placeholders = findPlaceholders(ctx, objects)
+	s.placeholders, s.unfilled = findPlaceholders(ctx, objects), map[*unstructured.Unstructured]map[string]any{}
 	nodes := map[*unstructured.Unstructured]*yaml.Node{}
 	for i, object := range objects {
 		if kind := object.GroupVersionKind().GroupKind(); kind == kinds.ClusterClass || s.placeholders != nil && kind != kinds.Definition {
@@ -79,7 +79,7 @@ func (s *source) readFiles(ctx context.Context) (*fleet.Entry[*clusterv1.Cluster
 			if objects[i], err = s.placeholders.fillObject(object, node); err != nil {
 				return nil, err
 			}
-			nodes[objects[i].Unstructured] = node
+			nodes[objects[i].Unstructured], s.unfilled[objects[i].Unstructured] = node, object.Object
 		}
 	}
 	if s.fleet, err = fleet.Load(objects, s.Namespace); err != nil {
@@ -133,14 +133,12 @@ func (s *source) readLive(ctx context.Context) (*fleet.Entry[*clusterv1.ClusterC
 func nodeOfObject(object manifest.Object) *yaml.Node {
 	var document yaml.Node
 	var node *yaml.Node
-	// What an alias refers to may move to the pack, or go.
-	if len(object.DuplicateKeys) == 0 && yaml.Unmarshal(object.Document, &document) == nil && len(document.Content) == 1 &&
-		!anyNode(&document, func(n *yaml.Node) bool { return n.Anchor != "" }) {
+	if len(object.DuplicateKeys) == 0 && yaml.Unmarshal(object.Document, &document) == nil && len(document.Content) == 1 {
 		node = cloneNode(document.Content[0])
 		node.HeadComment = strings.TrimSpace(document.HeadComment + "\n" + node.HeadComment)
 	} else {
 		node = nodeOf(object.Object)
-		orderKeys(node)
+		tidy(node)
 	}
 	take(node, "status")
 	metadata := get(node, "metadata")

@@ -24,7 +24,15 @@ func (c *conversion) takesSchemaFromCRD(e *entry) bool {
 	}
 	// A value that reaches the template worked only if the provider accepted it.
 	isOverwritten := slices.ContainsFunc(c.operations[c.indexOf(first.operation)+1:], func(later *operation) bool { return later.overlaps(first.place) })
-	return !hasLimits(*provider) || !isOverwritten && (e.When == "" || e.OnlyIfNonEmpty && acceptsEmpty(own, *provider))
+	return !hasLimits(*provider) || !isOverwritten && !c.isForSomeWorkers(e.destinations()[0]) && (e.When == "" || e.OnlyIfNonEmpty && acceptsEmpty(own, *provider))
+}
+
+// isForSomeWorkers reports whether a place is in only some worker classes. A Cluster with no such pool can give any value.
+func (s *source) isForSomeWorkers(at place) bool {
+	lacksIt := func(t *template) bool {
+		return t.isWorker() && !slices.ContainsFunc(at.templates, func(own *template) bool { return own.part == t.part && own.workerClass == t.workerClass })
+	}
+	return !slices.ContainsFunc(at.templates, func(t *template) bool { return !t.isWorker() }) && slices.ContainsFunc(s.templates, lacksIt)
 }
 
 func hasSameShape(own ownSchema, provider *crdSchema) bool {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	yaml "go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -29,6 +30,8 @@ type source struct {
 	node         *yaml.Node
 	origin       manifest.Object
 	placeholders placeholders
+	// unfilled has each object as it was given, by its copy with the placeholders filled in.
+	unfilled map[*unstructured.Unstructured]map[string]any
 
 	templates  []*template
 	operations []*operation
@@ -45,7 +48,7 @@ func (s *source) notef(format string, args ...any) {
 }
 
 func (s *source) analyse() (err error) {
-	if s.templates, err = templatesOf(s.fleet, s.class); err != nil {
+	if s.templates, err = s.templatesOfClass(); err != nil {
 		return err
 	}
 	s.operations, s.runOfPatch = operationsOf(s.class, s.templates)
@@ -54,7 +57,7 @@ func (s *source) analyse() (err error) {
 		s.runs = max(s.runs, run+1)
 	}
 	for _, variable := range s.class.Spec.Variables {
-		mention := regexp.MustCompile(`[."]` + regexp.QuoteMeta(variable.Name) + `\b`)
+		mention := regexp.MustCompile(`(?m)(^|[^\w)]|\$\w*)[."]` + regexp.QuoteMeta(variable.Name) + `($|[^-\w])`)
 		var first *operation
 		for _, o := range s.operations {
 			if !mention.MatchString(o.reads()) {

@@ -1,19 +1,19 @@
 package extract
 
 import (
-	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/cluster-api/util/contract"
 
-	"capivara.dev/capivara/api/v1alpha1"
+	"capivara.dev/capivara/internal/jsonvalue"
 	"capivara.dev/capivara/internal/preview/fleet"
+	"capivara.dev/capivara/internal/preview/kinds"
 	"capivara.dev/capivara/internal/workerclass"
 )
 
@@ -33,15 +33,17 @@ type template struct {
 	machines    bool
 	workerClass string
 
-	object map[string]any
+	// object has its placeholders filled in. unfilled is the template as it was given, or nil if that is the same.
+	object, unfilled map[string]any
 	// schema is that of the whole object, or nil if its CRD is not at hand.
 	schema *apiextensionsv1.JSONSchemaProps
 }
 
 func (t *template) isWorker() bool { return t.part == machineDeployment || t.part == machinePool }
 
-// templatesOf needs a class that Cluster API accepts, with all its templates.
-func templatesOf(f *fleet.Fleet, class *clusterv1.ClusterClass) ([]*template, error) {
+// templatesOfClass needs a class that Cluster API accepts, with all its templates.
+func (s *source) templatesOfClass() ([]*template, error) {
+	f, class := s.fleet, s.class
 	var all []*template
 	var failure error
 	crds := f.Definitions.ByName()
@@ -56,6 +58,7 @@ func templatesOf(f *fleet.Fleet, class *clusterv1.ClusterClass) ([]*template, er
 			return
 		}
 		t.apiVersion, t.kind, t.object = ref.APIVersion, ref.Kind, served.Object
+		t.unfilled = s.unfilled[f.Templates[reference.TemplateKey].Unstructured]
 		if crd := crds[contract.CalculateCRDName(reference.Group, reference.Kind)]; crd != nil {
 			for _, version := range crd.Spec.Versions {
 				if version.Name == reference.Version && version.Schema != nil {
@@ -108,6 +111,45 @@ func (t *template) valueAt(path []string) any {
 	return value
 }
 
+// hasPlaceholderAt reports whether a ${...} stands at, above or below a path, so that what is there is not known.
+func (t *template) hasPlaceholderAt(path []string) bool {
+	isPlaceholder := func(value any) bool {
+		text, _ := value.(string)
+		return strings.HasPrefix(text, "${")
+	}
+	given := template{object: t.unfilled}
+	for length := range path {
+		if isPlaceholder(given.valueAt(path[:length])) {
+			return true
+		}
+	}
+	return jsonvalue.Contains(given.valueAt(path), isPlaceholder)
+}
+
+// takesOnlyText reports whether the field at a path is a string, and whether that can be known. Kubeadm's templates
+// need no CRD for that, since Cluster API's Go types have their fields.
+func (t *template) takesOnlyText(path []string) (onlyText, known bool) {
+	if schema := t.schemaAt(path); schema != nil {
+		return schema.Type == "string", true
+	}
+	accepts := func(value any) bool {
+		for _, name := range slices.Backward(path) {
+			if isIndex(name) {
+				value = []any{value}
+			} else {
+				value = map[string]any{name: value}
+			}
+		}
+		object := &unstructured.Unstructured{Object: value.(map[string]any)}
+		object.SetAPIVersion(t.apiVersion)
+		object.SetKind(t.kind)
+		_, errs := kinds.Decode(object)
+		return len(errs) == 0
+	}
+	text, number := accepts("text"), accepts(int64(1))
+	return text && !number, text || number
+}
+
 // schemaAt returns the CRD's schema for a path from the template's root, or nil.
 func (t *template) schemaAt(path []string) *apiextensionsv1.JSONSchemaProps {
 	schema := t.schema
@@ -128,74 +170,4 @@ func (t *template) schemaAt(path []string) *apiextensionsv1.JSONSchemaProps {
 		}
 	}
 	return schema
-}
-
-// targetsFor returns unnamed targets that together select just the chosen ones of a class's templates.
-func targetsFor(chosen, all []*template) ([]v1alpha1.Target, error) {
-	var targets []v1alpha1.Target
-	for i, first := range chosen {
-		isOtherKind := func(t *template) bool { return t.apiVersion != first.apiVersion || t.kind != first.kind }
-		if slices.ContainsFunc(chosen[:i], func(t *template) bool { return !isOtherKind(t) }) {
-			continue
-		}
-		ofKind := slices.DeleteFunc(slices.Clone(all), isOtherKind)
-		leftOut := slices.DeleteFunc(slices.Clone(ofKind), func(t *template) bool { return slices.Contains(chosen, t) })
-		target := v1alpha1.Target{APIVersion: first.apiVersion, Kind: first.kind}
-		if len(leftOut) == 0 {
-			targets = append(targets, target)
-			continue
-		}
-		workers := target
-		for _, t := range slices.DeleteFunc(ofKind, func(t *template) bool { return slices.Contains(leftOut, t) }) {
-			switch {
-			case !t.isWorker():
-				target.Role = v1alpha1.RoleControlPlane
-				targets = append(targets, target)
-			case slices.ContainsFunc(leftOut, func(other *template) bool { return other.workerClass == t.workerClass }):
-				return nil, fmt.Errorf("applies to only one of the two worker classes named %s, which a target cannot tell apart", t.workerClass)
-			case !slices.Contains(workers.Classes, t.workerClass):
-				workers.Classes = append(workers.Classes, t.workerClass)
-			}
-		}
-		if len(workers.Classes) > 0 && !slices.ContainsFunc(leftOut, (*template).isWorker) {
-			workers.Role, workers.Classes = v1alpha1.RoleWorkers, nil
-		}
-		if len(workers.Classes) > 0 || workers.Role != "" {
-			targets = append(targets, workers)
-		}
-	}
-	return targets, nil
-}
-
-var word = regexp.MustCompile(`[A-Za-z0-9]+`)
-
-// nameFor names a target after what it selects.
-func nameFor(target v1alpha1.Target, all []*template) string {
-	t := all[slices.IndexFunc(all, func(t *template) bool { return t.apiVersion == target.APIVersion && t.kind == target.Kind })]
-	var name string
-	for _, word := range word.FindAllString(strings.Join(target.Classes, " and "), -1) {
-		if name != "" {
-			word = strings.ToUpper(word[:1]) + word[1:]
-		}
-		name += word
-	}
-	switch name = name[:min(len(name), 40)]; {
-	case t.part == infrastructure:
-		return "cluster"
-	case t.part == controlPlane && !t.machines:
-		return "controlPlane"
-	case name != "" && t.machines:
-		return name + "Machines"
-	case name != "":
-		return name + "Bootstrap"
-	case !t.machines:
-		return "bootstrap"
-	case t.part == machinePool:
-		return "machinePools"
-	case target.Role == v1alpha1.RoleControlPlane:
-		return "controlPlaneMachines"
-	case target.Role == v1alpha1.RoleWorkers:
-		return "workers"
-	}
-	return "machines"
 }

@@ -89,6 +89,11 @@ func (p *Prover) Generate(ctx context.Context, attempt Change, sampler samples.G
 	for _, version := range []string{"v1.29.0", "v1.34.1+build.1"} {
 		g.add(full, "at version "+version).Cluster.Spec.Topology.Version = version
 	}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(sampler.Words["name"]))) {
+		g.add(full, "for a Cluster named "+name).Cluster.Name = name
+	}
+	bare := g.add(full, "for a Cluster that gives no replicas and no network").Cluster
+	bare.Spec.ClusterNetwork, bare.Spec.Topology.ControlPlane.Replicas = clusterv1.ClusterNetwork{}, nil
 	random := rand.New(rand.NewPCG(1, 2)) //nolint:gosec // Each run must try the same cases.
 	for range mixedCases {
 		mixed := maps.Clone(full)

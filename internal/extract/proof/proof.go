@@ -135,5 +135,5 @@ func (p *Prover) Compare(ctx context.Context, change Change, cases []*Case, prog
 
 func firstLine(err error) string {
 	line, _, _ := strings.Cut(err.Error(), "\n")
-	return line
+	return fmt.Sprintf("%.300s", line)
 }
