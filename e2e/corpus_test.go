@@ -66,7 +66,7 @@ func TestPublicClassesAdoptCapivaraAndTakeEachVariable(t *testing.T) {
 			}
 			before := readOwned(t, ns, cluster)
 
-			ns.ApplyClass(example.AddCapivara(map[string]string{"variables": "default,nodeSetup,extraArgs", "skipWorkerClasses": class.skipWorkerClasses}))
+			ns.ApplyClass(example.AddCapivara(map[string]string{"variables": testhook.AllVariables(), "skipWorkerClasses": class.skipWorkerClasses}))
 			trial := &variableSteps{t: t, ns: ns, cluster: cluster}
 			trial.want("", fixture.Variables{"kubeconfig": testhook.Examples(variables.ScopeCluster)["kubeconfig"]})
 			if changed := before.changedIn(readOwned(t, ns, cluster)); len(changed) > 0 {

@@ -45,7 +45,7 @@ func TestRecordRequests(t *testing.T) {
 	fixture.Must(t, err)
 	class := ns.ApplyClass(example)
 	ns.Update(class, func() {
-		class.Spec.Patches = append(class.Spec.Patches, fixture.CapivaraPatch(ns.Name, map[string]string{"variables": "default,nodeSetup,extraArgs"}))
+		class.Spec.Patches = append(class.Spec.Patches, fixture.CapivaraPatch(ns.Name, map[string]string{"variables": testhook.AllVariables()}))
 	})
 	ns.WaitClassReady(class.Name)
 

@@ -125,8 +125,8 @@ func TestLockedVariableIsRefusedEverywhere(t *testing.T) {
 
 func TestOriginOfAValueDoesNotChangeThePatch(t *testing.T) {
 	plain := hook.Cluster{Values: hook.FullValues()}
-	prefixed := hook.Cluster{Values: hook.Values{}, Settings: settings{"variables": "default,nodeSetup,extraArgs", "variablePrefix": "zz", "outputRevision": "1"}}
-	fleet := hook.Cluster{Settings: settings{"variables": "default,nodeSetup,extraArgs", "schemaRevision": "7"}}
+	prefixed := hook.Cluster{Values: hook.Values{}, Settings: settings{"variables": hook.AllVariables(), "variablePrefix": "zz", "outputRevision": "1"}}
+	fleet := hook.Cluster{Settings: settings{"variables": hook.AllVariables(), "schemaRevision": "7"}}
 	for name, value := range plain.Values {
 		prefixed.Values["zz"+strings.ToUpper(name[:1])+name[1:]] = value
 		fleet.Settings["values."+name] = value

@@ -70,7 +70,7 @@ type Template struct {
 func (c Cluster) Request() *runtimehooksv1.GeneratePatchesRequest {
 	request := &runtimehooksv1.GeneratePatchesRequest{}
 	if request.Settings = c.Settings; c.Settings == nil {
-		request.Settings = map[string]string{"variables": "default,nodeSetup,extraArgs"}
+		request.Settings = map[string]string{"variables": AllVariables()}
 	}
 	request.Variables = c.Values.list(runtimehooksv1.Builtins{Cluster: &runtimehooksv1.ClusterBuiltins{
 		Name: "test", Namespace: "default", Network: &c.Network, Topology: &runtimehooksv1.ClusterTopologyBuiltins{Version: c.Infrastructure.version()},

@@ -41,3 +41,14 @@ func FullValues() Values {
 	}
 	return values
 }
+
+// AllVariables returns the setting variables that offers every built-in variable, also those that are opt-in.
+func AllVariables() string {
+	names := []string{"default"}
+	for _, variable := range variables.Catalogue() {
+		if variable.OptIn {
+			names = append(names, variable.Name)
+		}
+	}
+	return strings.Join(names, ",")
+}
