@@ -112,7 +112,7 @@ func renderExample(t *testing.T, classFields, variables string, documents ...str
 	spec := objects[0].Object["spec"].(map[string]any)
 	fixture.Must(t, yaml.Unmarshal([]byte(classFields), &spec))
 	documents = append(documents, `{apiVersion: cluster.x-k8s.io/v1beta2, kind: Cluster, metadata: {name: shop}, spec: {topology: {
-	  classRef: {name: acme}, version: v1.34.1, workers: {machineDeployments: [{name: md-0, class: worker}]}, variables: ` + variables + "}}}")
+	  classRef: {name: acme}, version: v1.34.1, workers: {machineDeployments: [{name: md-0, class: worker}]}, variables: `+variables+"}}}")
 	for _, object := range objects {
 		documents = append(documents, testhook.JSON(object))
 	}
@@ -145,8 +145,8 @@ func TestTheREADMEsClassGivesTheSameMachinesBeforeAndAfter(t *testing.T) {
 func TestTheExampleOfTheSettingPackWorks(t *testing.T) {
 	t.Parallel()
 	settings := blockWith(t, codeBlocks(t, "docs/settings.md", "yaml"), "sets: [machines.tags]")
-	class := codeBlocks(t, "docs/packs.md", "yaml")[1]
-	class = class[:strings.Index(class, "settings:")] + strings.ReplaceAll(settings, "\n", "\n    ")
+	class, _, _ := strings.Cut(codeBlocks(t, "docs/packs.md", "yaml")[1], "settings:")
+	class += strings.ReplaceAll(settings, "\n", "\n    ")
 	const want = `{"disk":{"sizeGiB":40,"type":"ssd"},"image":{"name":"ubuntu"},"size":"large","tags":["web"]}`
 	if diff := cmp.Diff([]string{want, want}, renderExample(t, class, "[{name: size, value: large}, {name: tags, value: [web]}]")); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
