@@ -53,6 +53,28 @@ func BenchmarkPlanFiles(b *testing.B) {
 	}
 }
 
+func BenchmarkPlanPools(b *testing.B) {
+	for _, size := range []int{100, 1000} {
+		b.Run(fmt.Sprint(size), func(b *testing.B) {
+			class, clusters := benchmarkFleet(b, 1)
+			var more strings.Builder
+			for i := 3; i < size; i++ {
+				fmt.Fprintf(&more, "      - {class: worker, name: md-%d, replicas: 1}\n", i)
+			}
+			from := writeManifests(b, class+edited(b, clusters[0], "      machinePools:\n", more.String()+"      machinePools:\n"))
+			measureCommand(b, fmt.Sprint(7+size-3, " machines roll"), "plan", "--from", from, "-f", fleetWideChange(b, class))
+		})
+	}
+}
+
+// BenchmarkLargeList reads a YAML List of 60 MiB that is just under the limit on values.
+func BenchmarkLargeList(b *testing.B) {
+	class, clusters := benchmarkFleet(b, 1)
+	item := "- apiVersion: v1\n  kind: ConfigMap\n  metadata:\n    name: a\n  data:\n    a: " + strings.Repeat("a", 375) + "\n"
+	list := "---\nkind: List\nitems:\n" + strings.Repeat(item, 140_000)
+	measureCommand(b, "kind: MachinePool", "render", "-f", writeManifests(b, class+clusters[0]+list))
+}
+
 // BenchmarkPlanLive fills a real API server with what `render` gives, because the controllers would take far longer to create it.
 func BenchmarkPlanLive(b *testing.B) {
 	const size = 1000

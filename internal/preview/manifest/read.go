@@ -12,8 +12,8 @@ import (
 	"strings"
 )
 
-// The limits are above a large fleet's files: with status and managed fields, 1,000 Clusters take about 10 MiB and
-// have about 500,000 values.
+// The limits are above a large fleet's files: with status and managed fields, 1,000 Clusters take about 15 MiB and
+// have about 550,000 values.
 const (
 	maxFileBytes  = 64 << 20
 	maxTotalBytes = 256 << 20
