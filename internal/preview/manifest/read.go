@@ -13,7 +13,7 @@ import (
 )
 
 // The limits are above a large fleet's files: with status and managed fields, 1,000 Clusters take about 15 MiB and
-// have about 550,000 values.
+// have about 570,000 values.
 const (
 	maxFileBytes  = 64 << 20
 	maxTotalBytes = 256 << 20
@@ -154,12 +154,13 @@ func (r *reader) readData(name string, data []byte) {
 	}
 }
 
-// countValues estimates the number of fields and list items without parsing them.
+// countValues estimates the number of fields and list items without parsing them. An object counts twice, because a map
+// takes much more memory than other values.
 func countValues(text []byte) (count int) {
-	for _, mark := range []string{"\n", ",", "[", "{", "- ", "? "} {
-		count += bytes.Count(text, []byte(mark))
+	for mark, weight := range map[string]int{"\n": 1, ",": 1, "- ": 1, "? ": 1, "[": 1, "[]": -1, "{": 2, "{}": -2} {
+		count += weight * bytes.Count(text, []byte(mark))
 	}
-	return count - bytes.Count(text, []byte("{}")) - bytes.Count(text, []byte("[]"))
+	return count
 }
 
 func isManifestName(path string) bool {

@@ -113,6 +113,7 @@ var mistakes = map[string]struct{ text, want string }{
 	"second list of items":    {"kind: List\nitems: [{kind: A}]\nitems: []\n", ":3: items: duplicate key, first set on line 2"},
 	"too many values":         {"kind: A\n---\na: [" + strings.Repeat("1,", maxYAMLValues) + "]", ":2: over the limit of 1000000 values for one YAML document"},
 	"too many values in all":  {strings.Repeat("a\r", maxTotalValues+1), ": the input is over the limit of 3000000 values in all"},
+	"too many objects":        {"[" + strings.Repeat(`{"kind":"A"},`, maxTotalValues/3) + "1]", ": the input is over the limit of 3000000 values in all"},
 	"too many duplicate keys": {"[" + strings.Repeat(`{"kind": "A", "b": 1, "b": 2},`, 200) + "{}]", ":1: [0].b: duplicate key; the document has 100 or more"},
 	"bad YAML":                {"kind: A\n---\nkind: B\nspec: a: b\n", ":4: not valid YAML"},
 	"tab":                     {"kind: A\nspec:\n\tb: 1\n", ":3: not valid YAML: found character that cannot start any token; indent with spaces"},

@@ -188,9 +188,10 @@ func openQuote(text string) byte {
 // indexUnescaped returns the index of the first quote that has no backslash before it, or else the text's length.
 func indexUnescaped(text string, quote byte) int {
 	for i := 0; i < len(text); i++ {
-		if text[i] == quote {
+		switch text[i] {
+		case quote:
 			return i
-		} else if text[i] == '\\' {
+		case '\\':
 			i++
 		}
 	}
