@@ -38,22 +38,30 @@ func BenchmarkGeneratePatches(b *testing.B) {
 		if err != nil {
 			b.Fatal(err)
 		}
-		b.Run(strings.TrimSuffix(filepath.Base(path), ".json"), func(b *testing.B) {
+		name := strings.TrimSuffix(filepath.Base(path), ".json")
+		// The typed walk knows only built-in variables.
+		canWalk := !strings.HasPrefix(name, "pack-")
+		b.Run(name, func(b *testing.B) {
 			var decoding, walking, unencoded, ours []time.Duration
 			for b.Loop() {
 				alone, _ := serve(b, body, nil)
-				_, walked := serve(b, body, walk)
+				if canWalk {
+					_, walked := serve(b, body, walk)
+					walking = append(walking, walked)
+				}
 				patched, answered := serve(b, body, handlers.Hooks{}.GeneratePatches)
-				decoding, walking, unencoded, ours = append(decoding, alone), append(walking, walked), append(unencoded, patched), append(ours, answered)
+				decoding, unencoded, ours = append(decoding, alone), append(unencoded, patched), append(ours, answered)
 			}
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(float64(len(body))/1000, "request-KB")
 			b.ReportMetric(median(decoding), "decode-ms")
-			b.ReportMetric(median(walking), "walk-ms")
 			b.ReportMetric(median(ours), "capivara-ms")
 			b.ReportMetric(median(ours)/median(decoding), "x-decode")
 			b.ReportMetric(median(unencoded)/median(decoding), "x-decode-unencoded")
-			b.ReportMetric(median(walking)/median(ours), "x-faster-than-walk")
+			if canWalk {
+				b.ReportMetric(median(walking), "walk-ms")
+				b.ReportMetric(median(walking)/median(ours), "x-faster-than-walk")
+			}
 		})
 	}
 }
