@@ -97,9 +97,9 @@ func (e *environment) waitPack(t *testing.T, name string, want bool) (pack *v1al
 	return pack
 }
 
-func (e *environment) kubectl(t *testing.T, stdin string, args ...string) {
+func (e *environment) kubectl(t *testing.T, args ...string) {
 	t.Helper()
-	_, err := e.Kubectl(t.Context(), stdin, args...)
+	_, err := e.Kubectl(t.Context(), "", args...)
 	fixture.Must(t, err)
 }
 
@@ -164,13 +164,13 @@ func (e *environment) waitCategory(t *testing.T, want ...string) {
 
 func (e *environment) setCategory(t *testing.T, category string) {
 	t.Helper()
-	e.kubectl(t, "", "patch", "crd", targetCRD, "--type=merge", "-p", fmt.Sprintf(`{"spec": {"names": {"categories": [%q]}}}`, category))
+	e.kubectl(t, "patch", "crd", targetCRD, "--type=merge", "-p", fmt.Sprintf(`{"spec": {"names": {"categories": [%q]}}}`, category))
 }
 
 func (e *environment) readTargetedCRD(t *testing.T) {
 	e.waitCategory(t)
 	revision := e.cache.Revision()
-	e.kubectl(t, "", "label", "crd", targetCRD, "only=metadata")
+	e.kubectl(t, "label", "crd", targetCRD, "only=metadata")
 	e.setCategory(t, "upgraded")
 	e.waitCategory(t, "upgraded")
 	if crd, err := e.cache.CRD(t.Context(), "absenttemplates.example.com"); crd != nil || err != nil {
@@ -221,8 +221,8 @@ func (e *environment) failRead(t *testing.T) {
 
 func (e *environment) deletePack(t *testing.T) {
 	before, revision := e.waitPack(t, "first", true), e.cache.Revision()
-	e.kubectl(t, "", "patch", "variablepack", "first", "--type=merge", "-p", `{"metadata": {"finalizers": ["example.com/hold"]}}`)
-	e.kubectl(t, "", "delete", "variablepack", "first", "--wait=false")
+	e.kubectl(t, "patch", "variablepack", "first", "--type=merge", "-p", `{"metadata": {"finalizers": ["example.com/hold"]}}`)
+	e.kubectl(t, "delete", "variablepack", "first", "--wait=false")
 	fixture.Eventually(t, "the cache has seen the deletion", func() error {
 		if objects, _ := e.cache.Objects(t.Context()); objects["first"].DeletionTimestamp.IsZero() {
 			return errors.New("it has not")
@@ -233,7 +233,7 @@ func (e *environment) deletePack(t *testing.T) {
 		t.Error("a change of metadata made it another pack")
 	}
 
-	e.kubectl(t, "", "patch", "variablepack", "first", "--type=merge", "-p", `{"metadata": {"finalizers": null}}`)
+	e.kubectl(t, "patch", "variablepack", "first", "--type=merge", "-p", `{"metadata": {"finalizers": null}}`)
 	e.waitPack(t, "first", false)
 	if held := e.gauge(t, "capivara_pack_cache_crds"); held != 32 {
 		t.Errorf("it holds %v CRDs, so it has not dropped the targeted one", held)
@@ -245,7 +245,7 @@ func (e *environment) deletePack(t *testing.T) {
 }
 
 func (e *environment) withholdLaterPack(t *testing.T) {
-	e.kubectl(t, "", "patch", "crd", "variablepacks.capivara.dev", "--type=json", "-p",
+	e.kubectl(t, "patch", "crd", "variablepacks.capivara.dev", "--type=json", "-p",
 		`[{"op": "add", "path": "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/later", "value": {"type": "string"}}]`)
 	fixture.Eventually(t, "the API server takes the new field", func() error {
 		_, err := e.Kubectl(t.Context(), "apiVersion: capivara.dev/v1alpha1\nkind: VariablePack\nmetadata: {name: later}\nspec: {later: x}", "create", "-f", "-")

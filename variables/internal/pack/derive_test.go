@@ -128,7 +128,7 @@ func TestMistakesNameThePlaceAndTheNearestValidName(t *testing.T) {
 		entries(`{name: v, sets: [machines.flavor], value: builtin.cluster.nam}`):            `did you mean "name"?`,
 		entries(`{name: flavor, sets: [machines.flavor], value: vars.flavr}`):                `reads the variable "flavr", which is not defined; did you mean "flavor"?`,
 		entries(`{name: v, sets: [machines.flavor], value: "size(self)"}`):                   "the value has the type integer, and the field has the type string",
-		entries(`{name: v, sets: [machines.image], value: "{'filter': {'nmae': 'a'}}"}`):     `the value.filter has the field "nmae", which the CRD does not have; did you mean "name"?`,
+		entries(`{name: v, sets: [machines.image], value: "{'filter': {'nam': 'a'}}"}`):      `the value.filter has the field "nam", which the CRD does not have; did you mean "name"?`,
 		entries(`{name: v, sets: [machines.image], value: "true ? {} : {'id': 1}"}`):         "the value.id has the type integer",
 		entries(`{name: v, sets: [machines.network.ports], value: "self.map(p, {'a': 1})"}`): `the value[] has the field "a"`,
 	} {

@@ -88,7 +88,8 @@ func TestPatchesGiveWhatTheyWouldInAClass(t *testing.T) {
 		specs = append(specs, patchOf(everyMachine, "true", addTemplate(text)))
 	}
 	for _, spec := range specs {
-		t.Run(spec[strings.Index(spec, "jsonPatches"):], func(t *testing.T) {
+		_, operations, _ := strings.Cut(spec, "jsonPatches")
+		t.Run(operations, func(t *testing.T) {
 			c := withSpec(patchVariables+spec, nil)
 			mustDiscover(t, c)
 			c.Values, c.Machine.Spec = hook.Values{"text": "cluster", "disks": "[{text: a, size: 1}, {text: b}]"}, "{flavor: small, tags: [first]}"
