@@ -82,6 +82,7 @@ func New() *Fleet {
 		Secrets:         map[types.NamespacedName]*Secret{},
 		NamespaceLabels: map[string]map[string]string{},
 		Definitions:     kinds.Definitions{},
+		Managers:        map[Name][]metav1.ManagedFieldsEntry{},
 	}
 }
 

@@ -25,7 +25,7 @@ import (
 // that they refer to before or after the changes.
 func (c *Client) Fleet(ctx context.Context, namespace string, changes *fleet.Fleet) (*fleet.Fleet, error) {
 	r := &fleetReader{Client: c, fleet: fleet.New(), requested: map[string]bool{}}
-	r.fleet.Live, r.fleet.Managers = true, map[fleet.Name][]metav1.ManagedFieldsEntry{}
+	r.fleet.Live = true
 	var err error
 	if changes.Empty() || changes.HasShared() {
 		err = c.list(ctx, hub(kinds.Cluster), namespace, "", r.add)
