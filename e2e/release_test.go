@@ -13,6 +13,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	runtimev1 "sigs.k8s.io/cluster-api/api/runtime/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -130,7 +131,13 @@ func testRelease(t *testing.T, s *stack.APIServer) {
 			t.Errorf("clusterctl delete left %T: %v", object, err)
 		}
 	}
-	// The removal guide deletes it by hand for this reason.
+	// An upgrade by clusterctl starts with this deletion, so the packs must outlive it.
+	crd := &apiextensionsv1.CustomResourceDefinition{}
+	fixture.Must(t, s.Client.Get(t.Context(), client.ObjectKey{Name: "variablepacks.capivara.dev"}, crd))
+	if provider := crd.Labels["cluster.x-k8s.io/provider"]; provider != "runtime-extension-capivara" || crd.DeletionTimestamp != nil {
+		t.Errorf("the CRD of packs belongs to the provider %q, and was deleted at %v", provider, crd.DeletionTimestamp)
+	}
+	// The removal guide deletes the ExtensionConfig by hand for this reason.
 	if err := s.Client.Get(t.Context(), client.ObjectKey{Name: stack.ExtensionName}, &runtimev1.ExtensionConfig{}); err != nil {
 		t.Errorf("clusterctl delete no longer leaves the ExtensionConfig: %v", err)
 	}
