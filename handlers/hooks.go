@@ -24,8 +24,13 @@ type Hooks struct {
 	Packs *variables.Packs
 	// Observe, if set, is told of each call before it returns.
 	Observe func(context.Context, Outcome)
-	// Reserve, if set, is called with the size of each patch before it is added to an answer. Its error fails the call.
+	// Reserve, if set, is called with the size of each patch before it is added to an answer, and with that of each value
+	// that is merged from layers. Its error fails the call.
 	Reserve func(ctx context.Context, bytes int) error
+	// Explain, if set, is given the values that were in effect in each successful GeneratePatches call, unmasked.
+	Explain func(context.Context, *variables.Explanation)
+	// WarnOfOverrides adds a warning to the Outcome for each override that drops fields of the value that it replaces.
+	WarnOfOverrides bool
 }
 
 // Outcome describes a call for logs, metrics and previews. It holds no variable's value.
@@ -36,7 +41,7 @@ type Outcome struct {
 	Failed  bool
 	// FailedVariables are names of built-in variables, without a prefix, or "pack", so they can be metric labels.
 	FailedVariables []string
-	// Skipped has a sentence for each values.<name> that the class has no use for.
+	// Skipped has a sentence for each values.<name>, and each value of a pack, that the class has no use for.
 	Skipped []string
 	// Warnings has a sentence for each value that reaches no template or may not do what its author meant, and for each
 	// kind whose CRD was not at hand.
@@ -101,11 +106,15 @@ func (h Hooks) GeneratePatches(ctx context.Context, request *runtimehooksv1.Gene
 		if h.Reserve != nil {
 			reserve = func(bytes int) error { return h.Reserve(ctx, bytes) }
 		}
+		read.topology.Explain, read.topology.WarnOfOverrides = h.Explain != nil, h.WarnOfOverrides
 		result, err := settings.PatchContext(ctx, read.topology, reserve)
 		if err != nil {
 			return err
 		}
 		outcome.Skipped, outcome.Warnings = result.Skipped, result.Warnings
+		if h.Explain != nil {
+			h.Explain(ctx, result.Explanation)
+		}
 		for i, patch := range result.Patches {
 			if patch != nil {
 				response.Items = append(response.Items, runtimehooksv1.GeneratePatchesResponseItem{

@@ -18,6 +18,7 @@ import (
 	"capivara.dev/capivara/variables/internal/builtin"
 	"capivara.dev/capivara/variables/internal/definition"
 	"capivara.dev/capivara/variables/internal/engine"
+	"capivara.dev/capivara/variables/internal/layer"
 	"capivara.dev/capivara/variables/internal/pack"
 	"capivara.dev/capivara/variables/internal/settings"
 )
@@ -83,6 +84,9 @@ func (p *Packs) ForDiscovery(ctx context.Context, given map[string]string) (*Set
 	if err != nil {
 		return nil, err
 	}
+	if err := s.checkComputedFields(); err != nil {
+		return nil, err
+	}
 	return s, s.parsed.MeasureSchemas()
 }
 
@@ -96,6 +100,9 @@ func (p *Packs) Check(ctx context.Context, object *v1alpha1.VariablePack) (varia
 	catalogue, warnings, err := p.derive(ctx, compiled)
 	if err == nil {
 		err = compiled.CheckReferences(slices.Concat(builtins.Names(nil), catalogue.Names(nil), p.installedVariables(ctx)))
+	}
+	if err == nil {
+		err = p.checkValuesAlone(ctx, compiled, catalogue)
 	}
 	if _, sizeErr := settings.MeasureSchemas(catalogue); err == nil && sizeErr != nil {
 		err = &PackError{Pack: object.Name, Problems: []string{sizeErr.Error()}}
@@ -116,18 +123,23 @@ func (p *Packs) parse(ctx context.Context, given map[string]string, define func(
 	if err != nil {
 		return nil, err
 	}
-	s := &Settings{}
+	s := &Settings{packs: packs}
 	catalogue := slices.Clip(builtins)
+	var layers []*layer.Layer
 	var errs []error
 	for _, compiled := range packs {
+		layers = append(layers, compiled.Layers...)
 		definitions, warnings, err := define(compiled)
 		catalogue, s.warnings, errs = append(catalogue, definitions...), append(s.warnings, warnings...), append(errs, err)
 	}
 	if err := errors.Join(errs...); err != nil {
 		return nil, err
 	}
-	s.parsed, err = settings.Parse(given, catalogue)
+	s.parsed, err = settings.Parse(given, catalogue, layers...)
 	if err != nil {
+		return nil, err
+	}
+	if err := p.checkValues(ctx, s); err != nil {
 		return nil, err
 	}
 	s.parsed.WasOffered = func(name string) bool {
@@ -150,15 +162,14 @@ func mutatorsOf(s *settings.Settings, packs []*pack.Pack) ([]engine.Mutator, err
 	if len(packs) == 0 {
 		return builtinMutators, nil
 	}
-	offered := make([]string, len(s.Offers))
-	for i, offer := range s.Offers {
-		offered[i] = offer.Name
-	}
+	withValues := s.Catalogue.Names(func(d *definition.Definition) bool {
+		return len(s.Layers[d.Name]) > 0 || slices.ContainsFunc(s.Offers, func(offer settings.Offer) bool { return offer.Definition == d })
+	})
 	var mutators []engine.Mutator
 	var errs []error
 	for _, compiled := range packs {
 		errs = append(errs, compiled.CheckReferences(s.Catalogue.Names(nil)))
-		mutators = append(mutators, compiled.Mutators(offered)...)
+		mutators = append(mutators, compiled.Mutators(withValues)...)
 	}
 	// A pack's variable may have taken the name of a built-in one that the class does not offer.
 	remaining := slices.DeleteFunc(slices.Clone(s.Catalogue), func(d *definition.Definition) bool { return d.FromPack })

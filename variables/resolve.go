@@ -1,12 +1,17 @@
 package variables
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/labels"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	runtimehooksv1 "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
+	patchvariables "sigs.k8s.io/cluster-api/core/reconcilers/topology/cluster/patches/variables"
 
 	"capivara.dev/capivara/variables/cluster"
 	"capivara.dev/capivara/variables/internal/builtin"
@@ -23,11 +28,12 @@ type ClusterValues struct {
 	WorkloadSecrets Resolved[cluster.WorkloadSecrets]
 
 	secretNames, metadataKeys settings.Patterns
-	// classKeys are set by values.kubeconfig itself. kubeconfigMetadataKeys limits Clusters, not their class.
+	// classKeys are set by values.kubeconfig or by a pack. kubeconfigMetadataKeys limits Clusters, not their class.
 	classKeys []string
 }
 
-// Resolved is the value of one variable for one Cluster: its own, or else the class's values.<name>.
+// Resolved is the value of one variable for one Cluster: its own, or else the class's values.<name>, merged with
+// what the class's packs give.
 type Resolved[T any] struct {
 	// Name is the variable's name on the Cluster, with the class's prefix.
 	Name string
@@ -45,15 +51,27 @@ func ResolveCluster(class *clusterv1.ClusterClass, c *clusterv1.Cluster) Cluster
 	for _, v := range c.Spec.Topology.Variables {
 		given = append(given, runtimehooksv1.Variable{Name: v.Name, Value: v.Value})
 	}
-	values := resolve.New(s).Cluster(given)
+	resolver := resolve.New(s)
+	values := resolver.Cluster(given)
 
 	// As in the hook, a value from the settings is skipped if it needs another provider.
 	infrastructure := engine.Select(builtinMutators, engine.Target{
 		GroupVersionKind: class.Spec.Infrastructure.TemplateRef.GroupVersionKind(), Role: RoleInfrastructure,
 	})
+	usage := func(name string) definition.Usage { return definition.Usage{Read: infrastructure.ReadsVariable(name)} }
 	maps.DeleteFunc(values, func(name string, v *definition.Value) bool {
-		return v.FromSettings && len(v.Problems) == 0 && len(v.Unused(v, definition.Usage{Read: infrastructure.ReadsVariable(name)})) > 0
+		return v.FromSettings && len(v.Problems) == 0 && len(v.Unused(v, usage(name))) > 0
 	})
+	var builtinJSON []byte
+	if len(s.Layers) > 0 {
+		builtinJSON = builtinOf(c)
+	}
+	ctx, merger := context.Background(), resolver.NewMerger(values, builtinJSON, usage)
+	for _, offer := range s.Offers {
+		if offer.Scope == ScopeCluster {
+			values[offer.Name] = merger.InEffect(ctx, offer.Name, resolve.Place{})
+		}
+	}
 
 	resolved := ClusterValues{
 		Kubeconfig:      typedValue[cluster.Kubeconfig](builtin.KubeconfigName, s, values),
@@ -61,16 +79,34 @@ func ResolveCluster(class *clusterv1.ClusterClass, c *clusterv1.Cluster) Cluster
 		WorkloadSecrets: typedValue[cluster.WorkloadSecrets](builtin.WorkloadSecretsName, s, values),
 		secretNames:     s.SecretNames, metadataKeys: s.MetadataKeys,
 	}
-	if kubeconfig := resolved.Kubeconfig.Value; kubeconfig != nil && values[builtin.KubeconfigName].FromSettings {
-		resolved.classKeys = slices.AppendSeq(slices.Collect(maps.Keys(kubeconfig.Metadata.Labels)), maps.Keys(kubeconfig.Metadata.Annotations))
+	if resolved.Kubeconfig.Value != nil && s.MetadataKeys != nil {
+		for _, f := range merger.Fields(ctx, builtin.KubeconfigName, resolve.Place{}) {
+			// Such a field is metadata.labels.<key> or metadata.annotations.<key>.
+			if f.Source.Kind != resolve.FromCluster && f.IsAt(".metadata") && len(f.Steps) == 3 {
+				resolved.classKeys = append(resolved.classKeys, *f.Steps[2].Key)
+			}
+		}
 	}
 	return resolved
+}
+
+// builtinOf returns the variable builtin as the hook gets it, with the labels that the topology controller adds.
+func builtinOf(c *clusterv1.Cluster) []byte {
+	labelled := *c
+	labelled.Labels = labels.Merge(c.Labels, labels.Set{clusterv1.ClusterNameLabel: c.Name, clusterv1.ClusterTopologyOwnedLabel: ""})
+	global, err := patchvariables.Global(clusterv1.Topology{}, &labelled, nil)
+	utilruntime.Must(err) // It only encodes strings.
+	return global[0].Value.Raw
 }
 
 func typedValue[T any](name string, s *settings.Settings, values definition.Values) Resolved[T] {
 	var resolved Resolved[T]
 	if i := slices.IndexFunc(s.Offers, func(offer settings.Offer) bool { return offer.Name == name }); i >= 0 {
 		resolved.Name = s.Offers[i].NameOnCluster
+		if err := s.Offers[i].Err; err != nil {
+			resolved.Err = fmt.Errorf("%s: the packs' values in the class's status cannot be read: %w", resolved.Name, err)
+			return resolved
+		}
 	}
 	if v := values[name]; v != nil {
 		var report definition.Report

@@ -7,7 +7,9 @@ import (
 
 	"capivara.dev/capivara/variables/internal/definition"
 	"capivara.dev/capivara/variables/internal/engine"
+	"capivara.dev/capivara/variables/internal/pack"
 	"capivara.dev/capivara/variables/internal/resolve"
+	"capivara.dev/capivara/variables/internal/schema"
 	"capivara.dev/capivara/variables/internal/settings"
 )
 
@@ -20,6 +22,14 @@ type (
 	Role = engine.Role
 	// Result is what a Topology's values come to.
 	Result = engine.Result
+	// Explanation says which values are in effect in a Cluster, and where each field comes from.
+	Explanation = engine.Explanation
+	// Part is one part of a Cluster in an Explanation.
+	Part = engine.Part
+	// Explained is a variable's value in one Part.
+	Explained = engine.Explained
+	// Source is where a field of a value comes from.
+	Source = resolve.Source
 	// Error is all that is wrong with a request's settings or values. Its text is the same on every call, and quotes no
 	// value that could be secret.
 	Error = definition.Error
@@ -33,9 +43,19 @@ const (
 	RoleMachinePool       = engine.RoleMachinePool
 )
 
+// The kinds of a [Source].
+const (
+	FromDefault  = resolve.FromDefault
+	FromPack     = resolve.FromPack
+	FromClass    = resolve.FromClass
+	FromCluster  = resolve.FromCluster
+	FromOverride = resolve.FromOverride
+)
+
 // Settings is what a ClusterClass and the ExtensionConfig ask of Capivara.
 type Settings struct {
 	parsed   *settings.Settings
+	packs    []*pack.Pack
 	mutators []engine.Mutator
 	warnings []string
 }
@@ -72,6 +92,11 @@ func (s *Settings) Variables() []Variable {
 		if offer.Value != nil && !offer.IsDefault {
 			v.Schema.Default = nil
 		}
+		v.ClusterSchema = v.Schema
+		if s.parsed.IsLayered(offer.Definition) {
+			v.ClusterSchema = schema.WithPatterns(offer.PartialSchema())
+			v.ClusterSchema.Default = advertised.Schema.OpenAPIV3Schema.Default
+		}
 		described[i] = v
 	}
 	return described
@@ -89,7 +114,7 @@ func (s *Settings) Patch(topology Topology) (Result, error) {
 }
 
 // PatchContext is like [Settings.Patch], but stops when ctx ends. If reserve is not nil, it is called with the size of
-// each patch, and its error stops the work too.
+// each patch and each merged value, and its error stops the work too.
 func (s *Settings) PatchContext(ctx context.Context, topology Topology, reserve func(bytes int) error) (Result, error) {
 	return engine.Run(ctx, s.parsed, s.mutators, topology, reserve)
 }

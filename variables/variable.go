@@ -47,11 +47,16 @@ type Variable struct {
 	// Verified says which real programs have checked the variable's output, and which have not.
 	Verified string
 	Schema   clusterv1.JSONSchemaProps
+	// Merges says in words how each list, and each object that is replaced as a whole, merges with that of a weaker layer.
+	// Its keys are paths such as "hosts" or "cloudConfig.target", and "" for the variable itself.
+	Merges map[string]string
 	// Pack names the pack that defines the variable, and is empty for a built-in one. The setting pack has the name "pack".
 	Pack string
 	// These are set by [Settings.Variables], where Name has the class's prefix and PlainName does not.
 	PlainName        string
 	Required, Locked bool
+	// ClusterSchema is what a Cluster may write. Where a value is merged from layers, it asks for less than Schema.
+	ClusterSchema clusterv1.JSONSchemaProps
 }
 
 // Catalogue describes every built-in variable.
@@ -81,7 +86,7 @@ func describe(d *definition.Definition) Variable {
 		summary = strings.TrimSuffix(summary, ".") + "."
 	}
 	if d.FromPack {
-		return Variable{Name: d.Name, Scope: d.Scope, Summary: summary, Rollout: packRollout, Schema: *props.DeepCopy(), Pack: cmp.Or(d.Pack, settings.PackKey)}
+		return Variable{Name: d.Name, Scope: d.Scope, Summary: summary, Rollout: packRollout, Schema: *props.DeepCopy(), Merges: d.Merge.Describe(props), Pack: cmp.Or(d.Pack, settings.PackKey)}
 	}
 	return Variable{
 		Name:     d.Name,
@@ -92,5 +97,6 @@ func describe(d *definition.Definition) Variable {
 		Example:  strings.TrimSpace(d.About.Example) + "\n",
 		Verified: d.About.Verified,
 		Schema:   schema.WithPatterns(props),
+		Merges:   d.Merge.Describe(props),
 	}
 }

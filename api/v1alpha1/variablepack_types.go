@@ -86,7 +86,49 @@ type VariablePackSpec struct {
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=256
 	Patches []clusterv1.ClusterClassPatch `json:"patches,omitempty"`
+
+	// values give values to variables, built in or from any pack. They are merged in order with what the class and each
+	// Cluster set, and are never written into a Cluster.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=128
+	Values []ValuesEntry `json:"values,omitempty"`
 }
+
+// ValuesEntry gives values to some or all Clusters of the classes that use the pack.
+type ValuesEntry struct {
+	// name identifies the entry in messages. It is made of letters, digits, hyphens and underscores.
+	// +required
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=63
+	Name string `json:"name"`
+
+	// clusterSelector selects Clusters by their labels. Defaults to all Clusters.
+	// +optional
+	ClusterSelector *metav1.LabelSelector `json:"clusterSelector,omitempty"`
+
+	// enforce refuses a Cluster or an override that contradicts one of the entry's fields. They may still add others.
+	// Without it, the Cluster's own fields win.
+	// +optional
+	Enforce bool `json:"enforce,omitempty"`
+
+	// set has values by the names of their variables, without the class's prefix.
+	// +optional
+	// +kubebuilder:validation:MaxProperties=128
+	Set map[string]apiextensionsv1.JSON `json:"set,omitempty"`
+
+	// compute has CEL expressions by the paths of the fields that get their results. A path is a variable's name, then
+	// keys with dots between them, and ["a.b/c"] for a key with dots. An expression can read self, vars, builtin and version.
+	// +optional
+	// +kubebuilder:validation:MaxProperties=32
+	Compute map[string]Expression `json:"compute,omitempty"`
+}
+
+// Expression is CEL.
+//
+// +kubebuilder:validation:MinLength=1
+// +kubebuilder:validation:MaxLength=4096
+type Expression string
 
 // Target selects templates of a class.
 type Target struct {

@@ -338,6 +338,96 @@ spec:
                 maxItems: 32
                 type: array
                 x-kubernetes-list-type: atomic
+              values:
+                description: |-
+                  values give values to variables, built in or from any pack. They are merged in order with what the class and each
+                  Cluster set, and are never written into a Cluster.
+                items:
+                  description: ValuesEntry gives values to some or all Clusters of
+                    the classes that use the pack.
+                  properties:
+                    clusterSelector:
+                      description: clusterSelector selects Clusters by their labels.
+                        Defaults to all Clusters.
+                      properties:
+                        matchExpressions:
+                          description: matchExpressions is a list of label selector
+                            requirements. The requirements are ANDed.
+                          items:
+                            description: |-
+                              A label selector requirement is a selector that contains values, a key, and an operator that
+                              relates the key and values.
+                            properties:
+                              key:
+                                description: key is the label key that the selector
+                                  applies to.
+                                type: string
+                              operator:
+                                description: |-
+                                  operator represents a key's relationship to a set of values.
+                                  Valid operators are In, NotIn, Exists and DoesNotExist.
+                                type: string
+                              values:
+                                description: |-
+                                  values is an array of string values. If the operator is In or NotIn,
+                                  the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                  the values array must be empty. This array is replaced during a strategic
+                                  merge patch.
+                                items:
+                                  type: string
+                                type: array
+                                x-kubernetes-list-type: atomic
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          description: |-
+                            matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                            map is equivalent to an element of matchExpressions, whose key field is "key", the
+                            operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          type: object
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    compute:
+                      additionalProperties:
+                        description: Expression is CEL.
+                        maxLength: 4096
+                        minLength: 1
+                        type: string
+                      description: |-
+                        compute has CEL expressions by the paths of the fields that get their results. A path is a variable's name, then
+                        keys with dots between them, and ["a.b/c"] for a key with dots. An expression can read self, vars, builtin and version.
+                      maxProperties: 32
+                      type: object
+                    enforce:
+                      description: |-
+                        enforce refuses a Cluster or an override that contradicts one of the entry's fields. They may still add others.
+                        Without it, the Cluster's own fields win.
+                      type: boolean
+                    name:
+                      description: name identifies the entry in messages. It is made
+                        of letters, digits, hyphens and underscores.
+                      maxLength: 63
+                      minLength: 1
+                      type: string
+                    set:
+                      additionalProperties:
+                        x-kubernetes-preserve-unknown-fields: true
+                      description: set has values by the names of their variables,
+                        without the class's prefix.
+                      maxProperties: 128
+                      type: object
+                  required:
+                  - name
+                  type: object
+                maxItems: 128
+                type: array
+                x-kubernetes-list-type: atomic
               variables:
                 description: variables are applied in order. Where two set one field,
                   the later one wins.

@@ -76,6 +76,14 @@ func (s WorkloadSecret) WithDefaults() WorkloadSecret {
 	return s
 }
 
+// MergeKey names the entry when lists are merged: by its target with the defaults, or by its source if it holds manifests.
+func (s WorkloadSecret) MergeKey() string {
+	if s = s.WithDefaults(); s.Format == FormatSecret {
+		return s.Target.Namespace + "/" + s.Target.Name
+	}
+	return s.SecretName
+}
+
 // ValidateTargets reports the entries of secrets that write what openStack's cloudConfig or an
 // earlier entry already writes. A schema cannot check this. The paths are relative to secrets.
 func ValidateTargets(openStack *OpenStack, secrets WorkloadSecrets) field.ErrorList {

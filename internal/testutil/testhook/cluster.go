@@ -35,6 +35,8 @@ type Cluster struct {
 	// Packs has the packs that the settings name.
 	Packs  *variables.Packs `json:"-"`
 	Values Values           `json:",omitzero"`
+	// Labels are the Cluster's.
+	Labels map[string]string `json:",omitzero"`
 	// APIVersion defaults to v1beta2.
 	APIVersion string                                `json:",omitzero"`
 	Network    runtimehooksv1.ClusterNetworkBuiltins `json:",omitzero"`
@@ -72,9 +74,13 @@ func (c Cluster) Request() *runtimehooksv1.GeneratePatchesRequest {
 	if request.Settings = c.Settings; c.Settings == nil {
 		request.Settings = map[string]string{"variables": AllVariables()}
 	}
-	request.Variables = c.Values.list(runtimehooksv1.Builtins{Cluster: &runtimehooksv1.ClusterBuiltins{
+	cluster := &runtimehooksv1.ClusterBuiltins{
 		Name: "test", Namespace: "default", Network: &c.Network, Topology: &runtimehooksv1.ClusterTopologyBuiltins{Version: c.Infrastructure.version()},
-	}})
+	}
+	if c.Labels != nil {
+		cluster.Metadata = &runtimehooksv1.ObjectMeta{Labels: c.Labels}
+	}
+	request.Variables = c.Values.list(runtimehooksv1.Builtins{Cluster: cluster})
 
 	kubeadm := map[string]json.RawMessage{}
 	must(yaml.Unmarshal([]byte(c.Class), &kubeadm))

@@ -13,6 +13,7 @@ import (
 	"capivara.dev/capivara/variables/internal/builtin/controlplane"
 	"capivara.dev/capivara/variables/internal/builtin/node"
 	"capivara.dev/capivara/variables/internal/definition"
+	"capivara.dev/capivara/variables/internal/merge"
 	"capivara.dev/capivara/variables/internal/schema"
 	"capivara.dev/capivara/variables/internal/value"
 )
@@ -78,7 +79,7 @@ func workloadSecrets() *definition.Definition {
 func define[T any](name string, scope definition.Scope, about value.About, unused func(*definition.Value, definition.Usage) []definition.Problem) *definition.Definition {
 	goType := reflect.TypeFor[T]()
 	return definition.New(definition.Definition{
-		Name: name, Scope: scope, About: about, Decode: decode[T], Unused: unused,
+		Name: name, Scope: scope, About: about, Decode: decode[T], Unused: unused, Merge: merge.ForType(goType),
 		SecretNames: schema.Tagged(goType, "secretName"), SecretKeys: schema.Tagged(goType, "secretKey"), MetadataKeys: schema.Tagged(goType, "metadataKeys"),
 		Schema: sync.OnceValue(func() clusterv1.JSONSchemaProps {
 			props := schema.Of(goType)

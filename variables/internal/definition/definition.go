@@ -11,6 +11,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"capivara.dev/capivara/internal/suggest"
+	"capivara.dev/capivara/variables/internal/merge"
 	"capivara.dev/capivara/variables/internal/schema"
 	"capivara.dev/capivara/variables/internal/value"
 )
@@ -40,18 +41,23 @@ type Definition struct {
 	Required bool
 	// Schema is a function so that a command reads only the schemas that it needs.
 	Schema func() clusterv1.JSONSchemaProps
+	// Merge says how one value is laid over another.
+	Merge *merge.Rules
 
 	// These lead to the fields that a class's limits cover: Secrets' names, keys of Secrets, and keys of labels and annotations.
 	SecretNames, SecretKeys, MetadataKeys []schema.Path
 
 	// Decode, if set, converts a value that matches the schema into a Go type, and applies the rules that no schema can state.
+	// An error of the type Required means that another layer could still make the value valid.
 	Decode func(raw []byte) (any, field.ErrorList)
 	// ValidateWith, if set, validates a Cluster's value together with its other values.
 	ValidateWith func(*Value, Values) field.ErrorList
 	// Unused explains why a value, or some of its fields, would have no effect.
 	Unused func(*Value, Usage) []Problem
 
-	validator func() (*schema.Validator, error)
+	validator, partialValidator func() (*schema.Validator, error)
+	// PartialSchema is set by [New]. It is the schema of a value that other layers may complete.
+	PartialSchema func() clusterv1.JSONSchemaProps
 	// DefaultValue is set by [New], and may be called if the schema has a default.
 	DefaultValue func() *Value
 }
@@ -59,6 +65,8 @@ type Definition struct {
 // New completes a definition. Its schema is compiled on first use.
 func New(d Definition) *Definition {
 	d.validator = sync.OnceValues(func() (*schema.Validator, error) { return schema.NewValidator(d.Schema()) })
+	d.PartialSchema = sync.OnceValue(func() clusterv1.JSONSchemaProps { return d.Merge.PartialSchema(d.Schema()) })
+	d.partialValidator = sync.OnceValues(func() (*schema.Validator, error) { return schema.NewValidator(d.PartialSchema()) })
 	d.DefaultValue = sync.OnceValue(func() *Value {
 		v := d.Parse(d.Name, d.Schema().Default.Raw)
 		v.FromSettings = true
@@ -79,6 +87,8 @@ type Usage struct {
 	Skipped bool
 	// HasMachines is false for a hosted control plane with no pools.
 	HasMachines bool
+	// WithDefaults asks for the fields that have their default too.
+	WithDefaults bool
 }
 
 // Catalogue is a list of definitions with distinct names.

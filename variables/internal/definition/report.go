@@ -15,6 +15,8 @@ type Origin struct {
 	Label string
 	// Field continues the label, as in ".files[2]".
 	Field string
+	// From names the layers of a value that the Cluster did not give alone, as in "from entry a of VariablePack b".
+	From string
 }
 
 // At returns the origin of a field further down, such as "files[2]" or "[0].name".
@@ -26,7 +28,12 @@ func (o Origin) At(field string) Origin {
 	return o
 }
 
-func (o Origin) String() string { return o.Label + o.Field }
+func (o Origin) String() string {
+	if o.From != "" {
+		return o.Label + o.Field + " (" + o.From + ")"
+	}
+	return o.Label + o.Field
+}
 
 // Problem is a reason why a value cannot work.
 type Problem struct {

@@ -2,6 +2,7 @@ package definition
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	utiljson "k8s.io/apimachinery/pkg/util/json"
@@ -36,26 +37,42 @@ func (d *Definition) OriginOf(label string) Origin {
 }
 
 // Parse decodes and validates a value in JSON. label is the name to use in messages.
-func (d *Definition) Parse(label string, raw []byte) *Value {
-	v := &Value{Definition: d, JSON: raw, Origin: d.OriginOf(label)}
-	v.Problems = v.validate()
+func (d *Definition) Parse(label string, raw []byte) *Value { return d.ParseAt(d.OriginOf(label), raw) }
+
+// ParseAt is like [Definition.Parse], for a value whose origin is more than a label.
+func (d *Definition) ParseAt(origin Origin, raw []byte) *Value {
+	v := &Value{Definition: d, JSON: raw, Origin: origin}
+	v.Problems = v.validate(false)
 	return v
 }
 
-func (v *Value) validate() []Problem {
+// ParsePartial is like [Definition.ParseAt] for one layer of a value. It accepts what another layer could complete, and
+// applies only the defaults inside the items of lists.
+func (d *Definition) ParsePartial(origin Origin, raw []byte) *Value {
+	v := &Value{Definition: d, JSON: raw, Origin: origin}
+	v.Problems = v.validate(true)
+	return v
+}
+
+func (v *Value) validate(partial bool) []Problem {
 	if err := utiljson.Unmarshal(v.JSON, &v.Plain); err != nil || v.Plain == nil {
 		return v.Problem("has no value in JSON; give it one, or remove it")
 	}
-	if v.FromPack {
-		applyDefaults(v.Plain, v.Schema())
+	compile, schemaOf := v.validator, v.Schema
+	if partial {
+		compile, schemaOf = v.partialValidator, v.PartialSchema
 	}
-	validator, err := v.validator()
+	if v.FromPack {
+		applyDefaults(v.Plain, schemaOf())
+	}
+	validator, err := compile()
 	if err != nil {
 		return v.Problem("has a schema that does not compile, which is a bug in Capivara: " + err.Error())
 	}
 	errs := validator.Validate(v.Plain)
 	if len(errs) == 0 && v.Decode != nil {
 		v.Typed, errs = v.Decode(v.JSON)
+		errs = slices.DeleteFunc(errs, func(err *field.Error) bool { return partial && err.Type == field.ErrorTypeRequired })
 	}
 	return v.FieldProblems(errs)
 }

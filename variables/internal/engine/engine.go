@@ -17,7 +17,8 @@ import (
 )
 
 // Run validates a Cluster's values and runs the mutators, in their order, on its templates. It calls reserve with the
-// size of each patch, and stops if that fails or ctx ends. Any other error is a [*definition.Error] with all that is wrong.
+// size of each patch and each merged value, and stops if that fails or ctx ends.
+// Any other error is a [*definition.Error] with all that is wrong.
 func Run(ctx context.Context, s *settings.Settings, mutators []Mutator, topology Topology, reserve func(bytes int) error) (Result, error) {
 	r := &run{
 		Topology: topology, resolver: resolve.New(s), items: make([]item, 0, len(topology.Templates)),
@@ -39,6 +40,7 @@ func Run(ctx context.Context, s *settings.Settings, mutators []Mutator, topology
 		}
 		if selections[target] == nil {
 			selections[target] = Select(mutators, target)
+			selections[target].addComputedFrom(s)
 			r.selections = append(r.selections, selections[target])
 		}
 		r.items = append(r.items, item{Template: t, selection: selections[target], overrides: r.resolver.Given(t.Overrides)})
@@ -47,8 +49,13 @@ func Run(ctx context.Context, s *settings.Settings, mutators []Mutator, topology
 	for _, key := range s.IgnoredValues {
 		r.skipped = append(r.skipped, key+" is skipped: the class does not offer that variable")
 	}
-	r.checkClusterValues()
+	r.checkClusterValues(s)
 	r.checkOverrides()
+	if r.report.Err() == nil && (len(s.Layers) > 0 || s.MergeOverrides || topology.Explain || topology.WarnOfOverrides) {
+		if err := r.mergeLayers(ctx, s, reserve); err != nil {
+			return Result{}, err
+		}
+	}
 	// With a value missing, the mutators could only add confusing messages.
 	if err := r.report.Err(); err != nil {
 		return Result{}, err
@@ -71,7 +78,15 @@ func Run(ctx context.Context, s *settings.Settings, mutators []Mutator, topology
 		return Result{}, err
 	}
 	slices.Sort(r.skipped)
-	return Result{Patches: patches, Skipped: r.skipped, Warnings: r.warnings.Messages()}, nil
+	result := Result{Patches: patches, Skipped: r.skipped}
+	if topology.WarnOfOverrides && !s.MergeOverrides {
+		r.warnOfOverrides(ctx, s)
+	}
+	if topology.Explain {
+		result.Explanation = r.explain(ctx, s)
+	}
+	result.Warnings = r.warnings.Messages()
+	return result, nil
 }
 
 // run holds the work of one request. Nothing in it outlives the call.
@@ -79,6 +94,8 @@ type run struct {
 	Topology
 	resolver       *resolve.Resolver
 	outputRevision int
+	// merger is nil if no value has several layers, and nothing is to be explained.
+	merger *resolve.Merger
 	// values are those for the whole Cluster.
 	values definition.Values
 	// clusterBuiltins is builtin.cluster, decoded on first use.
@@ -100,7 +117,9 @@ type run struct {
 type item struct {
 	*Template
 	selection *Selection
+	// overrides are the values that differ from the whole Cluster's. Once they are merged, given has the original ones.
 	overrides definition.Values
+	given     resolve.Place
 }
 
 // patchKey is all that a patch depends on within one request.

@@ -13,6 +13,8 @@ type Topology struct {
 	Templates []Template
 	// HasMachines is false for a hosted control plane with no pools.
 	HasMachines bool
+	// Explain asks for an [Explanation]. WarnOfOverrides asks for a warning about each override that drops fields.
+	Explain, WarnOfOverrides bool
 }
 
 // Template is one template of a Cluster.
@@ -50,11 +52,13 @@ type Result struct {
 	// Patches holds a JSON merge patch for each of the Topology's templates, or nil where nothing changes. It is a JSON
 	// patch, which is a list, where a pack writes null.
 	Patches [][]byte
-	// Skipped has a sentence for each values.<name> that this class has no use for.
+	// Skipped has a sentence for each values.<name>, and each value of a pack, that this class has no use for.
 	Skipped []string
 	// Warnings has a sentence for each value of a pack's variable that reaches no template, and for each value that is
 	// applied but may not do what its author meant.
 	Warnings []string
+	// Explanation is nil unless the Topology asks for it.
+	Explanation *Explanation
 }
 
 // place names the template's part of the Cluster in a message.

@@ -4,10 +4,11 @@ import (
 	"slices"
 
 	"capivara.dev/capivara/variables/internal/definition"
+	"capivara.dev/capivara/variables/internal/settings"
 )
 
 // checkClusterValues reports each value that is not valid, that the class's limits forbid, or that would have no effect.
-func (r *run) checkClusterValues() {
+func (r *run) checkClusterValues(s *settings.Settings) {
 	for name, v := range r.values {
 		if len(v.Problems) > 0 {
 			r.report.Add("", v.Problems...)
@@ -25,7 +26,8 @@ func (r *run) checkClusterValues() {
 	}
 	for _, v := range r.values {
 		r.report.Add("", r.resolver.CheckSecrets(v)...)
-		if v.ValidateWith != nil {
+		// Where packs give values, mergeLayers does this with the merged ones.
+		if v.ValidateWith != nil && len(s.Layers) == 0 {
 			r.report.Add("", v.FieldProblems(v.ValidateWith(v, r.values))...)
 		}
 	}

@@ -77,7 +77,7 @@ func (d *deriver) definitions() (definition.Catalogue, error) {
 			finished = crdschema.Unchecked()
 		}
 		schemas[variable.name] = finished
-		catalogue = append(catalogue, d.pack.define(variable.name, finished, required))
+		catalogue = append(catalogue, d.pack.define(variable, finished, required))
 	}
 	for _, e := range d.pack.entries {
 		d.fail("variable "+e.Name, d.checkTypes(e, schemas))

@@ -14,7 +14,7 @@ import (
 	"capivara.dev/capivara/variables/internal/pack/expression"
 )
 
-// Mutators returns the mutators of the pack's patches, then those of its variables. offered has all that the class offers.
+// Mutators returns the mutators of the pack's patches, then those of its variables. offered has all that can have a value.
 func (p *Pack) Mutators(offered []string) []engine.Mutator {
 	var mutators []engine.Mutator
 	for _, t := range p.targets {
@@ -178,9 +178,9 @@ func (e *entry) write(spec any, to destination, value any) (any, error) {
 }
 
 // define makes the definition of one variable.
-func (p *Pack) define(name string, s props, required bool) *definition.Definition {
+func (p *Pack) define(variable *node, s props, required bool) *definition.Definition {
 	return definition.New(definition.Definition{
-		Name: name, Scope: definition.ScopePack, FromPack: true, Pack: p.Name, Required: required,
+		Name: variable.name, Merge: variable.mergeRules(), Scope: definition.ScopePack, FromPack: true, Pack: p.Name, Required: required,
 		Schema: func() props { return s },
 		Unused: p.unused,
 	})
@@ -193,7 +193,7 @@ func (p *Pack) unused(v *definition.Value, usage definition.Usage) []definition.
 		if e.variable != v.Name || len(e.sets) == 0 && len(e.node.children) > 0 || usage.Reads(e.Name) {
 			continue
 		}
-		if value := e.within.get(v.Plain); value == nil || reflect.DeepEqual(value, definition.DefaultOf(propertyAt(v.Schema(), e.within))) {
+		if value := e.within.get(v.Plain); value == nil || !usage.WithDefaults && reflect.DeepEqual(value, definition.DefaultOf(propertyAt(v.Schema(), e.within))) {
 			continue
 		}
 		detail := "is read by no patch or expression that applies here"

@@ -20,6 +20,7 @@ import (
 	"capivara.dev/capivara/config/crd"
 	"capivara.dev/capivara/internal/suggest"
 	"capivara.dev/capivara/variables/internal/definition"
+	"capivara.dev/capivara/variables/internal/layer"
 	"capivara.dev/capivara/variables/internal/pack/crdschema"
 	"capivara.dev/capivara/variables/internal/schema"
 )
@@ -33,6 +34,8 @@ type Pack struct {
 	Name string
 	// Unchecked has the variables with only the schemas that the pack itself gives. GeneratePatches uses these.
 	Unchecked definition.Catalogue
+	// Layers are what the entries of values give to each variable, in the order of the entries.
+	Layers []*layer.Layer
 
 	targets []*target
 	// entries are in the pack's order, and variables hold the same entries by their place in a Cluster's values.
@@ -108,6 +111,11 @@ func Compile(name string, specJSON []byte) (*Pack, error) {
 	for _, v := range spec.Variables {
 		found.add("variable "+v.Name, p.addEntry(v))
 	}
+	for _, entry := range spec.Values {
+		for _, err := range p.addValues(entry) {
+			found.add("values "+entry.Name, err)
+		}
+	}
 	if name == "" && len(spec.Patches) > 0 {
 		found.add("patches", errors.New("are allowed only in a VariablePack, because a Go template has no cost limit and any caller can send settings"))
 	} else {
@@ -169,6 +177,9 @@ func (p *Pack) CheckReferences(known []string) error {
 	}
 	for _, e := range p.entries {
 		check("variable "+e.Name, e.reads.Variables)
+	}
+	for _, l := range p.Layers {
+		check("values "+l.Entry, l.Reads.Variables)
 	}
 	for _, patch := range p.patches {
 		check("patch "+patch.Name, patch.reads.Variables)

@@ -4,6 +4,7 @@ package resolve
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
 	runtimehooksv1 "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
@@ -34,14 +35,24 @@ func New(s *settings.Settings) *Resolver {
 	return r
 }
 
-// Cluster returns the values for the Cluster as a whole. Its own value replaces the class's.
+// offerOf takes a name without the prefix. The result has no definition if the class does not offer the variable.
+func (r *Resolver) offerOf(name string) settings.Offer {
+	if i := slices.IndexFunc(r.settings.Offers, func(offer settings.Offer) bool { return offer.Name == name }); i >= 0 {
+		return r.settings.Offers[i]
+	}
+	return settings.Offer{}
+}
+
+const requiredMessage = "is required; set it in spec.topology.variables"
+
+// Cluster returns the values for the Cluster as a whole. Its own value replaces the class's. A [Merger] adds those of the packs.
 func (r *Resolver) Cluster(given []runtimehooksv1.Variable) definition.Values {
 	values := definition.Values{}
 	for _, offer := range r.settings.Offers {
 		if offer.Value != nil {
 			values[offer.Name] = offer.Value
-		} else if offer.Required {
-			values[offer.Name] = refused(offer.Definition, offer.NameOnCluster, "is required; set it in spec.topology.variables")
+		} else if offer.Required && !r.settings.IsLayered(offer.Definition) {
+			values[offer.Name] = refused(offer.Definition, offer.NameOnCluster, requiredMessage)
 		}
 	}
 	maps.Copy(values, r.Given(given))
@@ -90,7 +101,7 @@ func (r *Resolver) parse(name string, raw []byte) *definition.Value {
 	if !offered {
 		return r.refuseIfNoLongerOffered(name, raw)
 	}
-	v := offer.Parse(name, raw)
+	v := r.settings.ParseValue(offer.Definition, name, raw)
 	if offer.Locked {
 		v.Problems = v.Problem(lockedMessage)
 	} else if len(v.Problems) == 0 {
@@ -107,7 +118,7 @@ func (r *Resolver) refuseIfNoLongerOffered(name string, raw []byte) *definition.
 			continue
 		}
 		// An empty value of a built-in variable has no patch to lose.
-		if v := d.Parse(name, raw); len(v.Problems) == 0 && (d.FromPack || !jsonvalue.IsEmpty(v.Plain)) {
+		if v := r.settings.ParseValue(d, name, raw); len(v.Problems) == 0 && (d.FromPack || !jsonvalue.IsEmpty(v.Plain)) {
 			return refused(d, name, "is not offered under the settings variables and variablePrefix; restore them, or remove it from the Cluster")
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
+	"capivara.dev/capivara/variables/internal/merge"
 	"capivara.dev/capivara/variables/internal/schema"
 	"capivara.dev/capivara/variables/internal/settings"
 )
@@ -18,14 +19,26 @@ func Definitions(s *settings.Settings) []clusterv1.ClusterClassVariable {
 	digest := s.Digest()
 	var definitions []clusterv1.ClusterClassVariable
 	for _, offer := range s.Offers {
-		props := withLimits(s, offer, offer.Schema())
+		props, layers := offer.Schema(), s.Layers[offer.Name]
+		hasDefault := props.Default != nil
+		if s.IsLayered(offer.Definition) {
+			props = offer.PartialSchema()
+			// An object's default would be written into Clusters without the defaults of its fields, and {} opts out of
+			// what a pack may give later.
+			if len(layers) == 0 && props.Type != "object" {
+				props.Default = offer.Schema().Default
+			}
+		}
+		props = withLimits(s, offer, props)
 		// Cluster API would write a default into each Cluster, where it would hide the class's value, or break the lock.
-		classDecides := offer.Locked || offer.Value != nil && !offer.IsDefault
+		classDecides := offer.Locked || offer.Value != nil && !offer.IsDefault || len(layers) > 0 || hasDefault && props.Default == nil
 		if classDecides {
 			props.Default = nil
 		}
 		if offer.Locked {
 			props = withLock(offer.NameOnCluster, props)
+		} else {
+			props = withEnforced(offer, layers, props)
 		}
 		props.XMetadata.Annotations = s.Annotations(offer, digest)
 		definitions = append(definitions, clusterv1.ClusterClassVariable{
@@ -67,7 +80,7 @@ func hasType(props clusterv1.JSONSchemaProps) bool {
 func withLimits(s *settings.Settings, offer settings.Offer, props clusterv1.JSONSchemaProps) clusterv1.JSONSchemaProps {
 	add := func(path schema.Path, rule, message string) {
 		// Cluster API refuses a longer rule, and with it the class. The hook still applies the limit.
-		if len(rule) <= 4096 {
+		if len(rule) <= merge.MaxRuleLength {
 			props = path.WithRule(props, clusterv1.ValidationRule{Rule: rule, Message: message})
 		}
 	}

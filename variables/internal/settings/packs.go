@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -56,7 +57,7 @@ func MeasureSchemas(catalogue definition.Catalogue) ([]byte, error) {
 	return hash.Sum(nil), nil
 }
 
-// MeasureSchemas makes the schemas of the offered packs' variables a part of [Settings.Digest].
+// MeasureSchemas makes the schemas of the offered packs' variables, and the packs' values, a part of [Settings.Digest].
 func (s *Settings) MeasureSchemas() error {
 	var offered definition.Catalogue
 	for _, offer := range s.Offers {
@@ -64,12 +65,13 @@ func (s *Settings) MeasureSchemas() error {
 			offered = append(offered, offer.Definition)
 		}
 	}
-	if len(offered) == 0 {
+	if len(offered) == 0 && len(s.Layers) == 0 {
 		return nil
 	}
-	var err error
-	s.schemaDigest, err = MeasureSchemas(offered)
-	return err
+	schemas, schemasErr := MeasureSchemas(offered)
+	layers, layersErr := s.measureLayers()
+	s.schemaDigest = slices.Concat(schemas, layers)
+	return errors.Join(schemasErr, layersErr)
 }
 
 // chooseOffers offers the built-in variables that the setting variables includes, and all variables of the packs,

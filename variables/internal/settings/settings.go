@@ -12,6 +12,7 @@ import (
 
 	"capivara.dev/capivara/internal/suggest"
 	"capivara.dev/capivara/variables/internal/definition"
+	"capivara.dev/capivara/variables/internal/layer"
 	"capivara.dev/capivara/variables/internal/value"
 )
 
@@ -20,8 +21,11 @@ type Settings struct {
 	// Catalogue has every variable that the class could offer, and Offers those that it does, in the same order.
 	Catalogue definition.Catalogue
 	Offers    []Offer
-	// IgnoredValues are the keys of the values.<name> settings whose variable is not offered.
+	// IgnoredValues name the values.<name> settings and the packs' values that are skipped, because their variable is not offered.
 	IgnoredValues []string
+	// Layers are what the packs' values give to the variables. MergeOverrides is true under overrides: Merge.
+	Layers         layer.Set
+	MergeOverrides bool
 
 	// OutputRevision is 1 unless the class asks for a later one.
 	OutputRevision    int
@@ -45,6 +49,8 @@ type Offer struct {
 	// Value is the class's values.<name>, or else the variable's default, or nil. IsDefault tells which.
 	Value     *definition.Value
 	IsDefault bool
+	// Err is set by [FromStatus] if it cannot read what the packs give to the variable.
+	Err error
 }
 
 // Patterns are names, in which a trailing * matches any rest. They are nil if the setting is unset, which allows every name.
@@ -74,6 +80,7 @@ var parsers = map[string]func(p *parser, text string) error{
 	"kubeconfigMetadataKeys": func(p *parser, text string) error { return p.MetadataKeys.parse(text) },
 	"secretNames":            func(p *parser, text string) error { return p.SecretNames.parse(text) },
 	"outputRevision":         (*parser).parseOutputRevision,
+	"overrides":              (*parser).parseOverrides,
 	"schemaRevision":         acceptAnything,
 	fleetPacksKey:            acceptAnything,
 	packsKey:                 acceptAnything,
@@ -81,8 +88,8 @@ var parsers = map[string]func(p *parser, text string) error{
 }
 
 // Parse reads the settings of a hook's request. The catalogue has the built-in variables, then those of the packs.
-// Its error is a [*definition.Error] with all that is wrong.
-func Parse(given map[string]string, catalogue definition.Catalogue) (*Settings, error) {
+// The layers are the packs' values, in order. Its error is a [*definition.Error] with all that is wrong.
+func Parse(given map[string]string, catalogue definition.Catalogue, layers ...*layer.Layer) (*Settings, error) {
 	p := &parser{Settings: &Settings{Catalogue: catalogue, OutputRevision: 1, given: maps.Clone(given)}, offered: map[*definition.Definition]bool{}}
 	p.included = p.defaultSet()
 	for key, text := range given {
@@ -98,6 +105,7 @@ func Parse(given map[string]string, catalogue definition.Catalogue) (*Settings, 
 		}
 	}
 	p.chooseOffers()
+	p.chooseLayers(layers)
 	for _, d := range p.Catalogue {
 		p.addOffer(d)
 	}
@@ -133,13 +141,13 @@ func (p *parser) addOffer(d *definition.Definition) {
 			p.fail(key, err)
 			return
 		}
-		offer.Value = classValue(d, raw)
+		offer.Value = p.classValue(d, raw)
 		p.report.Add("", offer.Value.Problems...)
 	} else if d.FromPack && d.Schema().Default != nil {
 		// Cluster API writes the default into Clusters, but only after it has discovered the variable, and never if it is locked.
 		offer.Value, offer.IsDefault = d.DefaultValue(), true
 	}
-	if offer.Locked && offer.Required && offer.Value == nil {
+	if offer.Locked && offer.Required && offer.Value == nil && len(p.Layers[d.Name]) == 0 {
 		p.fail("locked", fmt.Errorf("%s is required, and Clusters may not set it; give it a value with the setting %s", d.Name, key))
 	}
 	if i := slices.IndexFunc(p.Offers, func(other Offer) bool { return other.NameOnCluster == offer.NameOnCluster }); i >= 0 {

@@ -11,6 +11,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"capivara.dev/capivara/variables/internal/definition"
+	"capivara.dev/capivara/variables/internal/layer"
 )
 
 // These annotations go into a schema's x-metadata. Cluster API keeps them in the class's status, where the controllers
@@ -31,9 +32,11 @@ const (
 	lockedAnnotation       = "capivara.dev/locked"
 	secretNamesAnnotation  = "capivara.dev/secret-names"
 	metadataKeysAnnotation = "capivara.dev/kubeconfig-metadata-keys"
+	// layersAnnotation holds a storedLayers in JSON.
+	layersAnnotation = "capivara.dev/layers"
 )
 
-// Digest changes whenever a setting does, or a schema that was measured.
+// Digest changes whenever a setting does, or a schema or a pack's value that was measured.
 func (s *Settings) Digest() string {
 	hash := sha256.New()
 	for _, key := range slices.Sorted(maps.Keys(s.given)) {
@@ -57,6 +60,9 @@ func (s *Settings) Annotations(offer Offer, digest string) map[string]string {
 	if offer.Value != nil {
 		annotations[valueAnnotation] = string(offer.Value.JSON)
 	}
+	if len(s.Layers[offer.Name]) > 0 {
+		annotations[layersAnnotation] = string(s.storeLayers(offer.Name))
+	}
 	if offer.Locked {
 		annotations[lockedAnnotation] = "true"
 	}
@@ -71,7 +77,7 @@ func (s *Settings) Annotations(offer Offer, digest string) map[string]string {
 
 // FromStatus reads the settings of the cluster-scope variables back from a class's status.
 func FromStatus(class *clusterv1.ClusterClass, catalogue definition.Catalogue) *Settings {
-	s := &Settings{}
+	s := &Settings{Layers: layer.Set{}}
 	for _, d := range catalogue {
 		if d.Scope != definition.ScopeCluster {
 			continue
@@ -81,8 +87,11 @@ func FromStatus(class *clusterv1.ClusterClass, catalogue definition.Catalogue) *
 			continue
 		}
 		offer := Offer{Definition: d, NameOnCluster: name, Locked: annotations[lockedAnnotation] == "true"}
+		if text, set := annotations[layersAnnotation]; set {
+			offer.Err = s.restoreLayers(text)
+		}
 		if raw, set := annotations[valueAnnotation]; set {
-			offer.Value = classValue(d, []byte(raw))
+			offer.Value = s.classValue(d, []byte(raw))
 		}
 		if list, set := annotations[secretNamesAnnotation]; set {
 			s.SecretNames = splitList(list)

@@ -15,8 +15,8 @@ import (
 
 const valuesPrefix = "values."
 
-func classValue(d *definition.Definition, raw []byte) *definition.Value {
-	v := d.Parse(valuesPrefix+d.Name, raw)
+func (s *Settings) classValue(d *definition.Definition, raw []byte) *definition.Value {
+	v := s.ParseValue(d, valuesPrefix+d.Name, raw)
 	v.FromSettings = true
 	return v
 }

@@ -1,0 +1,93 @@
+package merge
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+)
+
+// Over lays stronger over weaker. Wherever stronger has {} or [], nothing of weaker is kept.
+func (r *Rules) Over(weaker, stronger any) any { return r.merge(weaker, stronger, true) }
+
+// Enforce is like [Rules.Over], except that {} and [] remove nothing from an object or a list that merges.
+func (r *Rules) Enforce(weaker, stronger any) any { return r.merge(weaker, stronger, false) }
+
+func (r *Rules) merge(weaker, stronger any, emptyOptsOut bool) any {
+	if emptyOptsOut && IsOptOut(stronger) {
+		return stronger
+	}
+	switch stronger := stronger.(type) {
+	case map[string]any:
+		if object, isObject := weaker.(map[string]any); isObject && r.MergesKeys() {
+			merged := maps.Clone(object)
+			for name, field := range stronger {
+				merged[name] = r.Field(name).merge(object[name], field, emptyOptsOut)
+			}
+			return merged
+		}
+	case []any:
+		if list, isList := weaker.([]any); isList && r.MergesItems() {
+			return r.mergeItems(list, stronger)
+		}
+	}
+	return stronger
+}
+
+// mergeItems keeps an item that one list repeats, since a command may be meant to run twice.
+func (r *Rules) mergeItems(weaker, stronger []any) []any {
+	merged, places := slices.Clone(weaker), r.indexByName(weaker)
+	for _, item := range stronger {
+		if i, found := places[r.NameOf(item)]; found {
+			merged[i] = item
+		} else {
+			merged = append(merged, item)
+		}
+	}
+	return merged
+}
+
+func (r *Rules) indexByName(list []any) map[string]int {
+	places := make(map[string]int, len(list))
+	for i, item := range list {
+		places[r.NameOf(item)] = i
+	}
+	return places
+}
+
+// IsOptOut reports whether a value is {} or [].
+func IsOptOut(value any) bool {
+	object, isObject := value.(map[string]any)
+	list, isList := value.([]any)
+	return isObject && len(object) == 0 || isList && len(list) == 0
+}
+
+// Equal reports whether two values are the same JSON.
+func Equal(a, b any) bool { return bytes.Equal(Encode(a), Encode(b)) }
+
+// Conflicts returns the fields of a value that [Rules.Enforce] would change, in order.
+func (r *Rules) Conflicts(value, enforced any) []Field {
+	return r.conflicts(Field{Value: value}, enforced)
+}
+
+func (r *Rules) conflicts(at Field, enforced any) []Field {
+	var found []Field
+	enforcedObject, isObject := enforced.(map[string]any)
+	enforcedList, isList := enforced.([]any)
+	if object, ok := at.Value.(map[string]any); ok && isObject && r.MergesKeys() {
+		for _, name := range slices.Sorted(maps.Keys(object)) {
+			if field, isEnforced := enforcedObject[name]; isEnforced {
+				found = append(found, r.Field(name).conflicts(at.key(name, object[name]), field)...)
+			}
+		}
+	} else if list, ok := at.Value.([]any); ok && isList && r.MergesItems() {
+		places := r.indexByName(enforcedList)
+		for i, item := range list {
+			if j, isEnforced := places[r.NameOf(item)]; isEnforced && !Equal(item, enforcedList[j]) {
+				found = append(found, at.item(r, i, item))
+			}
+		}
+	} else if !Equal(at.Value, enforced) {
+		found = append(found, at)
+	}
+	return found
+}
