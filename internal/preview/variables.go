@@ -21,15 +21,30 @@ import (
 // NAMESPACE/NAME. The class comes from the input's files or, if config is not nil, from a management cluster.
 func ClassVariables(ctx context.Context, in Input, config *rest.Config, name string) (offered []variables.Variable, warnings []string, err error) {
 	defer maskError(&err)
+	offer, err := in.offerOf(ctx, config, name)
+	return offer.variables, offer.warnings, err
+}
+
+// classOffer is a class with the variables that it offers.
+type classOffer struct {
+	class     *clusterv1.ClusterClass
+	variables []variables.Variable
+	warnings  []string
+	// hasOthers is true if another extension adds variables, which are not known.
+	hasOthers bool
+}
+
+func (in Input) offerOf(ctx context.Context, config *rest.Config, name string) (classOffer, error) {
 	f, err := in.loadForClass(ctx, config, fleet.ClassKey(name, in.Namespace))
 	if err != nil {
-		return nil, nil, err
+		return classOffer{}, err
 	}
 	class, err := f.FindClass(name, in.Namespace)
 	if err != nil {
-		return nil, nil, err
+		return classOffer{}, err
 	}
 
+	offer := classOffer{class: class.Value}
 	packs := variables.NewPacks(f.PackSource())
 	for _, hook := range f.HookSettings(class.Value) {
 		if !slices.Contains(in.ExtensionConfigs, hook.Extension) {
@@ -37,20 +52,21 @@ func ClassVariables(ctx context.Context, in Input, config *rest.Config, name str
 		}
 		settings, err := packs.ForDiscovery(ctx, hook.Settings)
 		if err != nil {
-			return nil, nil, class.Origin.Errorf("%w", err)
+			return classOffer{}, class.Origin.Errorf("%w", err)
 		}
-		offered, warnings = append(offered, settings.Variables()...), append(warnings, settings.Warnings()...)
+		offer.variables, offer.warnings = append(offer.variables, settings.Variables()...), append(offer.warnings, settings.Warnings()...)
 	}
 	for _, patch := range class.Value.Spec.Patches {
 		handler := ptr.Deref(patch.External, clusterv1.ExternalPatchDefinition{}).DiscoverVariablesExtension
 		if _, extension, _ := strings.Cut(handler, "."); handler != "" && !slices.Contains(in.ExtensionConfigs, extension) {
-			warnings = append(warnings, fmt.Sprintf("the variables of patch %s belong to another extension (%s), and are not listed", patch.Name, handler))
+			offer.hasOthers = true
+			offer.warnings = append(offer.warnings, fmt.Sprintf("the variables of patch %s belong to another extension (%s), and are not listed", patch.Name, handler))
 		}
 	}
 	for _, own := range class.Value.Spec.Variables {
-		offered = append(offered, explain.ClassVariable(own))
+		offer.variables = append(offer.variables, explain.ClassVariable(own))
 	}
-	return offered, warnings, nil
+	return offer, nil
 }
 
 func (in Input) loadForClass(ctx context.Context, config *rest.Config, key types.NamespacedName) (*fleet.Fleet, error) {

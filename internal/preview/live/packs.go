@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -55,6 +56,7 @@ func (r *fleetReader) readPacks(ctx context.Context, changes *fleet.Fleet) {
 	for _, name := range names {
 		r.read(ctx, v1alpha1.GroupVersion.WithKind(v1alpha1.VariablePackKind), name)
 	}
+	r.readOtherPacks(ctx, changes)
 	for _, pack := range slices.AppendSeq(slices.Collect(maps.Values(r.fleet.Packs)), maps.Values(changes.Packs)) {
 		if pack.Value != nil {
 			targets = append(targets, pack.Value.Spec.Targets...)
@@ -66,6 +68,26 @@ func (r *fleetReader) readPacks(ctx context.Context, changes *fleet.Fleet) {
 			seen[kind] = true
 			r.readTargetDefinitions(ctx, kind)
 		}
+	}
+}
+
+// readOtherPacks reads all packs if one has values, because those may be for the variables of any other.
+func (r *fleetReader) readOtherPacks(ctx context.Context, changes *fleet.Fleet) {
+	hasValues := func(pack *fleet.Entry[*v1alpha1.VariablePack]) bool {
+		return pack.Value != nil && len(pack.Value.Spec.Values) > 0
+	}
+	if r.err != nil || !slices.ContainsFunc(slices.AppendSeq(slices.Collect(maps.Values(r.fleet.Packs)), maps.Values(changes.Packs)), hasValues) {
+		return
+	}
+	err := r.list(ctx, v1alpha1.GroupVersion.WithKind(v1alpha1.VariablePackKind), "", "", func(pack *unstructured.Unstructured) error {
+		if r.fleet.Pack(pack.GetName()) != nil {
+			return nil
+		}
+		return r.add(pack)
+	})
+	// Without them, only a value for a pack that the class does not use is reported as a mistake.
+	if !apierrors.IsForbidden(err) && !apierrors.IsNotFound(err) {
+		r.err = err
 	}
 }
 

@@ -87,7 +87,7 @@ func (c *extensionClient) CallExtension(ctx context.Context, _ runtimecatalog.Ho
 }
 
 func (c *extensionClient) callCapivara(ctx context.Context, handler string, request runtimehooksv1.RequestObject, response runtimehooksv1.ResponseObject) error {
-	hooks := handlers.Hooks{Packs: c.packs, Observe: func(_ context.Context, outcome handlers.Outcome) {
+	hooks := handlers.Hooks{Packs: c.packs, WarnOfOverrides: true, Explain: explainerOf(ctx), Observe: func(_ context.Context, outcome handlers.Outcome) {
 		c.skipped, c.warnings = append(c.skipped, outcome.Skipped...), append(c.warnings, outcome.Warnings...)
 	}}
 	switch request := request.(type) {

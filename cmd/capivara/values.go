@@ -1,0 +1,73 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
+
+	"capivara.dev/capivara/internal/preview"
+	"capivara.dev/capivara/internal/preview/origins"
+	"capivara.dev/capivara/internal/preview/report"
+)
+
+func newValuesCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "values [CLUSTER]",
+		Short: "Show the values in effect in a Cluster, and where each field comes from",
+		Long: `Show the values in effect for a Cluster as a whole, its control plane and each pool. Each field names where it
+comes from: an entry of a pack, the class, the Cluster or an override. What is not in effect is listed with the reason.
+
+CLUSTER is NAME or NAMESPACE/NAME. Without it, all Clusters are shown. They, their classes and the packs come from -f,
+or else from the management cluster. Credentials are masked as in 'capivara plan'.`,
+		Example: `  capivara values shop -n payments
+  capivara values -f examples/baseline
+  capivara values -A -o json`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	input := addInputFlags(cmd, "A file, a folder or - for standard input; repeat it for more")
+	cmd.Flags().StringVarP(&input.Namespace, "namespace", "n", "", "Show this namespace alone; also the namespace of objects that name none")
+	allNamespaces := cmd.Flags().BoolP("all-namespaces", "A", false, "Show the Clusters of all namespaces")
+	output := addOutputFlag(cmd, "text", "json")
+	var kubeconfig kubeconfigFlags
+	kubeconfig.addTo(cmd.Flags())
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		scope := preview.OneNamespace
+		if *allNamespaces || len(input.Files) > 0 && input.Namespace == "" {
+			scope = preview.AllNamespaces
+		}
+		config, err := kubeconfig.loadUnlessFiles(input, "the Cluster and its class with -f")
+		if err != nil {
+			return err
+		}
+		done := attachStreams(cmd, input, "Resolving")
+		result, failures := preview.Values(cmd.Context(), *input, config, cmp.Or(args...), scope)
+		done()
+		if result == nil || len(result.Clusters) == 0 {
+			return failures
+		}
+		warn(cmd, result.Warnings)
+		if output.value == "json" {
+			return errors.Join(report.JSON(cmd.OutOrStdout(), result), failures)
+		}
+		return errors.Join(origins.Text(cmd.OutOrStdout(), result), failures)
+	}
+	return cmd
+}
+
+// loadUnlessFiles returns nil if the input has files. Either way, it gives the input a namespace.
+func (k *kubeconfigFlags) loadUnlessFiles(input *preview.Input, alternative string) (config *rest.Config, err error) {
+	switch {
+	case len(input.Files) == 0:
+		config, input.Namespace, err = k.load(input.Namespace, alternative)
+	case *k != kubeconfigFlags{}:
+		err = errors.New("-f reads everything from files, so --kubeconfig and --context do not apply")
+	default:
+		input.Namespace = cmp.Or(input.Namespace, metav1.NamespaceDefault)
+	}
+	return config, err
+}
