@@ -65,11 +65,11 @@ spec:
             port: health
           timeoutSeconds: 5
           failureThreshold: 6
-        # The request is enough for 1,000 Clusters (see docs/performance.md). The limit leaves room for many large requests at once.
+        # The request is enough for 1,000 Clusters with packs (see docs/performance.md). The limit leaves room for many large requests at once.
         resources:
           requests:
             cpu: 100m
-            memory: 160Mi
+            memory: 192Mi
           limits:
             memory: 512Mi
         securityContext:

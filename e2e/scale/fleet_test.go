@@ -45,18 +45,26 @@ func newFleet(t *testing.T) *fleet {
 	fixture.Must(t, f.Client.Create(t.Context(), class))
 	var discovered runtimehooksv1.DiscoverVariablesResponse
 	handlers.Hooks{}.DiscoverVariables(t.Context(), &runtimehooksv1.DiscoverVariablesRequest{}, &discovered)
+	f.setVariables(discovered)
+
+	source := &corev1.Secret{ObjectMeta: named("source"), StringData: map[string]string{"token": strings.Repeat("a", 2000)}}
+	source.Labels = map[string]string{"capivara.dev/deliver": "true"}
+	fixture.Must(t, f.Client.Create(t.Context(), source))
+	return f
+}
+
+// setVariables writes an answer of DiscoverVariables into the class's status.
+func (f *fleet) setVariables(discovered runtimehooksv1.DiscoverVariablesResponse) {
+	class := &clusterv1.ClusterClass{ObjectMeta: named(fixture.ClassName)}
+	fixture.Must(f.t, f.Client.Get(f.t.Context(), client.ObjectKeyFromObject(class), class))
+	class.Status.Variables = nil
 	for _, v := range discovered.Variables {
 		class.Status.Variables = append(class.Status.Variables, clusterv1.ClusterClassStatusVariable{
 			Name:        v.Name,
 			Definitions: []clusterv1.ClusterClassStatusVariableDefinition{{From: "capivara", Required: v.Required, Schema: v.Schema}},
 		})
 	}
-	fixture.Must(t, f.Client.Status().Update(t.Context(), class))
-
-	source := &corev1.Secret{ObjectMeta: named("source"), StringData: map[string]string{"token": strings.Repeat("a", 2000)}}
-	source.Labels = map[string]string{"capivara.dev/deliver": "true"}
-	fixture.Must(t, f.Client.Create(t.Context(), source))
-	return f
+	fixture.Must(f.t, f.Client.Status().Update(f.t.Context(), class))
 }
 
 func (f *fleet) each(from, to int, do func(i int) error) {
