@@ -361,7 +361,7 @@ func TestBadValuesAreFoundBeforeAClassNamesThePack(t *testing.T) {
 		"{name: a, clusterSelector: {matchLabels: {'a b': c}}, set: {team: a}}":                "values a: clusterSelector:",
 		"{name: a, compute: {kubelet.maxpods: '1'}}":                                           `maxpods is not a field; did you mean "maxPods"?`,
 		"{name: a, compute: {kubelet.maxPods: builtin.cluster.name}}":                          "compute kubelet.maxPods: the value has the type string",
-		"{name: a, compute: {team: builtin.cluster.nam}}":                                     `did you mean "name"?`,
+		"{name: a, compute: {team: builtin.cluster.nam}}":                                      `did you mean "name"?`,
 		"{name: a, compute: {team: vars.zoen}}":                                                `reads the variable "zoen"`,
 		"{name: a, compute: {team: '1 +'}}":                                                    "compute team: line 1",
 		"{name: a, compute: {team: 'string(size(vars))'}}":                                     "must name each variable",

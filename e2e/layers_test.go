@@ -1,0 +1,177 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	bootstrapv1 "sigs.k8s.io/cluster-api/api/bootstrap/kubeadm/v1beta2"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"capivara.dev/capivara/api/v1alpha1"
+	"capivara.dev/capivara/internal/preview/origins"
+	"capivara.dev/capivara/internal/preview/plan"
+	"capivara.dev/capivara/internal/testutil/fixture"
+	"capivara.dev/capivara/internal/testutil/stack"
+)
+
+const companyPack = `
+variables: [{name: team, schema: {type: string}, default: nobody}]
+values:
+- name: company
+  set:
+    node: {sysctls: {vm.max_map_count: "262144"}}
+    nodeSetup: {preKubeadmCommands: [harden]}
+    proxy: {http: "http://proxy.example.com"}
+    workloadSecrets: [{secretName: company-pull}]
+    elsewhere: a
+  compute: {kubeconfig.metadata.labels.owner: "vars.team + '.' + builtin.cluster.name"}
+- name: security
+  enforce: true
+  set: {users: [{name: ops}], kubelet: {podPidsLimit: 4096}}
+- name: production
+  clusterSelector: {matchLabels: {env: prod}}
+  enforce: true
+  set: {kubeconfig: {metadata: {labels: {audited: "true"}}}, kubelet: {maxPods: 110}}
+`
+
+func TestLayeredValuesUnderTheRealControllers(t *testing.T) {
+	t.Parallel()
+	ns := fixture.NewNamespace(t)
+
+	// The pack has a value for a variable of another pack, and is not ready until that exists.
+	pack := fixture.CreatePack(t, ns.APIServer, ns.Name, companyPack)
+	fixture.WaitPack(t, ns.APIServer, ns.Name, v1alpha1.ReadyCondition, v1alpha1.InvalidReason, `values company: there is no variable "elsewhere"`)
+	fixture.CreatePack(t, ns.APIServer, ns.Name+"-other", "variables: [{name: elsewhere, schema: {type: string}}]")
+	fixture.WaitPack(t, ns.APIServer, ns.Name, v1alpha1.ReadyCondition, v1alpha1.ValidReason, "")
+	fixture.CreatePack(t, ns.APIServer, ns.Name+"-bad", "values: [{name: a, set: {kubelet: {maxpods: 1}}}]")
+	fixture.WaitPack(t, ns.APIServer, ns.Name+"-bad", v1alpha1.ReadyCondition, v1alpha1.InvalidReason, `kubelet.maxpods: is not a field; did you mean "maxPods"?`)
+	fixture.Must(t, wantError(ns.TryUpdate(pack, func() {
+		pack.Spec.Values[1].Set["kubelet"] = apiextensionsv1.JSON{Raw: []byte(`{"podPidsLimit": 8192}`)}
+	}), "cannot be changed"))
+
+	ns.CreateClass(fixture.Class{Settings: map[string]string{"packs": ns.Name, "overrides": "Merge", "kubeconfigMetadataKeys": "mine"}})
+	ns.Create(&corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{Name: "company-pull", Labels: map[string]string{"capivara.dev/deliver": "true"}}, StringData: map[string]string{"token": "a"},
+	})
+	cluster := ns.CreateCluster(fixture.Cluster{
+		Variables: fixture.Variables{
+			"team": "shop", "users": "[{name: ana}]", "kubelet": "{maxPods: 200}", "proxy": "{noProxy: [.shop.example.com]}", "kubeconfig": "{metadata: {labels: {mine: a}}}",
+		},
+		MachineDeployments: map[string]fixture.Variables{"gpu": {"node": "{taints: [{key: gpu, effect: NoSchedule}]}", "kubelet": "{registryBurst: 7}"}},
+	})
+	poolHas := func(fragments ...string) func() error {
+		return func() error { return bootstrapHas(ns.BootstrapTemplate(cluster, "gpu").Spec.Template.Spec, fragments) }
+	}
+	fixture.Must(t, poolHas(`"name":"ana"`, `"name":"ops"`, "podPidsLimit", "maxPods\\\": 200", "registryBurst", "vm.max_map_count", `"key":"gpu"`, "harden", ".shop.example.com")())
+	ns.Provision(cluster)
+	w := watchKubeconfig(t, ns, cluster)
+	fixture.Eventually(t, "the kubeconfig has the computed label", w.kubeconfigHas(metadataKeys{"mine": "a", "owner": "shop.test"}, nil))
+	fixture.Eventually(t, "the pack's Secret has a payload", func() error {
+		var payloads corev1.SecretList
+		if err := ns.Client.List(t.Context(), &payloads, client.InNamespace(ns.Name), client.HasLabels{"capivara.dev/cluster"}); err != nil || len(payloads.Items) != 1 {
+			return fmt.Errorf("there are %d payloads: %w", len(payloads.Items), err)
+		}
+		return nil
+	})
+
+	// Admission refuses what contradicts an entry for all Clusters.
+	fixture.Must(t, wantError(ns.TryUpdate(cluster, func() {
+		cluster.Spec.Topology.Workers.MachineDeployments[0].Variables.Overrides = fixture.Variables{"users": "[{name: ops, shell: /bin/sh}]"}.List()
+	}), "users[ops] is enforced by entry security of VariablePack "+ns.Name))
+
+	// In production the Cluster's maxPods is a contradiction, which plan foresees and only the hook can see.
+	const contradiction = "kubelet.maxPods: is enforced by entry production"
+	kubeconfig := plannerKubeconfig(t, ns)
+	labelled, err := ns.Kubectl("", "label", "cluster", "test", "env=prod", "--dry-run=client", "-o", "yaml")
+	fixture.Must(t, err)
+	if result := runPlan(t, labelled, "--kubeconfig", kubeconfig, "-f", "-"); result.Summary.Verdicts[plan.Blocked] == 0 || !strings.Contains(fmt.Sprint(result.Clusters), contradiction) {
+		t.Errorf("the plan is %+v", result)
+	}
+	before := ns.MachineSpecs()
+	ns.Update(cluster, func() { cluster.Labels["env"] = "prod" })
+	waitFailure(t, ns, cluster, clusterv1.ClusterTopologyReconciledCondition, contradiction)
+	fixture.Eventually(t, "the kubeconfig has the enforced label", w.kubeconfigHas(metadataKeys{"mine": "a", "owner": "shop.test", "audited": "true"}, nil))
+	fixture.Consistently(t, time.Second, "the refused Cluster keeps its machines", ns.Unchanged(before))
+	ns.SetVariables(cluster, fixture.Variables{"kubelet": ""})
+	fixture.Eventually(t, "the pool has the enforced value", poolHas("maxPods\\\": 110", "registryBurst"))
+
+	var report origins.Report
+	fixture.Must(t, json.Unmarshal(runCapivara(t, "", "values", ns.Name+"/test", "--kubeconfig", kubeconfig, "-o", "json"), &report))
+	pool := report.Clusters[0].Parts[2]
+	kubelet := pool.Variables[slices.IndexFunc(pool.Variables, func(v origins.Variable) bool { return v.Name == "kubelet" })]
+	if f := kubelet.Fields[0]; pool.Name != "gpu" || f.Path != "kubelet.maxPods" || f.Origin.Entry != "production" || !f.Origin.Enforced {
+		t.Errorf("capivara values gives %+v", pool)
+	}
+	if schema := runCapivara(t, "", "schema", ns.Name+"/"+fixture.ClassName, "--kubeconfig", kubeconfig); !strings.Contains(string(schema), `"team"`) {
+		t.Error("the schema lacks the pack's variable")
+	}
+}
+
+func bootstrapHas(spec bootstrapv1.KubeadmConfigSpec, fragments []string) error {
+	text, err := json.Marshal(spec)
+	for _, fragment := range fragments {
+		if !strings.Contains(string(text), fragment) {
+			return fmt.Errorf("%s is not in %s", fragment, text)
+		}
+	}
+	return err
+}
+
+func TestTheGuideToABaseline(t *testing.T) {
+	t.Parallel()
+	followGuide(t, "docs/baseline.md", "examples/baseline/pack.yaml", "examples/baseline/class.yaml", "examples/baseline/cluster.yaml")
+}
+
+func TestTheGuideToRotation(t *testing.T) {
+	t.Parallel()
+	followGuide(t, "docs/rotation.md", "examples/rotation/pack-v2.yaml")
+}
+
+// followGuide types a page's commands into a shell, and compares what they print. The page's YAML must be in the files.
+func followGuide(t *testing.T, page string, files ...string) {
+	words := func(text string) string { return strings.Join(strings.Fields(text), " ") }
+	var example string
+	for _, file := range files {
+		example += readFromRoot(t, file)
+	}
+	for _, block := range codeBlocks(t, page, "yaml") {
+		if !strings.Contains(words(example), words(block)) {
+			t.Errorf("%v do not have:\n%s", files, block)
+		}
+	}
+
+	ns := fixture.NewNamespace(t)
+	fixture.Must(t, ns.InstallStandIns(t.Context(), stack.DemoClusterTemplate, stack.DemoMachineTemplate))
+	shell, readsFilesOnly := shellIn(t, ns), regexp.MustCompile(`--from|capivara (render|values \w+ -f)`)
+	for _, block := range codeBlocks(t, page, "sh|console") {
+		shown, hasOutput := strings.CutPrefix(block, "$ ")
+		if !hasOutput {
+			if output, err := shell(block); err != nil {
+				t.Fatalf("%s%s%v", block, output, err)
+			}
+			continue
+		}
+		command, want, _ := strings.Cut(shown, "\n")
+		check := func() error {
+			// Some commands are meant to fail, and their output shows that.
+			if got, _ := shell(command); words(strings.ReplaceAll(got, ns.Name, metav1.NamespaceDefault)) != words(want) {
+				return fmt.Errorf("%s prints:\n%s", command, got)
+			}
+			return nil
+		}
+		if !readsFilesOnly.MatchString(command) {
+			fixture.Eventually(t, "the output is as shown", check)
+		} else if err := check(); err != nil {
+			t.Error(err)
+		}
+	}
+}
