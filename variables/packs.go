@@ -252,7 +252,7 @@ func (p *Packs) derive(ctx context.Context, compiled *pack.Pack) (definition.Cat
 	if err != nil && compiled.NeedsCRDs() {
 		return nil, nil, fmt.Errorf("%s takes schemas from CRDs, which cannot be read: %w", pack.Label(compiled.Name), err)
 	} else if err != nil {
-		return compiled.Unchecked, nil, nil
+		return compiled.Unchecked, nil, nil //nolint:nilerr // A pack with its own schemas works without the CRDs.
 	}
 	return compiled.Derive(pack.CRDs{Names: names, Partial: partial, Get: func(name string) (*apiextensionsv1.CustomResourceDefinition, error) {
 		return source.CRD(ctx, name)
