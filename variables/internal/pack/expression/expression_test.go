@@ -49,7 +49,7 @@ func TestKubernetesLibrariesAreThere(t *testing.T) {
 // Go visits a map in a random order. If that reached a list, each call would roll the machines.
 func TestLoopsOverMapsGoInOrder(t *testing.T) {
 	self := map[string]any{}
-	for _, key := range strings.Split("abcdefghij", "") {
+	for key := range strings.SplitSeq("abcdefghij", "") {
 		self[key] = key
 	}
 	for _, source := range []string{
