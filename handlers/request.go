@@ -36,7 +36,11 @@ func readRequest(request *runtimehooksv1.GeneratePatchesRequest) (patchRequest, 
 	for i, item := range request.Items {
 		t := &read.topology.Templates[i]
 		t.Role, t.Machine = roleOf(item.HolderReference)
-		t.Pool, t.Overrides, t.Object = item.HolderReference.Name, item.Variables, item.Object.Raw
+		t.Overrides, t.Object = item.Variables, item.Object.Raw
+		// The control plane's two templates have different holders, and must still count as one part of the Cluster.
+		if t.Role.IsPool() {
+			t.Pool = item.HolderReference.Name
+		}
 		read.topology.HasMachines = read.topology.HasMachines || t.Machine || t.Role.IsPool()
 		if t.Role == variables.RoleInfrastructure {
 			t.KubernetesVersion = ptr.Deref(cluster.Topology, runtimehooksv1.ClusterTopologyBuiltins{}).Version

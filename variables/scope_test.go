@@ -19,6 +19,7 @@ func TestOverrideReplacesTheValueInItsPlaceOnly(t *testing.T) {
 	patched := hook.Cluster{
 		Values:       ntp,
 		ControlPlane: hook.Template{Overrides: hook.Values{"ntp": "{servers: [control]}"}},
+		Machine:      hook.Template{Spec: "{}"},
 		Pools: []hook.Template{
 			{Name: "plain"},
 			{Name: "own", Overrides: hook.Values{"ntp": "{servers: [own]}"}},

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -90,9 +91,13 @@ func (c Cluster) Request() *runtimehooksv1.GeneratePatchesRequest {
 	add := func(uid, holder, path, group string, t Template, kind, spec string, builtins runtimehooksv1.Builtins) {
 		object := fmt.Sprintf(`{"apiVersion":"%s.cluster.x-k8s.io/%s","kind":%q,"metadata":{"name":%q},"spec":{"template":{"spec":%s}}}`,
 			group, cmp.Or(c.APIVersion, "v1beta2"), cmp.Or(t.Kind, kind), uid, toJSON(cmp.Or(t.Spec, spec)))
+		holderName := "test"
+		if holder != "Cluster" {
+			holderName += "-" + strings.TrimSuffix(uid, "-machine")
+		}
 		request.Items = append(request.Items, runtimehooksv1.GeneratePatchesRequestItem{
 			UID:             types.UID(uid),
-			HolderReference: runtimehooksv1.HolderReference{Kind: holder, FieldPath: path},
+			HolderReference: runtimehooksv1.HolderReference{Kind: holder, Name: holderName, FieldPath: path},
 			Object:          runtime.RawExtension{Raw: []byte(object)},
 			Variables:       t.Overrides.list(builtins),
 		})
