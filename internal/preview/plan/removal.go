@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"path"
 	"slices"
+	"strings"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
@@ -18,7 +19,7 @@ type operation struct {
 }
 
 // removalOf returns a JSON patch that removes the leftovers, which are in the order of the Cluster. It tests each
-// variable's name first, so that it can only fail, and do no harm, if the variables have moved.
+// variable's name first, so that it can only fail, and do no harm, if the variables have moved or been added to.
 func removalOf(cluster *clusterv1.Cluster, leftovers []leftover) []operation {
 	// Without any manifest, every variable is a leftover.
 	remaining := map[string]int{}
@@ -27,17 +28,15 @@ func removalOf(cluster *clusterv1.Cluster, leftovers []leftover) []operation {
 	}
 	var operations []operation
 	for _, l := range slices.Backward(leftovers) {
-		pointer, list := l.pointer(), path.Dir(l.item)
+		list := path.Dir(l.item)
+		operations = append(operations, operation{Op: "test", Path: l.item + "/name", Value: l.variable}, operation{Op: "remove", Path: l.pointer()})
 		if len(l.fields) == 0 {
 			remaining[list]--
 		}
 		// The server refuses an empty list, and an empty object in place of a pool's variables.
-		if remaining[list] == 0 && path.Base(list) == "overrides" {
-			pointer = path.Dir(list)
-		} else if remaining[list] == 0 {
-			pointer = list
+		if remaining[list] == 0 {
+			operations = append(operations, operation{Op: "test", Path: list, Value: []any{}}, operation{Op: "remove", Path: strings.TrimSuffix(list, "/overrides")})
 		}
-		operations = append(operations, operation{Op: "test", Path: l.item + "/name", Value: l.variable}, operation{Op: "remove", Path: pointer})
 	}
 	return operations
 }
