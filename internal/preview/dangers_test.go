@@ -96,29 +96,34 @@ func TestAnotherEncryptionConfigurationMustReadWhatIsStored(t *testing.T) {
 		return wholeFleet(t).with(moreVariables, variable("encryptionAtRest", "{configFrom: {name: "+name+", key: config}}")).
 			and(secret(name, "stringData: {config: '{kind: EncryptionConfiguration, resources: ["+rules+"]}'}"))
 	}
+	// These get one ordinary warning.
+	skipsAStep := map[string]int{"turned on": 1, "a wildcard covers it": 1, "a key is added in first place": 1}
 	for name, test := range map[string]struct {
 		before, after string
 		unreadable    bool
 	}{
-		"turned on":                  {off, rule("secrets", one, identity), false},
-		"turned on without identity": {off, rule("secrets", one), true},
-		"a key is added":             {rule("secrets", one), rule("secrets", one, two), false},
-		"it moves to first place":    {rule("secrets", one, two), rule("secrets", two, one), false},
-		"the old key is removed":     {rule("secrets", two, one), rule("secrets", two), false},
-		"the key is replaced":        {rule("secrets", one), rule("secrets", two, identity), true},
-		"it has another value":       {rule("secrets", one), rule("secrets", strings.Replace(one, "SEKRIT-1", "SEKRIT-2", 1)), true},
-		"it has another name":        {rule("secrets", one), rule("secrets", strings.Replace(one, "one", "first", 1)), true},
-		"it has another provider":    {rule("secrets", one), rule("secrets", strings.Replace(one, "aescbc", "aesgcm", 1)), true},
-		"a resource is dropped":      {rule("secrets", one) + "," + rule("configmaps", one), rule("secrets", one), true},
-		"a wildcard covers it":       {rule("secrets", one), rule("*.", one, identity), false},
-		"another group's wildcard":   {rule("secrets", one), rule("*.apps", one, identity), true},
-		"a wildcard is narrowed":     {rule("*.*", one), rule("secrets", one), true},
+		"turned on":                     {off, rule("secrets", one, identity), false},
+		"turned on without identity":    {off, rule("secrets", one), true},
+		"a key is added in first place": {rule("secrets", one), rule("secrets", two, one), false},
+		"turned on in second place":     {off, rule("secrets", identity, one), false},
+		"a key is added":                {rule("secrets", one), rule("secrets", one, two), false},
+		"it moves to first place":       {rule("secrets", one, two), rule("secrets", two, one), false},
+		"the old key is removed":        {rule("secrets", two, one), rule("secrets", two), false},
+		"the key is replaced":           {rule("secrets", one), rule("secrets", two, identity), true},
+		"it has another value":          {rule("secrets", one), rule("secrets", strings.Replace(one, "SEKRIT-1", "SEKRIT-2", 1)), true},
+		"it has another name":           {rule("secrets", one), rule("secrets", strings.Replace(one, "one", "first", 1)), true},
+		"it has another provider":       {rule("secrets", one), rule("secrets", strings.Replace(one, "aescbc", "aesgcm", 1)), true},
+		"a resource is dropped":         {rule("secrets", one) + "," + rule("configmaps", one), rule("secrets", one), true},
+		"a wildcard covers it":          {rule("secrets", one), rule("*.", one, identity), false},
+		"another group's wildcard":      {rule("secrets", one), rule("*.apps", one, identity), true},
+		"a wildcard is narrowed":        {rule("*.*", one), rule("secrets", one), true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			result := mustPrune(t, fleetWith("old", test.before), fleetWith("new", test.after))
 			if strings.Contains(fmt.Sprint(result.Dangers), "Secret default/new lacks a key") != test.unreadable ||
-				len(result.Warnings) != len(result.Dangers) || strings.Contains(fmt.Sprint(result), "SEKRIT") {
+				strings.Contains(fmt.Sprint(result.Warnings), "running API servers lack") != (skipsAStep[name] == 1) ||
+				len(result.Warnings) != len(result.Dangers)+skipsAStep[name] || strings.Contains(fmt.Sprint(result), "SEKRIT") {
 				t.Errorf("got %+v", result)
 			}
 		})

@@ -71,6 +71,9 @@ func (c *comparison) checkEncryption(target *Target, before, after *topology.Par
 	case old != nil && next != nil && !next.Reads(old):
 		target.addDanger("the encryption configuration in Secret %s lacks a key or provider that data in etcd is written with now, "+
 			"and that data becomes unreadable; keep it until the data is rewritten, "+guide, name)
+	case old != nil && next != nil && !old.Reads(next):
+		c.warn(fmt.Sprintf("Cluster %s/%s starts to write with a key that its running API servers lack, so they fail to read new data until the "+
+			"rollout ends; first add the key in second place, "+guide, name.Namespace, c.after.cluster.Name))
 	case was.enabled && (old == nil || next == nil):
 		c.warn(fmt.Sprintf("Cluster %s/%s gets another encryption configuration, and the files do not show the keys of both; "+
 			"if the new one lacks a key that is in use, data in etcd becomes unreadable", name.Namespace, c.after.cluster.Name))
