@@ -84,7 +84,7 @@ func (k *keeper) keep(name fleet.Name, apiVersion string, stored, given map[stri
 
 // value may change given, which is nil where the file leaves out a value that another manager owns at least a part of.
 func (k *keeper) value(stored, given any, owners ownership, path string) any {
-	if given == nil && owners.applier.Empty() {
+	if given == nil && stored != nil && owners.applier.Empty() {
 		k.kept = append(k.kept, path)
 		return stored
 	}
