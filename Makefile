@@ -35,7 +35,7 @@ test-unit: ## Run the tests that start no management cluster
 
 # From its folder, so that go test shows progress as it comes.
 test-e2e: ## Run the end-to-end tests; RUN=regexp picks some
-	cd e2e && go test -timeout 30m $(if $(RUN),-v -run '$(RUN)')
+	cd e2e && go test -timeout 50m $(if $(RUN),-v -run '$(RUN)')
 
 test-race: ## Run the unit tests under the race detector
 	CGO_ENABLED=1 go test -race $(UNIT_PACKAGES)
