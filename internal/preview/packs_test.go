@@ -168,3 +168,33 @@ func TestVariablesOfAClass(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestPlanOfACRDAloneFindsThePacksThatItBreaks(t *testing.T) {
+	result := mustPlan(t, fleetWithPack(t).and(flavorsCRD), flavorsCRD.with("flavor: {", "flavour: {"))
+	if got := reasons(result); len(result.Clusters) != 1 || !strings.Contains(got, `has no field "flavor"`) {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestRenderWarnsOfAMisspeltSelector(t *testing.T) {
+	const patches = `  patches: [{name: p, definitions: [{jsonPatches: [{op: add, path: /spec/template/spec/size, value: a}],
+    selector: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: DemoMachinTemplate, matchResources: {controlPlane: true}}}]}]
+`
+	files := fleetWithPack(t).with("role: Workers}\n", "classes: [wroker, database, 'work*']}\n"+patches).and(flavorsCRD)
+	want := []string{
+		`ClusterClass default/shop: VariablePack shop-v1: patch p selects the kind "DemoMachinTemplate", which the class does not have; did you mean "DemoMachineTemplate"?`,
+		`ClusterClass default/shop: VariablePack shop-v1: target workers selects the worker class "wroker", which the class does not have; did you mean "worker"?`,
+	}
+	if got := mustRender(t, files).Warnings; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestValuesAreListedOnceWhereAPackRemovesAField(t *testing.T) {
+	files := fleetWithPack(t) + `  patches: [{name: p, definitions: [{jsonPatches: [{op: remove, path: /spec/template/spec/size}],
+    selector: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: DemoMachineTemplate, matchResources: {controlPlane: true}}}]}]
+`
+	if _, got := mustExplain(t, files); strings.Count(got, "controlPlaneImages.coreDNS.tag") != 1 {
+		t.Errorf("got %s", got)
+	}
+}

@@ -42,7 +42,7 @@ func (l loadedFiles) checkNotEmpty(in Input) error {
 	if len(in.Files) == 0 || !l.Empty() {
 		return nil
 	}
-	return cmp.Or(l.err, errors.New("-f holds no Cluster, ClusterClass, template or ExtensionConfig"))
+	return cmp.Or(l.err, errors.New("-f holds no Cluster, ClusterClass, template, VariablePack, CRD or ExtensionConfig"))
 }
 
 // PlanFiles compares the input with the files in from. What the input lacks stays.

@@ -113,7 +113,7 @@ func (f *Fleet) Empty() bool { return len(f.Clusters) == 0 && !f.HasShared() }
 
 // HasShared reports whether the fleet holds anything that several Clusters may depend on.
 func (f *Fleet) HasShared() bool {
-	return len(f.Classes)+len(f.Extensions)+len(f.Packs)+len(f.Templates) > 0
+	return len(f.Classes)+len(f.Extensions)+len(f.Packs)+len(f.Templates)+len(f.Definitions) > 0
 }
 
 // Sorted returns the keys by namespace and name.

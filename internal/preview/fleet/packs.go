@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/types"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/yaml"
 
 	"capivara.dev/capivara/api/v1alpha1"
 	"capivara.dev/capivara/handlers"
@@ -53,6 +55,29 @@ func (f *Fleet) PackNames(class *clusterv1.ClusterClass) []string {
 		names = append(names, variables.PackNames(hook.Settings)...)
 	}
 	return names
+}
+
+// UsesPacks reports whether a class names a pack, or has one in its settings.
+func (f *Fleet) UsesPacks(class *clusterv1.ClusterClass) bool {
+	return slices.ContainsFunc(f.HookSettings(class), func(hook HookSettings) bool { return variables.UsesPacks(hook.Settings) })
+}
+
+// PackSpecs returns the packs of a class that are at hand, by the name that messages give them. The hook reports a
+// setting that cannot be parsed.
+func (f *Fleet) PackSpecs(class *clusterv1.ClusterClass) map[string]v1alpha1.VariablePackSpec {
+	specs := map[string]v1alpha1.VariablePackSpec{}
+	for _, name := range f.PackNames(class) {
+		if pack := f.Pack(name); pack != nil && pack.Value != nil {
+			specs["VariablePack "+name] = pack.Value.Spec
+		}
+	}
+	for i, hook := range f.HookSettings(class) {
+		var spec v1alpha1.VariablePackSpec
+		if text := hook.Settings["pack"]; text != "" && yaml.Unmarshal([]byte(text), &spec) == nil {
+			specs[fmt.Sprintf("the setting pack of call %d", i+1)] = spec
+		}
+	}
+	return specs
 }
 
 // Pack returns a VariablePack, or nil.

@@ -192,7 +192,9 @@ func ExtensionNames(class *clusterv1.ClusterClass) []string {
 func (f *Fleet) AffectedBy(changes *Fleet) (clusters, classes []types.NamespacedName) {
 	affected := map[types.NamespacedName]bool{}
 	for key, class := range f.Classes {
-		if changes.Classes[key] != nil || class.Value != nil && (changes.hasDependencyOf(class.Value) || changes.hasAnyPack(f.PackNames(class.Value))) {
+		// A pack takes its schemas from CRDs, and a new one can make it invalid.
+		if changes.Classes[key] != nil || class.Value != nil && (changes.hasDependencyOf(class.Value) || changes.hasAnyPack(f.PackNames(class.Value)) ||
+			len(changes.Definitions) > 0 && f.UsesPacks(class.Value)) {
 			affected[key] = true
 		}
 	}

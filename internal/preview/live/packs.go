@@ -12,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/cluster-api/util/contract"
-	"sigs.k8s.io/yaml"
 
 	"capivara.dev/capivara/api/v1alpha1"
 	"capivara.dev/capivara/internal/preview/fleet"
@@ -44,12 +43,8 @@ func (r *fleetReader) readPacks(ctx context.Context, changes *fleet.Fleet) {
 			for _, name := range side.PackNames(class.Value) {
 				names = append(names, types.NamespacedName{Name: name})
 			}
-			for _, hook := range side.HookSettings(class.Value) {
-				// The hook reports a setting that cannot be parsed.
-				var spec v1alpha1.VariablePackSpec
-				if yaml.Unmarshal([]byte(hook.Settings["pack"]), &spec) == nil {
-					targets = append(targets, spec.Targets...)
-				}
+			for _, spec := range side.PackSpecs(class.Value) {
+				targets = append(targets, spec.Targets...)
 			}
 		}
 	}

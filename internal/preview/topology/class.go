@@ -54,6 +54,7 @@ func (e *Engine) prepare(ctx context.Context, f *fleet.Fleet, object *clusterv1.
 	class.digest = sync.OnceValue(class.digestWithoutSettings)
 	class.findTemplates(f)
 	class.findExtensions(f, e.ExtensionConfigs)
+	class.warnOfMisspeltSelectors(f)
 	if len(class.Errors) == 0 {
 		class.discover(kinds.WithoutLogs(ctx), f)
 	}

@@ -38,7 +38,8 @@ func (c *Class) Regenerate(ctx context.Context, cluster *clusterv1.Cluster, exis
 	var state *State
 	var err error
 	extensions := c.newExtensionClient()
-	if patch := c.lastPatch(); patch != nil {
+	// The shortcut may give up after it has called the hook, which would then explain its values twice.
+	if patch := c.lastPatch(); patch != nil && explainerOf(ctx) == nil {
 		var base *unpatched
 		base, err = c.generateUnpatched(ctx, cluster, existing, earlier)
 		if err == nil {

@@ -24,7 +24,7 @@ func (e *Engine) Packs(f *fleet.Fleet) *variables.Packs {
 
 // packsIdentity is equal for two fleets if they give a class the same packs, and the same CRDs to derive schemas from.
 func packsIdentity(f *fleet.Fleet, class *clusterv1.ClusterClass) string {
-	if !slices.ContainsFunc(f.HookSettings(class), func(hook fleet.HookSettings) bool { return variables.UsesPacks(hook.Settings) }) {
+	if !f.UsesPacks(class) {
 		return ""
 	}
 	var pointers []string
