@@ -43,9 +43,9 @@ func (d *differ) compare(path, name string, from, to any) {
 	}
 	found := len(d.changes)
 	if fromMap, toMap, ok := both[map[string]any](from, to); ok {
-		d.compareMaps(path, fromMap, toMap)
+		d.compareMaps(path, name, fromMap, toMap)
 	} else if fromList, toList, ok := both[[]any](from, to); ok {
-		d.compareLists(path, fromList, toList)
+		d.compareLists(path, name, fromList, toList)
 	}
 	if len(d.changes) == found {
 		d.add(path, name, from, to)
@@ -91,36 +91,36 @@ func both[T any](from, to any) (a, b T, ok bool) {
 	return a, b, (aOK || from == nil) && (bOK || to == nil)
 }
 
-func (d *differ) compareMaps(path string, from, to map[string]any) {
+func (d *differ) compareMaps(path, name string, from, to map[string]any) {
 	for _, key := range sets.List(sets.KeySet(from).Union(sets.KeySet(to))) {
 		if key == "content" {
-			d.compareContent(kinds.Child(path, key), from, to)
+			d.compareContent(kinds.Child(path, key), name, from, to)
 		} else {
-			d.compare(kinds.Child(path, key), nameOf(key, from, to), from[key], to[key])
+			d.compare(kinds.Child(path, key), nameOf(name, key, from, to), from[key], to[key])
 		}
 	}
 }
 
 // compareContent compares two files as the node gets them.
-func (d *differ) compareContent(path string, from, to map[string]any) {
+func (d *differ) compareContent(path, parentName string, from, to map[string]any) {
 	sameEncoding := Equal(from["encoding"], to["encoding"])
 	if sameEncoding && Equal(from["content"], to["content"]) {
 		return
 	}
 	if before, after := decodedContent(from), decodedContent(to); !Equal(before, after) {
-		d.add(path, nameOf("content", from, to), before, after)
+		d.add(path, nameOf(parentName, "content", from, to), before, after)
 	} else if sameEncoding {
 		// No other field shows this change, and it still rolls machines.
 		d.changes = append(d.changes, Change{Object: d.object, Path: maskPath(path), From: "(some text)", To: "(the same text, encoded in another way)"})
 	}
 }
 
-func (d *differ) compareLists(path string, from, to []any) {
+func (d *differ) compareLists(path, listName string, from, to []any) {
 	key := identifyingKey(from, to)
 	if key == "" {
 		if len(from) == len(to) && !slices.ContainsFunc(slices.Concat(from, to), isScalar) {
 			for i := range from {
-				d.compare(fmt.Sprintf("%s[%d]", path, i), "", from[i], to[i])
+				d.compare(fmt.Sprintf("%s[%d]", path, i), listName, from[i], to[i])
 			}
 		}
 		return
@@ -132,14 +132,14 @@ func (d *differ) compareLists(path string, from, to []any) {
 		if _, kept := toItems[name]; kept {
 			keptBefore = append(keptBefore, name)
 		} else {
-			d.compareItems(path, key, name, fromItems[name], nil)
+			d.compareItems(path, listName, key, name, fromItems[name], nil)
 		}
 	}
 	for _, name := range toNames {
 		if _, kept := fromItems[name]; kept {
 			keptAfter = append(keptAfter, name)
 		}
-		d.compareItems(path, key, name, fromItems[name], toItems[name])
+		d.compareItems(path, listName, key, name, fromItems[name], toItems[name])
 	}
 	if !Equal(keptBefore, keptAfter) {
 		d.add(path+"[*]."+key, "", keptBefore, keptAfter)
@@ -147,21 +147,21 @@ func (d *differ) compareLists(path string, from, to []any) {
 }
 
 // compareItems shows an added or removed item as one change. A file or a named value is shown field by field.
-func (d *differ) compareItems(path, key, name string, from, to map[string]any) {
+func (d *differ) compareItems(path, listName, key, name string, from, to map[string]any) {
 	path = fmt.Sprintf("%s[%s]", path, name)
 	// With the name on both sides, the name is not a change, but it can still decide about masking.
 	nameOnly := map[string]any{key: name}
 	switch {
 	case from != nil && to != nil:
-		d.compareMaps(path, from, to)
+		d.compareMaps(path, listName, from, to)
 	case to["content"] != nil || to["value"] != nil:
-		d.compareMaps(path, nameOnly, to)
+		d.compareMaps(path, listName, nameOnly, to)
 	case from["content"] != nil || from["value"] != nil:
-		d.compareMaps(path, from, nameOnly)
+		d.compareMaps(path, listName, from, nameOnly)
 	case from == nil:
-		d.add(path, "", nil, to)
+		d.add(path, listName, nil, to)
 	default:
-		d.add(path, "", from, nil)
+		d.add(path, listName, from, nil)
 	}
 }
 

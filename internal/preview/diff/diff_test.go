@@ -81,6 +81,10 @@ func TestChangesNameTheField(t *testing.T) {
 		"password in an item's key":  {"a: [{name: a}]", "a: [{name: a}, {name: b, 'u:one@p': 1}]", []string{`a[b]: null -> {"***@p":1,"name":"b"}`}},
 		"password in a key":          {"{}", "a: {'http://u:one@p': 1}", []string{"a[http://***@p]: null -> 1"}},
 		"password field":             {"users: [{name: a}]", "users: [{name: a}, {name: b, passwd: plain}]", []string{`users[b]: null -> {"name":"b","passwd":"***"}`}},
+		"under credentials":          {"{}", "v: [{name: credentials, value: {bob: a}}]", []string{`v[credentials].value.bob: null -> "***"`}},
+		"deep under passwords":       {"passwords: [{a: {b: c}}]", "passwords: [{a: {b: d}}]", []string{`passwords[0].a.b: "***" -> "***"`}},
+		"new item of tokens":         {"{}", "tokens: [{name: a, b: c}]", []string{`tokens[a]: null -> {"b":"***","name":"a"}`}},
+		"reference to a Secret":      {"{}", "credentials: {secretName: a, cloud: b}", []string{`credentials.cloud: null -> "b"`, `credentials.secretName: null -> "a"`}},
 		"password argument":          {"{}", "args: [{name: client-secret, value: plain}]", []string{`args[client-secret].value: null -> "***"`}},
 	} {
 		if diff := cmp.Diff(test.want, describe(t, test.from, test.to)); diff != "" {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -73,7 +74,7 @@ func masked(name string, value any) any {
 	case map[string]any:
 		out := make(map[string]any, len(value))
 		for key, item := range value {
-			out[maskValue("", key)] = masked(nameOf(key, value), item)
+			out[maskValue("", key)] = masked(nameOf(name, key, value), item)
 		}
 		return out
 	case []any:
@@ -131,8 +132,12 @@ func maskValue(name, value string) string {
 }
 
 // nameOf returns the name by which a field is known. For the value of an argument or a variable, that is the name
-// beside it. For the content of a file, it is the last part of the file's path.
-func nameOf(key string, parents ...map[string]any) string {
+// beside it. For the content of a file, it is the last part of the file's path. Under a name such as credentials,
+// it is that name.
+func nameOf(parentName, key string, parents ...map[string]any) string {
+	if mask.Inherits(parentName, key) && !slices.ContainsFunc(parents, refersToSecret) {
+		return parentName
+	}
 	for _, parent := range parents {
 		if name, ok := parent["name"].(string); ok && key == "value" {
 			return name
@@ -142,4 +147,8 @@ func nameOf(key string, parents ...map[string]any) string {
 		}
 	}
 	return key
+}
+
+func refersToSecret(object map[string]any) bool {
+	return object["secretName"] != nil || object["name"] != nil && (object["key"] != nil || object["kind"] != nil) && object["value"] == nil
 }

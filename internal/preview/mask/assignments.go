@@ -22,6 +22,13 @@ var (
 	flagGap = regexp.MustCompile(`^(?:\\?["'],?)?[ \t]*(?:\\?\r?\n[ \t]*(?:- +)?)?`)
 	// lastWord is the value in a file that has only a space after a name, such as .netrc or redis.conf.
 	lastWord = regexp.MustCompile(`^([ \t]+)(?:` + quotedPattern + `|\S+)[ \t\r]*$`)
+	// commandWord is such a value before a comment, a flag or the end of a command. Its last group is what follows.
+	commandWord = regexp.MustCompile(`^([ \t]+)(` + quotedPattern + `|[^\s;&|<>#-]\S*)(;|&&|[ \t]+(?:[#|&;]|\d?>|--?\w)|[ \t\r]*$)`)
+	// setCommand stands before a name that a command sets, as in: npm config set //registry/:_authToken abc
+	setCommand = regexp.MustCompile(`(?:^|\s)(?:config|set|setenv)(?: +-\S+)* +(?:\S*:)?$`)
+	// nameInFlow and nameOnNextLine find a name that follows its value in the same object.
+	nameInFlow     = regexp.MustCompile(`^["']?: *(?:` + quotedPattern + `|[^,{}\n]*),\s*["']?name["']?: *["']?([\w.-]+)`)
+	nameOnNextLine = regexp.MustCompile(`^\s*\n([ \t]*)["']?name["']?: *["']?([\w.-]+)`)
 	// lineStart is what may stand before the name that a line is about.
 	lineStart   = regexp.MustCompile(`^[\s#;-]*["']?$`)
 	blockHeader = regexp.MustCompile(`^(?:[&!]\S+[ \t]*)*[|>][-+\d]*[ \t\r]*(?:#.*)?$`)
@@ -61,7 +68,7 @@ func maskAssignments(text string) string {
 			name == "key" && randomValue.MatchString(text[match[1]:]):
 			value = valueOf(text, span{match[0], match[1]})
 		// The second case is "name: DB_PASSWORD" or "secret:", and then "value: ...".
-		case Field(name), name == "value" && Field(previous):
+		case Field(name), name == "value" && (Field(previous) || Field(nameAfterValue(text, span{match[0], match[1]}))):
 			value = valueOf(text, span{match[0], match[1]})
 		}
 		previous = name
@@ -71,6 +78,18 @@ func maskAssignments(text string) string {
 		}
 	}
 	return out.String() + text[done:]
+}
+
+// nameAfterValue returns the name in "value: abc" and then "name: DB_PASSWORD", or "".
+func nameAfterValue(text string, key span) string {
+	if match := nameInFlow.FindStringSubmatch(text[key.end:]); match != nil {
+		return match[1]
+	}
+	column := len(strings.TrimRight(text[lineAt(text, key.start).start:key.start], `"'`))
+	if match := nameOnNextLine.FindStringSubmatch(text[indentedLinesEnd(text, key.start, true):]); match != nil && len(match[1]) == column {
+		return match[2]
+	}
+	return ""
 }
 
 // hideLines hides all but the indentation and the line ends.
@@ -94,11 +113,25 @@ func valueOf(text string, name span) span {
 	if closing := strings.Index(text[name.end:], "</"+word); strings.HasSuffix(before, "<") && strings.HasPrefix(after, ">") && closing > 0 {
 		return span{name.end + 1, name.end + closing}
 	}
-	isSetting := startsLine || strings.Contains(word, "_") || word == strings.ToUpper(word)
-	if match := lastWord.FindStringSubmatch(after); match != nil && isSetting {
-		return span{name.end + len(match[1]), line.end}
+	value := wordAfter(before, word, after)
+	return span{name.end + value.start, name.end + value.end}
+}
+
+// wordAfter returns the part of after that is a name's value, where only a space stands between them.
+func wordAfter(before, name, after string) span {
+	isSet := setCommand.MatchString(before)
+	if !isSet && !lineStart.MatchString(before) && !strings.Contains(name, "_") && name != strings.ToUpper(name) {
+		return span{}
 	}
-	return span{}
+	if match := lastWord.FindStringSubmatch(after); match != nil {
+		return span{len(match[1]), len(after)}
+	}
+	match := commandWord.FindStringSubmatch(after)
+	// The word after a path or a variable is another argument, and a word between a name and a flag may be a subcommand.
+	if match == nil || strings.HasSuffix(before, "/") || strings.HasSuffix(before, "$") || !isSet && strings.Contains(match[3], "-") {
+		return span{}
+	}
+	return span{len(match[1]), len(match[1]) + len(match[2])}
 }
 
 // assignedValue returns the value that begins at start, after a colon or an equals sign.

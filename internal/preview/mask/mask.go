@@ -67,8 +67,20 @@ func Text(message string) string {
 
 var quotedText = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"`)
 
-// maskQuoted masks what each string in double quotes stands for, which may be a whole file with its lines escaped.
+// quotedScript is a command or a line in a shell's single quotes. Every command of nodeSetup reaches the node in one.
+var quotedScript = regexp.MustCompile(`(\b(?:eval|echo|(?:ba)?sh +-\w*c) +')((?:'\\''|''|[^'])*)'`)
+
+// maskQuoted masks what each string in quotes stands for, which may be a whole file with its lines escaped.
 func maskQuoted(text string) string {
+	if strings.Contains(text, " '") {
+		text = replaceSubmatches(quotedScript, text, func(match []string) string {
+			script := strings.ReplaceAll(match[2], `'\''`, "'")
+			if masked := Value("", script); masked != script {
+				return match[1] + strings.ReplaceAll(masked, "'", `'\''`) + "'"
+			}
+			return match[0]
+		})
+	}
 	return quotedText.ReplaceAllStringFunc(text, func(quoted string) string {
 		unquoted, _ := strconv.Unquote(quoted)
 		if masked := Value("", unquoted); masked != unquoted {

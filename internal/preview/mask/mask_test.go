@@ -33,6 +33,8 @@ func TestCredentialsAreHidden(t *testing.T) {
 		"join --token abc --v 2":                              "join --token *** --v 2",
 		`curl -H "Authorization: Basic abc" example.com`:      `curl -H "Authorization: ***" example.com`,
 		"auth:\n  username: a\n  password: b\nregion: c":      "auth:\n  username: a\n  password: ***\nregion: c",
+		"password abc # prod":                                 "password *** # prod",
+		"eval 'a set token abc -v'; [ $? = 0 ]":               "eval 'a set token *** -v'; [ $? = 0 ]",
 		"bob:hunter2@proxy":                                   "***@proxy",
 		"join --token=abc.def --v=2":                          "join --token=*** --v=2",
 
@@ -67,6 +69,11 @@ func TestOtherTextStays(t *testing.T) {
 		"gpgkey=https://example.com/key\ntopologyKey: zone",
 		"echo a > /etc/motd; cat /etc/token > /run/token\ncat <<EOF > /etc/issue\nb\nEOF",
 		"curl --key /etc/tls/tls.key example.com",
+		"- name: HOST\n  value: db\n- name: DB_PASSWORD\n  valueFrom: {}",
+		"cp /a/my_token /b && cat my_token | wc; unset MY_TOKEN && echo $MY_TOKEN a | wc",
+		"token_tool list --all",
+		"git config --unset user.password && echo ok",
+		`eval 'echo '\''a {''{ b }}'\'''; [ $? = 0 ]`,
 		"mkdir -p /a && sort -u a:b",
 		"# Users may change their password here",
 		"kubeadm join --discovery-token-ca-cert-hash sha256:0123",
@@ -129,6 +136,10 @@ var assignments = []string{
 	"NAME:\n  db: TEXT\n  api: TEXT", "NAME = {\n  \"bob\": \"TEXT\"\n}", `{"NAME": {"bob": "TEXT"}}`, "secret:\n  value: TEXT", "key: 0a1b2c3d4e5f6a7bSEKRIT",
 	"bindpw WORD", "ldap_default_authtok = TEXT", "set -x TOKEN WORD", "useradd -p WORD bob", "ctr image pull --user bob:WORD a", "redis-cli -h a -a WORD",
 	"htpasswd -cb /a bob WORD", "vault login -no-print WORD", "pro attach WORD",
+	"NAME WORD # prod", `NAME "TEXT" # prod`, "aws configure set NAME WORD --profile p", "aws configure set NAME WORD && echo ok",
+	"git config --global user.NAME WORD; echo", "npm config set //r/:NAME 'TEXT' >/dev/null", "echo 'NAME WORD' >> /a", "sh -c 'a config set NAME WORD'",
+	"eval 'npm config set //r/:NAME WORD'; [ $? = 0 ]", "eval 'export TOKEN WORD'; [ $? = 0 ]", `eval 'a set NAME '\''TEXT'\'''; [ $? = 0 ]`,
+	"- value: TEXT\n  name: NAME", "- value: |\n    TEXT\n  name: 'NAME'", `{"value": "TEXT", "name": "NAME"}`, "{\n  \"value\": \"TEXT\",\n  \"name\": \"NAME\"\n}",
 	"proxy bob:WORD@proxy.example.com", "http:/bob:WORD@proxy",
 }
 

@@ -40,9 +40,18 @@ func Field(name string) bool {
 	if !containsAny(name, hints) {
 		return false
 	}
-	words := strings.ToLower(wordStart.ReplaceAllString(name, "${1}_${2}"))
-	words = strings.Trim(separators.Replace(words), "_")
+	words := wordsOf(name)
 	return credentialName.MatchString(words) && (!otherName.MatchString(words) || name == "pwd" || name == "Pwd")
+}
+
+func wordsOf(name string) string {
+	return strings.Trim(separators.Replace(strings.ToLower(wordStart.ReplaceAllString(name, "${1}_${2}"))), "_")
+}
+
+// Inherits reports whether a field holds a credential because of its parent's name, as bob does under credentials.
+// A field that describes a credential or refers to one, such as secretName, does not.
+func Inherits(parent, field string) bool {
+	return Field(parent) && holdsOnlyCredentials(parent) && !otherName.MatchString(wordsOf(field))
 }
 
 // holdsOnlyCredentials reports whether the fields under a name that Field accepts are hidden too. Those under auth and
