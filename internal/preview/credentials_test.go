@@ -67,6 +67,44 @@ func TestAPlanMasksCredentialsInNodeSetup(t *testing.T) {
 	}
 }
 
+func TestACredentialIsMaskedWhereverItIsCopied(t *testing.T) {
+	const password = "{name: adminPassword, sets: [machines.image]}"
+	plain := wholeFleet(t).with(settings, "settings: {packs: shop-v1}").and(flavorsCRD)
+	onCluster := func(value string) text {
+		return plain.with(moreVariables, variable("adminPassword", value)).and(pack("shop-v1", password))
+	}
+	for name, with := range map[string]text{
+		"Cluster":       onCluster("SEKRIT"),
+		"several lines": onCluster(`"a SEKRIT\nb SEKRIT\n"`),
+		"override":      plain.with("md-1, replicas: 4", "md-1, replicas: 4, variables: {overrides: [{name: adminPassword, value: SEKRIT}]}").and(pack("shop-v1", password)),
+		"class":         plain.with("{packs:", "{values.adminPassword: SEKRIT, packs:").and(pack("shop-v1", password)),
+		"extension":     plain.and(pack("shop-v1", password)).and(extensionConfig("{settings: {values.adminPassword: SEKRIT}}")),
+		"pack":          plain.and(valuesPack("shop-v1", "[{name: a, set: {adminPassword: SEKRIT}}]")),
+		"default":       plain.and(pack("shop-v1", "{name: adminPassword, sets: [machines.image], default: SEKRIT}")),
+		"field":         plain.with(moreVariables, variable("credentials", "{bob: SEKRIT}")).and(pack("shop-v1", "{name: credentials, sets: [machines.disks]}")),
+		"computed": plain.with(moreVariables, variable("adminPassword", "SEKRIT")).
+			and(valuesPack("shop-v1", `[{name: a, compute: {node.labels.a: "'a-' + vars.adminPassword"}}]`)),
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			if !leaks(printed(t, mustRender(t, with))) {
+				t.Fatal("the credential reaches no object")
+			}
+			other := text(strings.NewReplacer("SEKRIT", "GEHEIM", "shop-v1", "shop-v2").Replace(string(with)))
+			wantMasked(t, mustPlan(t, with, other), "Cluster")
+			added := mustPlan(t, wholeFleet(t), with)
+			wantMasked(t, added, "***")
+			wantMasked(t, added, "rollout")
+
+			result, asText := mustExplain(t, with)
+			var asJSON bytes.Buffer
+			if err := report.JSON(&asJSON, result); err != nil || leaks(asText+asJSON.String()) {
+				t.Errorf("values: %v\n%s\n%s", err, asText, &asJSON)
+			}
+		})
+	}
+}
+
 func TestAPlanMasksARefusedProxyURL(t *testing.T) {
 	plain := wholeFleet(t)
 	for _, url := range []string{

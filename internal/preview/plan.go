@@ -21,6 +21,7 @@ import (
 	"capivara.dev/capivara/internal/preview/kinds"
 	"capivara.dev/capivara/internal/preview/live"
 	"capivara.dev/capivara/internal/preview/manifest"
+	"capivara.dev/capivara/internal/preview/mask"
 	"capivara.dev/capivara/internal/preview/plan"
 	"capivara.dev/capivara/internal/preview/topology"
 )
@@ -196,6 +197,7 @@ func (in Input) plan(ctx context.Context, before *fleet.Fleet, changes change, s
 		return nil, err
 	}
 	result.Warnings = append(result.Warnings, planner.Engine.CheckUnusedPacks(ctx, changes.Fleet, before, after)...)
+	hideInPlan(mask.NewKnown(credentialsOf(clusters, before, changes.Fleet)), result)
 	if left := affected - len(clusters); left > 0 {
 		result.Warnings = append(result.Warnings, fmt.Sprintf("Clusters outside namespace %s that these files could change, and that are left out: %d", in.Namespace, left))
 	} else if affected == 0 {

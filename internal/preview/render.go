@@ -43,8 +43,9 @@ func Render(ctx context.Context, in Input) (_ *Rendering, err error) {
 		parts[i], errs[i] = r.cluster(ctx, files.Clusters[keys[i]])
 		return nil
 	})
+	known := mask.NewKnown(credentialsOf(keys, files.Fleet))
 	if err := errors.Join(files.err, errors.Join(errs...), err); err != nil {
-		return nil, err
+		return nil, hideInError(known, err)
 	}
 
 	all := &Rendering{}
@@ -59,7 +60,7 @@ func Render(ctx context.Context, in Input) (_ *Rendering, err error) {
 	slices.Sort(all.Warnings)
 	all.Warnings = slices.Compact(all.Warnings)
 	for i, warning := range all.Warnings {
-		all.Warnings[i] = mask.Text(warning)
+		all.Warnings[i] = known.Text(mask.Text(warning))
 	}
 	return all, nil
 }

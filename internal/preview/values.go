@@ -42,10 +42,11 @@ func Values(ctx context.Context, in Input, config *rest.Config, name string, sco
 
 	engine := &topology.Engine{ExtensionConfigs: in.ExtensionConfigs}
 	parts, errs := make([]origins.Report, len(keys)), make([]error, len(keys))
+	inEffect := make([]credentials, len(keys))
 	err = fleet.Each(ctx, keys, in.Progress, func(ctx context.Context, i int) error {
 		entry := f.Clusters[keys[i]]
 		var failures []error
-		parts[i], failures = explainCluster(ctx, engine, f, entry.Value)
+		parts[i], failures = explainCluster(ctx, engine, f, entry.Value, &inEffect[i])
 		for _, err := range failures {
 			if _, ofClass := errors.AsType[*topology.ClassError](err); !ofClass {
 				err = entry.Origin.Errorf("%w", err)
@@ -61,8 +62,10 @@ func Values(ctx context.Context, in Input, config *rest.Config, name string, sco
 	for _, part := range parts {
 		report.Clusters, report.Warnings = append(report.Clusters, part.Clusters...), append(report.Warnings, part.Warnings...)
 	}
+	known := mask.NewKnown(append(credentialsOf(keys, f), slices.Concat(inEffect...)...))
+	report.Hide(known)
 	report.Warnings = slices.Compact(slices.Sorted(slices.Values(report.Warnings)))
-	return report, errors.Join(errs...)
+	return report, hideInError(known, errors.Join(errs...))
 }
 
 func (in Input) loadForValues(ctx context.Context, config *rest.Config, key types.NamespacedName, scope Scope) (*fleet.Fleet, error) {
@@ -113,7 +116,8 @@ func chooseClusters(f *fleet.Fleet, key types.NamespacedName, scope Scope) ([]ty
 	return nil, fmt.Errorf("there is no Cluster %s%s; did you mean %q?", key.Name, where, suggest.Nearest(key.String(), names))
 }
 
-func explainCluster(ctx context.Context, engine *topology.Engine, f *fleet.Fleet, given *clusterv1.Cluster) (origins.Report, []error) {
+// explainCluster adds the credentials that are in effect to found, since a computed one is in no file.
+func explainCluster(ctx context.Context, engine *topology.Engine, f *fleet.Fleet, given *clusterv1.Cluster, found *credentials) (origins.Report, []error) {
 	class, errs := engine.ClassOf(ctx, f, given)
 	if len(errs) > 0 {
 		return origins.Report{}, errs
@@ -125,6 +129,13 @@ func explainCluster(ctx context.Context, engine *topology.Engine, f *fleet.Fleet
 	explanations, warnings, err := class.Explain(ctx, cluster)
 	if err != nil {
 		return origins.Report{}, []error{err}
+	}
+	for _, explanation := range explanations {
+		for _, part := range explanation.Parts {
+			for _, variable := range part.Variables {
+				found.add(variable.Name, variable.Value)
+			}
+		}
 	}
 	report := origins.Report{Clusters: []origins.Cluster{origins.Of(given, explanations)}}
 	for _, warning := range slices.Concat(class.Warnings, warnings) {

@@ -140,7 +140,7 @@ func assignedValue(text string, name span, start int, isShell, startsLine bool) 
 	rest := text[start:line.end]
 	closed := closedValue.FindString(text[start:])
 	switch quote := openQuote(text[line.start:start]); {
-	case strings.HasPrefix(rest, "//"):
+	case strings.HasPrefix(text[name.end:], "://"):
 		return span{} // The name is the scheme of a URL.
 	case blockHeader.MatchString(rest) && !isShell:
 		return span{line.end, indentedLinesEnd(text, name.start, true)}

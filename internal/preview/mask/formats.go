@@ -34,10 +34,11 @@ var formats = []format{
 	{[]string{"login", "sshpass", "useradd", "usermod"}, regexp.MustCompile(`(\b(?:login|sshpass|useradd|usermod)\b(?:[^\n|;&]|\\\r?\n)*?\s-p[ =]?)` + oneLineWord)},
 	{[]string{"mysql", "mariadb"}, regexp.MustCompile(`(\b(?:mysql|mariadb)[\w-]* (?:[^\n|;&]*? )?-p)` + oneLineWord)},
 	{[]string{"redis-cli"}, regexp.MustCompile(`(\bredis-cli (?:[^\n|;&]*? )?-a +)` + oneLineWord)},
+	{[]string{"ipmitool"}, regexp.MustCompile(`(\bipmitool (?:[^\n|;&]*? )?-P *)` + oneLineWord)},
 	{[]string{"htpasswd"}, regexp.MustCompile(`(\bhtpasswd +-\w*b\w* +)([^\r\n|;&>]+)()`)},
 	{[]string{"vault login", " attach"}, regexp.MustCompile(`(\b(?:vault login|pro attach) +(?:-\S+ +)*)` + oneLineWord)},
 	{[]string{"--from-literal"}, regexp.MustCompile(`(--from-literal[ =](?:[\w.-]+=)?)` + oneLineWord)},
-	{[]string{"chpasswd", "stdin"}, regexp.MustCompile(`(\b(?:echo|printf) +)([^\n]*?)( *\|[^\n|]*(?:chpasswd|--password-stdin|passwd --stdin))`)},
+	{[]string{"chpasswd", "stdin", "realm join"}, regexp.MustCompile(`(\b(?:echo|printf) +)([^\n]*?)( *\|[^\n|]*(?:chpasswd|--password-stdin|passwd --stdin|realm join))`)},
 	{[]string{"chpasswd", "stdin"}, regexp.MustCompile(`((?:chpasswd|--password-stdin)[^\n|;<]*<<< *)` + oneLineWord)},
 }
 

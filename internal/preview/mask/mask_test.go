@@ -135,7 +135,7 @@ var assignments = []string{
 	"[client.a]\n\tkey = WORD", "agent link --key WORD", "kubectl create secret generic a --from-literal=b='TEXT'", `psql -c "alter user a password 'TEXT'"`,
 	"NAME:\n  db: TEXT\n  api: TEXT", "NAME = {\n  \"bob\": \"TEXT\"\n}", `{"NAME": {"bob": "TEXT"}}`, "secret:\n  value: TEXT", "key: 0a1b2c3d4e5f6a7bSEKRIT",
 	"bindpw WORD", "ldap_default_authtok = TEXT", "set -x TOKEN WORD", "useradd -p WORD bob", "ctr image pull --user bob:WORD a", "redis-cli -h a -a WORD",
-	"htpasswd -cb /a bob WORD", "vault login -no-print WORD", "pro attach WORD",
+	"htpasswd -cb /a bob WORD", "vault login -no-print WORD", "pro attach WORD", "ipmitool -U a -P WORD b", "echo WORD | realm join a", "NAME=//WORD",
 	"NAME WORD # prod", `NAME "TEXT" # prod`, "aws configure set NAME WORD --profile p", "aws configure set NAME WORD && echo ok",
 	"git config --global user.NAME WORD; echo", "npm config set //r/:NAME 'TEXT' >/dev/null", "echo 'NAME WORD' >> /a", "sh -c 'a config set NAME WORD'",
 	"eval 'npm config set //r/:NAME WORD'; [ $? = 0 ]", "eval 'export TOKEN WORD'; [ $? = 0 ]", `eval 'a set NAME '\''TEXT'\'''; [ $? = 0 ]`,
@@ -162,6 +162,24 @@ func TestNoAssignedCredentialSurvives(t *testing.T) {
 					t.Errorf("the message is %s", got)
 				}
 			}
+		}
+	}
+}
+
+func TestKnownCredentialsAreHiddenUnderAnyName(t *testing.T) {
+	known := NewKnown([]string{"hunter2", "hunter2-long", `it's "mine"`, "p:ss@word1", "abc", "ab", "true", "/etc/agent/token"})
+	for text, want := range map[string]string{
+		"a-hunter2-long hunter2": "a-*** ***",
+		`run 'it'\''s "mine"'`:   "run '***'",
+		`value: "it's \"mine\""`: `value: "***"`,
+		"aHVudGVyMg==":           "***==",
+		Value("", "p:ss@word1"):  "***",
+		"abc":                    "***",
+		`Invalid value: "abc"`:   `Invalid value: "***"`,
+		"abcd":                   "", "ab": "", "true": "", "cat /etc/agent/token": "",
+	} {
+		if got := known.Text(text); got != cmp.Or(want, text) {
+			t.Errorf("Text(%q) = %q", text, got)
 		}
 	}
 }

@@ -147,6 +147,33 @@ func writtenValue(cluster *clusterv1.Cluster, name string) (value any) {
 	return value
 }
 
+// Hide hides the known credentials in the whole report.
+func (r *Report) Hide(known *mask.Known) {
+	if known == nil {
+		return
+	}
+	known.Texts(r.Warnings)
+	for _, cluster := range r.Clusters {
+		known.Texts(cluster.Skipped)
+		for _, part := range cluster.Parts {
+			known.Texts(part.Skipped)
+			for i := range part.Variables {
+				part.Variables[i].hide(known)
+			}
+		}
+	}
+}
+
+func (v *Variable) hide(known *mask.Known) {
+	v.Value = diff.Without(known, v.Value)
+	for i, field := range v.Fields {
+		v.Fields[i].Path, v.Fields[i].Value = known.Text(field.Path), diff.Without(known, field.Value)
+	}
+	for i, unused := range v.Unused {
+		v.Unused[i].Path = known.Text(unused.Path)
+	}
+}
+
 func maskAll(sentences []string) []string {
 	masked := make([]string, len(sentences))
 	for i, sentence := range sentences {
