@@ -9,6 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	"capivara.dev/capivara/variables/internal/merge"
 )
 
 // Value is one value of a variable, with the result of validating it.
@@ -22,6 +24,16 @@ type Value struct {
 	Plain, Typed any
 	// Problems say why the value is not valid. Mutators get only values that have none.
 	Problems []Problem
+	// Enforced has the enforced fields of a pack's variable.
+	Enforced []Enforced
+}
+
+// Enforced is a field that an entry of a pack's values enforces.
+type Enforced struct {
+	Field  merge.Field
+	Origin Origin
+	// By names the entry and its pack.
+	By string
 }
 
 // Values are the values in effect at one place, by the variables' names without a prefix.

@@ -77,6 +77,7 @@ func Run(ctx context.Context, s *settings.Settings, mutators []Mutator, topology
 	if err := r.report.Err(); err != nil {
 		return Result{}, err
 	}
+	r.skipped = append(r.skipped, r.unwritten.Messages()...)
 	slices.Sort(r.skipped)
 	result := Result{Patches: patches, Skipped: r.skipped}
 	if topology.WarnOfOverrides && !s.MergeOverrides {
@@ -111,6 +112,8 @@ type run struct {
 	valueIDs         map[*definition.Value]int
 	report, warnings definition.Report
 	skipped          []string
+	// unwritten has the enforced fields that an expression kept from a template.
+	unwritten definition.Report
 }
 
 // item is a template with its mutators and its overrides.
@@ -131,6 +134,7 @@ type patchKey struct {
 type patch struct {
 	json               []byte
 	problems, warnings []definition.Problem
+	skipped            []string
 	err                error
 }
 
@@ -155,6 +159,9 @@ func (r *run) patch(ctx context.Context, it item) []byte {
 	}
 	if len(p.warnings) > 0 {
 		r.warnings.Add(it.place(), p.warnings...)
+	}
+	for _, sentence := range p.skipped {
+		r.unwritten.AddMessage(it.place(), sentence)
 	}
 	return p.json
 }
@@ -181,8 +188,11 @@ func (r *run) keyOf(it item) patchKey {
 
 func (r *run) mutate(ctx context.Context, it item, doc *document.Document) patch {
 	var p patch
+	var enforcement Enforcement
 	for _, m := range it.selection.mutators {
-		for _, problem := range m.Mutate(doc, r.inputOf(it, m.Reads)) {
+		in := r.inputOf(it, m.Reads)
+		in.Enforcement = &enforcement
+		for _, problem := range m.Mutate(doc, in) {
 			if problem.Warning {
 				p.warnings = append(p.warnings, problem)
 			} else {
@@ -194,6 +204,12 @@ func (r *run) mutate(ctx context.Context, it item, doc *document.Document) patch
 			break
 		}
 		doc.Commit()
+		if m.Name != "" {
+			enforcement.check(doc, m.Name)
+		}
+	}
+	if len(p.problems) == 0 {
+		p.problems, p.skipped = enforcement.problems(), enforcement.skipped
 	}
 	p.json, p.err = doc.Patch()
 	return p

@@ -13,6 +13,8 @@ import (
 
 // Mutator changes the templates that it matches.
 type Mutator struct {
+	// Name is set for a variable or a patch of a pack. Such a mutator may not overwrite what an enforced value wrote.
+	Name    string
 	Matches func(Target) bool
 	// Reads lists the inputs that Mutate needs. It gets no others, so templates that agree on them can share a patch.
 	Reads Reads
@@ -55,6 +57,8 @@ type Input struct {
 	Builtins map[string]any
 	// OutputRevision is the class's setting of that name.
 	OutputRevision int
+	// Enforcement is shared by the mutators of one template.
+	Enforcement *Enforcement
 }
 
 // Selection is the mutators that match one target, and all that they read.

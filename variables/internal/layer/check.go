@@ -20,10 +20,10 @@ func (l *Layer) CheckSet(d *definition.Definition) []error {
 	if l.Set == nil {
 		return nil
 	}
-	if l.Enforce && len(l.Compute) == 0 && !d.FromPack && merge.IsOptOut(l.Fixed) {
-		return []error{fmt.Errorf("%s: is empty, so it enforces nothing; to stop Clusters from setting it, use the setting locked", d.Name)}
+	errs := l.checkEmpty(d)
+	if len(errs) > 0 {
+		return errs
 	}
-	var errs []error
 	for _, problem := range l.SetValue(d).Problems {
 		// What a computed field completes can be judged only with its result.
 		if !l.Computes(merge.Field{Name: problem.Field}) {
@@ -32,6 +32,40 @@ func (l *Layer) CheckSet(d *definition.Definition) []error {
 	}
 	slices.SortFunc(errs, func(a, b error) int { return strings.Compare(a.Error(), b.Error()) })
 	return errs
+}
+
+// checkEmpty finds each enforced {} or [] that has no effect.
+func (l *Layer) checkEmpty(d *definition.Definition) []error {
+	if !l.Enforce {
+		return nil
+	}
+	var errs []error
+	for _, f := range d.Merge.Split(l.Fixed) {
+		if merge.IsOptOut(f.Value) && !f.IsItem() && !l.Computes(f) && enforcesNothing(d, f) {
+			errs = append(errs, fmt.Errorf("%s%s: is empty, so it enforces nothing; to stop Clusters from setting it, use the setting locked", d.Name, f.Name))
+		}
+	}
+	return errs
+}
+
+// enforcesNothing takes a field that is {} or []. That has an effect if it replaces the weaker value. An object with
+// named fields may also turn something on by being there, as openstack.cloudConfig does.
+func enforcesNothing(d *definition.Definition, f merge.Field) bool {
+	if !d.FromPack && len(f.Steps) == 0 {
+		return true
+	}
+	rules, keys := d.Merge, make([]string, len(f.Steps))
+	for i, step := range f.Steps {
+		rules, keys[i] = rules.Field(*step.Key), *step.Key
+	}
+	if _, isList := f.Value.([]any); isList {
+		return rules.MergesItems()
+	}
+	if !d.FromPack {
+		return rules.MergesKeys() && !rules.EmptyDiffersFromUnset()
+	}
+	s, err := schemaAt(d.Schema(), keys)
+	return err == nil && s.AdditionalProperties != nil
 }
 
 // CheckCompute checks that the computed fields exist, and that the expressions fit their types. An expression may read

@@ -6,12 +6,7 @@ import (
 	"slices"
 )
 
-// Over lays stronger over weaker. Wherever stronger has {} or [], nothing of weaker is kept.
-func (r *Rules) Over(weaker, stronger any) any { return r.merge(weaker, stronger, true) }
-
-// Enforce is like [Rules.Over], except that {} and [] remove nothing from an object or a list that merges.
-func (r *Rules) Enforce(weaker, stronger any) any { return r.merge(weaker, stronger, false) }
-
+// merge lays stronger over weaker. If emptyOptsOut is true, nothing of weaker is kept wherever stronger has {} or [].
 func (r *Rules) merge(weaker, stronger any, emptyOptsOut bool) any {
 	if emptyOptsOut && IsOptOut(stronger) {
 		return stronger
@@ -64,7 +59,7 @@ func IsOptOut(value any) bool {
 // Equal reports whether two values are the same JSON.
 func Equal(a, b any) bool { return bytes.Equal(Encode(a), Encode(b)) }
 
-// Conflicts returns the fields of a value that [Rules.Enforce] would change, in order.
+// Conflicts returns the fields of a value that an enforced layer would change, in order.
 func (r *Rules) Conflicts(value, enforced any) []Field {
 	return r.conflicts(Field{Value: value}, enforced)
 }

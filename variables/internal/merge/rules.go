@@ -21,6 +21,8 @@ type Rules struct {
 
 	// namedItem is the type of the items, if it is a namer.
 	namedItem reflect.Type
+	// isPointer is true for a field of a built-in variable whose Go type tells an empty value from none.
+	isPointer bool
 }
 
 // namer is an item whose name is more than its key fields as they are written, for example because they have defaults.
@@ -33,7 +35,11 @@ type namer interface{ MergeKey() string }
 func ForType(t reflect.Type) *Rules {
 	switch t.Kind() {
 	case reflect.Pointer:
-		return ForType(t.Elem())
+		rules := ForType(t.Elem())
+		if rules != nil {
+			rules.isPointer = true
+		}
+		return rules
 	case reflect.Slice:
 		rules := &Rules{Keys: keysOf(t.Elem())}
 		rules.Append = len(rules.Keys) == 0
@@ -90,6 +96,9 @@ func (r *Rules) MergesKeys() bool { return r == nil || !r.Replace }
 
 // MergesItems reports whether a list here keeps the weaker list's items.
 func (r *Rules) MergesItems() bool { return r != nil && (r.Append || len(r.Keys) > 0) }
+
+// EmptyDiffersFromUnset reports whether {} here, in a built-in variable, means something else than no value.
+func (r *Rules) EmptyDiffersFromUnset() bool { return r != nil && r.isPointer }
 
 // PlainKeys returns the fields that name a list's items, if comparing those fields is all that it takes.
 func (r *Rules) PlainKeys() []string {

@@ -22,6 +22,7 @@ func (p *Pack) Mutators(offered []string) []engine.Mutator {
 	}
 	for _, patch := range p.patches {
 		mutators = append(mutators, engine.Mutator{
+			Name:    "the patch " + patch.Name + " of " + Label(p.Name),
 			Matches: patch.matches,
 			Reads:   engineReads(patch.reads, offered, patch.leavesTemplateSpec),
 			Mutate: func(doc *document.Document, in engine.Input) []definition.Problem {
@@ -35,13 +36,14 @@ func (p *Pack) Mutators(offered []string) []engine.Mutator {
 	for _, e := range p.entries {
 		reads := engineReads(e.reads, offered, false)
 		reads.Variables = append(reads.Variables, e.Name)
-		mutators = append(mutators, engine.Mutator{Matches: e.matches, Reads: reads, Mutate: func(doc *document.Document, in engine.Input) []definition.Problem {
+		name := "the variable " + e.Name + " of " + Label(p.Name)
+		mutators = append(mutators, engine.Mutator{Name: name, Matches: e.matches, Reads: reads, Mutate: func(doc *document.Document, in engine.Input) []definition.Problem {
 			i := slices.IndexFunc(in.Values, func(v *definition.Value) bool { return v.Name == e.variable })
 			// A built-in variable may have the name of one that the class does not take from this pack.
 			if i < 0 || !in.Values[i].FromPack {
 				return nil
 			}
-			if err := e.apply(doc, in, e.within.get(in.Values[i].Plain)); err != nil {
+			if err := e.apply(doc, in, in.Values[i]); err != nil {
 				return []definition.Problem{{Origin: in.Values[i].Origin.At(e.within.String()), Detail: fmt.Sprintf("in %s, %v", Label(p.Name), err)}}
 			}
 			return nil
@@ -74,13 +76,18 @@ func (e *entry) matches(template engine.Target) bool {
 	return slices.ContainsFunc(e.sets, func(d destination) bool { return d.target.selects(template) })
 }
 
-// apply writes self, which is nil if the Cluster does not set the entry.
-func (e *entry) apply(doc *document.Document, in engine.Input, self any) error {
+// apply writes the entry's part of a variable's value, if that is set.
+func (e *entry) apply(doc *document.Document, in engine.Input, v *definition.Value) error {
+	self := e.within.get(v.Plain)
 	if self == nil {
 		return nil
 	}
+	enforced := e.enforcedParts(v)
 	value, err := e.evaluate(in, self)
 	if value == nil {
+		for _, part := range enforced {
+			in.Enforcement.Skip(part.Enforced, "the when of the variable "+e.Name+" is false, or its value is null")
+		}
 		return err
 	}
 	spec := document.Read[any](doc, nil)
@@ -94,6 +101,7 @@ func (e *entry) apply(doc *document.Document, in engine.Input, self any) error {
 				return fmt.Errorf("%s cannot be set: %w", to.child(field), err)
 			}
 		}
+		e.protect(in.Enforcement, enforced, to, value, spec)
 	}
 	doc.Set(nil, spec)
 	return nil

@@ -69,11 +69,19 @@ func (p path) startsWith(prefix path) bool {
 	return len(p) >= len(prefix) && slices.Equal(p[:len(prefix)], prefix)
 }
 
-// get returns what a value holds at a path of keys, or nil.
+// get returns what a value holds at a path, or nil.
 func (p path) get(value any) any {
 	for _, s := range p {
 		object, _ := value.(map[string]any)
-		value = object[s.key]
+		list, _ := value.([]any)
+		switch {
+		case !s.isIndex:
+			value = object[s.key]
+		case s.index < len(list):
+			value = list[s.index]
+		default:
+			return nil
+		}
 	}
 	return value
 }

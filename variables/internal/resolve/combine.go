@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"capivara.dev/capivara/variables/internal/definition"
@@ -9,15 +10,12 @@ import (
 	"capivara.dev/capivara/variables/internal/merge"
 )
 
-func mergeStack(d *definition.Definition, stack []ranked) (plain any) {
-	for _, r := range stack {
-		if r.isEnforced() {
-			plain = d.Merge.Enforce(plain, r.Plain)
-		} else {
-			plain = d.Merge.Over(plain, r.Plain)
-		}
+func (m *Merger) mergeStack(d *definition.Definition, stack []ranked) any {
+	layers := make([]merge.Layer, len(stack))
+	for i, r := range stack {
+		layers[i] = merge.Layer{Value: r.Plain, Enforced: r.isEnforced(), Position: slices.Index(m.selected[d.Name], r.entry) + 1}
 	}
-	return plain
+	return d.Merge.Stack(layers)
 }
 
 // combine merges the layers, and validates the result as a whole.
@@ -40,7 +38,7 @@ func (m *Merger) combine(d *definition.Definition, stack []ranked) *definition.V
 	case len(stack) == 1 && !m.settings.IsLayered(d):
 		return stack[0].Value
 	case len(stack) == 1:
-		return d.ParseAt(stack[0].Origin, stack[0].JSON)
+		return m.withEnforcedFields(d.ParseAt(stack[0].Origin, stack[0].JSON), stack)
 	}
 	origin := d.OriginOf(m.NameOnCluster(d))
 	sources := make([]string, len(stack))
@@ -48,7 +46,25 @@ func (m *Merger) combine(d *definition.Definition, stack []ranked) *definition.V
 		sources[i] = r.source().String()
 	}
 	origin.From = "merged from " + strings.Join(sources, ", ")
-	return d.ParseAt(origin, merge.Encode(mergeStack(d, stack)))
+	return m.withEnforcedFields(d.ParseAt(origin, merge.Encode(m.mergeStack(d, stack))), stack)
+}
+
+// withEnforcedFields marks what is enforced of a pack's variable, since another one may write to the same field of a template.
+func (m *Merger) withEnforcedFields(v *definition.Value, stack []ranked) *definition.Value {
+	for _, r := range stack {
+		if !v.FromPack || !r.isEnforced() {
+			continue
+		}
+		origin, by := v.OriginOf(m.NameOnCluster(v.Definition)), r.entry.String()
+		for _, f := range v.Merge.Split(r.Plain) {
+			origin.Field = f.Name
+			if f.IsItem() {
+				origin.Field = f.Name[:strings.LastIndex(f.Name, "[")]
+			}
+			v.Enforced = append(v.Enforced, definition.Enforced{Field: f, Origin: origin, By: by})
+		}
+	}
+	return v
 }
 
 // contradictions compares each enforced layer with the Cluster's layers and the earlier enforced ones.

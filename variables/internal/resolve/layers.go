@@ -257,7 +257,7 @@ func (m *Merger) inputOf(ctx context.Context, d *definition.Definition, at Place
 			}
 		}
 	}
-	in.Self = mergeStack(d, m.rank(d, at, func(l *layer.Layer) *definition.Value {
+	in.Self = m.mergeStack(d, m.rank(d, at, func(l *layer.Layer) *definition.Value {
 		if l.Fixed == nil {
 			return nil
 		}

@@ -1,0 +1,59 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+
+	"capivara.dev/capivara/variables/internal/definition"
+	"capivara.dev/capivara/variables/internal/document"
+)
+
+// Enforcement follows what the enforced values of the packs' variables write to one template.
+type Enforcement struct {
+	written []written
+	skipped []string
+}
+
+type written struct {
+	definition.Enforced
+	destination string
+	holds       func(*document.Document) bool
+	// overwrittenBy is empty while the template has what was written.
+	overwrittenBy string
+}
+
+// Wrote records that an enforced field was written to a destination. holds must be true once all packs have run.
+func (e *Enforcement) Wrote(field definition.Enforced, destination string, holds func(*document.Document) bool) {
+	// A pack may write a field with its parent, and then again in another form.
+	e.written = slices.DeleteFunc(e.written, func(w written) bool {
+		return w.Origin == field.Origin && w.By == field.By && w.destination == destination
+	})
+	e.written = append(e.written, written{Enforced: field, destination: destination, holds: holds})
+}
+
+// Skip records why an enforced field was not written.
+func (e *Enforcement) Skip(field definition.Enforced, reason string) {
+	e.skipped = append(e.skipped, fmt.Sprintf("%s (enforced by %s) is skipped: %s", field.Origin, field.By, reason))
+}
+
+// check notes what a mutator has overwritten, or put back.
+func (e *Enforcement) check(doc *document.Document, mutator string) {
+	for i := range e.written {
+		if w := &e.written[i]; w.holds(doc) {
+			w.overwrittenBy = ""
+		} else if w.overwrittenBy == "" {
+			w.overwrittenBy = mutator
+		}
+	}
+}
+
+func (e *Enforcement) problems() []definition.Problem {
+	var problems []definition.Problem
+	for _, w := range e.written {
+		if w.overwrittenBy != "" {
+			problems = append(problems, definition.Problem{Origin: w.Origin, Detail: fmt.Sprintf(
+				"is enforced by %s, and %s overwrites it in %s; remove that, or make it write the same value", w.By, w.overwrittenBy, w.destination)})
+		}
+	}
+	return problems
+}
