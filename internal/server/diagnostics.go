@@ -1,13 +1,16 @@
 package server
 
 import (
+	"context"
 	"fmt"
 	"net"
 	"net/http"
 	"net/http/pprof"
 	"net/netip"
 	"strings"
+	"time"
 
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 )
@@ -58,6 +61,13 @@ func newDiagnostics(o Options, certificate *certificate) ([]metricsserver.Server
 		}
 	}
 	return servers, nil
+}
+
+// waitUntilListening fails only when ctx ends. The metrics server opens its port itself, and has an address from then on.
+func waitUntilListening(ctx context.Context, server metricsserver.Server) error {
+	return wait.PollUntilContextCancel(ctx, time.Millisecond, true, func(context.Context) (bool, error) {
+		return server.(interface{ GetBindAddr() string }).GetBindAddr() != "", nil
+	})
 }
 
 // loopbackAddresses returns the IPv4 loopback address, and the IPv6 one if this machine has it. Listening on the name

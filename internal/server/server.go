@@ -86,6 +86,11 @@ func Run(ctx context.Context, o Options) error {
 			}
 			return nil
 		})
+		// A replica must not report that it is ready, and then stop because this port is busy.
+		if waitUntilListening(ctx, server) != nil {
+			stopServing()
+			return group.Wait()
+		}
 	}
 	// Both ports are opened before either is served, so a replica that is ready accepts hook calls.
 	hookAddress := net.JoinHostPort(o.WebhookHost, strconv.Itoa(int(o.WebhookPort)))
