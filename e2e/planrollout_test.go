@@ -95,8 +95,8 @@ func TestPlanOfAPoolThatGoesBackToItsMachineSet(t *testing.T) {
 	waitForSets("/4/3", "b/1/2")
 }
 
+// This test runs alone. Beside the others, the controller has a backlog, and a reconcile is always on its way.
 func TestPlanOfATemplateThatIsChangedAndNotYetReconciled(t *testing.T) {
-	t.Parallel()
 	ns := fixture.NewNamespace(t)
 	s, cluster := provisionShop(t, ns, leanShopFiles(t))
 	kubectl := func(args ...string) {
@@ -123,7 +123,8 @@ func TestPlanOfATemplateThatIsChangedAndNotYetReconciled(t *testing.T) {
 		var result *plan.Plan
 		fixture.Eventually(t, "a plan comes before the reconcile", func() error {
 			attempt++
-			time.Sleep(3 * time.Second) // Each reconcile that writes causes a few more, a second apart.
+			// Each reconcile that writes causes a few more, so a later attempt gives them longer to end.
+			time.Sleep(time.Duration(min(attempt, 5)) * 3 * time.Second)
 			before := inUse()
 			change()
 			if result = planLive(t, ns, s.kubeconfig, ""); inUse() != before {
