@@ -19,6 +19,16 @@ type Origin struct {
 	From string
 	// HasPackLayer is true if an entry of a pack's values is among those layers.
 	HasPackLayer bool
+	// OwnFields has a line with the name of each field that the layers of the class and the Cluster set.
+	OwnFields string
+}
+
+// withDots gives .flags[name] and .flags.name one form.
+var withDots = strings.NewReplacer("[", ".", "]", "", `"`, "", "\n", ".\n")
+
+// IsLeftToPack reports whether a pack gives the value, and neither the class nor the Cluster sets the field or a part of it.
+func (o Origin) IsLeftToPack() bool {
+	return o.HasPackLayer && !strings.Contains("\n"+withDots.Replace(o.OwnFields), "\n"+withDots.Replace(o.Field)+".")
 }
 
 // At returns the origin of a field further down, such as "files[2]" or "[0].name".

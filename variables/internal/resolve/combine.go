@@ -46,7 +46,21 @@ func (m *Merger) combine(d *definition.Definition, stack []ranked) *definition.V
 		sources[i], origin.HasPackLayer = r.source().String(), origin.HasPackLayer || r.entry != nil
 	}
 	origin.From = "merged from " + strings.Join(sources, ", ")
+	origin.OwnFields = ownFields(d, stack)
 	return m.withEnforcedFields(d.ParseAt(origin, merge.Encode(m.mergeStack(d, stack))), stack)
+}
+
+func ownFields(d *definition.Definition, stack []ranked) string {
+	var names strings.Builder
+	for _, r := range stack {
+		if r.entry != nil {
+			continue
+		}
+		for _, f := range d.Merge.Split(r.Plain) {
+			names.WriteString(f.Name + "\n")
+		}
+	}
+	return names.String()
 }
 
 // withEnforcedFields marks what is enforced of a pack's variable, since another one may write to the same field of a template.
