@@ -18,7 +18,8 @@ import (
 // The plugins are merged with those in the class's `--enable-admission-plugins` and `--disable-admission-plugins`, and this
 // value wins where they disagree. NodeRestriction, which kubeadm turns on, stays on unless one of them disables it.
 //
-// A plugin that the control plane's version lacks is refused, since the API server would not start.
+// A plugin that the control plane's version lacks is refused, since the API server would not start. Capivara knows the
+// plugins up to Kubernetes 1.37. On a later version, it passes on a name that it does not know, with a warning.
 // +capivara:variable
 type Admission struct {
 	// enable are plugins to turn on, such as AlwaysPullImages. ImagePolicyWebhook needs its settings in the class's admission
@@ -73,6 +74,8 @@ type EventLimit struct {
 const (
 	eventRateLimit  = "EventRateLimit"
 	nodeRestriction = "NodeRestriction"
+	// pluginsMinor is the newest version of Kubernetes whose plugins are listed here.
+	pluginsMinor = 37
 )
 
 // plugins has kube-apiserver's admission plugins. One that is not in Kubernetes 1.28 has the minor version that added it.
@@ -89,6 +92,9 @@ var plugins = map[PluginName]uint{
 	"MutatingAdmissionPolicy": 32, "PodTopologyLabels": 33, "NodeDeclaredFeatureValidator": 35,
 	"JobValidation": 36, "PodGroupProtection": 36, "PodGroupWorkloadExists": 36, "PodResizeValidator": 36,
 }
+
+// removedPlugins has the minor version that removed each of those plugins.
+var removedPlugins = map[PluginName]uint{"JobValidation": 37, "PodGroupWorkloadExists": 37}
 
 // Validate refuses a value that contradicts itself, or with which no cluster works.
 func (a Admission) Validate() field.ErrorList {
@@ -148,8 +154,10 @@ func (name PluginName) check(controlPlane *kubeadm.ControlPlane) {
 	switch minor, known := plugins[name]; {
 	case known && !controlPlane.KubernetesAtLeast(minor):
 		controlPlane.Refuse("needs Kubernetes 1.%d or later; upgrade first", minor)
-	case !known && controlPlane.KubernetesAtLeast(newestMinor+1):
-		controlPlane.Warn("is not a plugin of Kubernetes 1.%d, the newest that Capivara knows; the API server does not start unless it has that plugin", newestMinor)
+	case removedPlugins[name] != 0 && controlPlane.KubernetesAtLeast(removedPlugins[name]):
+		controlPlane.Refuse("was removed in Kubernetes 1.%d, whose API server does not start with it; remove it", removedPlugins[name])
+	case !known && controlPlane.KubernetesAtLeast(pluginsMinor+1):
+		controlPlane.Warn("is not a plugin of Kubernetes 1.%d, the newest that Capivara knows; the API server does not start unless it has that plugin", pluginsMinor)
 	case !known:
 		controlPlane.Refuse("is not an admission plugin; did you mean %q?", suggest.Nearest(string(name), value.Strings(slices.Sorted(maps.Keys(plugins)))))
 	}

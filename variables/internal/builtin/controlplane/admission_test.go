@@ -108,7 +108,20 @@ func TestThePluginsOf134AreThoseOfTheRealAPIServer(t *testing.T) {
 
 func TestUnknownPluginIsOnlyAWarningOnANewerKubernetes(t *testing.T) {
 	hook.Cluster{Values: hook.Values{"admission": "{enable: [Future]}"}, ControlPlane: hook.Template{Version: "v1.99.0"}}.
-		Warned(t, "admission.enable[0]: is not a plugin of Kubernetes 1.36")
+		Warned(t, "admission.enable[0]: is not a plugin of Kubernetes 1.37")
+	hook.Cluster{Values: hook.Values{"admission": "{enable: [Future]}"}, ControlPlane: hook.Template{Version: "v1.37.3"}}.
+		Refused(t, "admission.enable[0]: is not an admission plugin")
+}
+
+func TestRemovedPluginIsRefused(t *testing.T) {
+	for _, value := range []string{"{disable: [JobValidation]}", "{enable: [PodGroupWorkloadExists]}"} {
+		cluster := hook.Cluster{Values: hook.Values{"admission": value}, ControlPlane: hook.Template{Version: "v1.36.8"}}
+		cluster.Unwarned(t)
+		for _, version := range []string{"v1.37.0-rc.0", "v1.99.0"} {
+			cluster.ControlPlane.Version = version
+			cluster.Refused(t, "[0]: was removed in Kubernetes 1.37")
+		}
+	}
 }
 
 func TestAdmissionConflictsWithOtherVariables(t *testing.T) {

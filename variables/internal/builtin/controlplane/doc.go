@@ -4,6 +4,3 @@ package controlplane
 
 // configFolder holds the files that the API server reads.
 const configFolder = "/etc/kubernetes/capivara/"
-
-// newestMinor is the newest version of Kubernetes whose admission plugins and CEL libraries this package knows.
-const newestMinor = 36

@@ -22,8 +22,11 @@ import (
 	"capivara.dev/capivara/variables/internal/value"
 )
 
+// celMinor is the version of Kubernetes whose CEL libraries this program is built with.
+const celMinor = 36
+
 var authenticationCompiler = sync.OnceValue(func() authenticationcel.Compiler {
-	return authenticationcel.NewCompiler(environment.MustBaseEnvSet(version.MajorMinor(1, newestMinor)))
+	return authenticationcel.NewCompiler(environment.MustBaseEnvSet(version.MajorMinor(1, celMinor)))
 })
 
 // ourNames turns the API server's paths into those of an Issuer.
@@ -89,7 +92,7 @@ func (i Issuer) checkVersion(controlPlane *kubeadm.ControlPlane) {
 	}
 
 	expressions := i.expressions()
-	if len(expressions) == 0 || controlPlane.KubernetesAtLeast(newestMinor) {
+	if len(expressions) == 0 || controlPlane.KubernetesAtLeast(celMinor) {
 		return
 	}
 	minor := uint(30)
