@@ -13,7 +13,7 @@ spec:
     image: IMAGE
     imagePullPolicy: IfNotPresent
     args: [manager]
-    securityContext: {capabilities: {add: [NET_ADMIN, NET_RAW], drop: [ALL]}}
+    securityContext: PRIVILEGES
     volumeMounts:
     - {name: kubeconfig, mountPath: /etc/kubernetes/admin.conf, readOnly: true}
     - {name: hosts, mountPath: /etc/hosts, readOnly: true}

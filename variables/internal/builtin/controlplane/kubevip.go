@@ -21,7 +21,7 @@ import (
 // KubeVIP runs kube-vip on the control plane, so that its endpoint is a virtual IP address.
 //
 // One machine at a time holds the address and announces it with ARP, or with NDP for IPv6. So all control plane machines
-// must be in that address's network. It needs Kubernetes 1.29. Set at least one field, because `{}` turns the
+// must be in that address's network, unless `env` chooses another mode. It needs Kubernetes 1.29. Set at least one field, because `{}` turns the
 // variable off.
 //
 // The variable does not set the Cluster's `controlPlaneEndpoint`. Give the address to your infrastructure provider, or
@@ -59,8 +59,10 @@ type KubeVIP struct {
 	Interface string `json:"interface,omitempty"`
 
 	// image is kube-vip's image, with a tag or a digest. The prefix length is passed as `vip_subnet` if the tag is `v0.9` or
-	// later, and otherwise as `vip_cidr`. Defaults to `ghcr.io/kube-vip/kube-vip:v1.1.1`. An upgrade of Capivara does not
-	// change that default, so set the image to get a newer kube-vip.
+	// later, and otherwise as `vip_cidr`. Defaults to `ghcr.io/kube-vip/kube-vip:v1.1.1`. With `svc_enable` the default tag is
+	// `v1.1.2`, because earlier versions can fail to watch Services on a machine that joins. With masquerading the default is
+	// `kube-vip-iptables` in the same registry. An upgrade of Capivara does not change these defaults, so set the image to get
+	// a newer kube-vip.
 	// +kubebuilder:validation:MaxLength=400
 	// +kubebuilder:validation:XValidation:rule=`self.matches('^[a-z0-9][-a-z0-9._:/]*(:[A-Za-z0-9_][-A-Za-z0-9_.]*|@sha256:[0-9a-f]{64}|:[A-Za-z0-9_][-A-Za-z0-9_.]*@sha256:[0-9a-f]{64})$')`,message="must be an image with a tag or a digest, such as registry.example.com/kube-vip:v1.0.0"
 	Image string `json:"image,omitempty"`
@@ -69,6 +71,11 @@ type KubeVIP struct {
 	// LoadBalancer. An entry replaces Capivara's of the same name, such as `vip_leaseduration`. kube-vip serves metrics
 	// on port 2112 of every interface, unless `prometheus_server` names another address. The values are in the template and
 	// in the pod, so do not put a BGP password here.
+	//
+	// kube-vip has one mode, so `bgp_enable` or `vip_routingtable` turns ARP off. BGP needs `bgp_peers` or `bgp_peeraddress`. Its
+	// router ID defaults to the node's IPv4 address. If the kubelet does not know one when it starts, as with an external cloud
+	// provider, set `bgp_routerinterface`. `lb_enable` with `lb_fwdmethod: masquerade` makes the pod privileged.
+	// `vip_wireguard` is refused, and so is a boolean, a whole number or a lease time with which kube-vip would exit.
 	// +kubebuilder:validation:MaxProperties=32
 	// +kubebuilder:validation:XValidation:rule=`self.all(k, k.matches('^[A-Za-z_][A-Za-z0-9_]{0,63}$'))`,message="keys must be names of environment variables, such as svc_enable"
 	Env map[string]EnvValue `json:"env,omitempty"`
@@ -80,9 +87,7 @@ type KubeVIP struct {
 type EnvValue string
 
 const (
-	// defaultKubeVIPImage is part of the frozen output.
-	defaultKubeVIPImage = "ghcr.io/kube-vip/kube-vip:v1.1.1"
-	kubeVIPManifest     = "/etc/kubernetes/manifests/kube-vip.yaml"
+	kubeVIPManifest = "/etc/kubernetes/manifests/kube-vip.yaml"
 	// kube-vip reaches the local API server by the name kubernetes. The kubelet applies hostAliases only once it knows the
 	// node's address, which with an external cloud provider is too late, so the pod gets a hosts file of its own.
 	kubeVIPHosts = "/etc/capivara/kube-vip.hosts"
@@ -116,7 +121,9 @@ func (k KubeVIP) Declare(controlPlane *kubeadm.ControlPlane) {
 		controlPlane.Refuse("needs Kubernetes 1.29 or later, whose kubeadm writes super-admin.conf; upgrade first")
 	}
 	k.checkEndpoint(controlPlane)
-	manifest := k.manifest(k.declarePort(controlPlane))
+	env := k.environment()
+	env.check(controlPlane, k.Image)
+	manifest := k.manifest(env, k.declarePort(controlPlane))
 	if class, _ := controlPlane.ClassFile(kubeVIPManifest); class.Content != manifest && slices.Contains(controlPlane.ClassFilesWith("kube-vip"), kubeVIPManifest) {
 		controlPlane.Warn("replaces the class's %s, and keeps none of its settings; put those that you need in env, and remove the file from the class", kubeVIPManifest)
 	}
@@ -183,38 +190,41 @@ func (k KubeVIP) declarePort(controlPlane *kubeadm.ControlPlane) int {
 // derive the length from the address. So vip_cidr is the safe choice for a tag that is not known.
 var takesVIPSubnet = regexp.MustCompile(`:v(0\.(9|[1-9]\d+)|[1-9]\d*\.\d+)[^/]*$`)
 
-func (k KubeVIP) manifest(port int) string {
-	image := cmp.Or(k.Image, defaultKubeVIPImage)
+func (k KubeVIP) manifest(env kubeVIPEnv, port int) string {
+	image := cmp.Or(k.Image, env.defaultImage())
 	// The script replaces these two words.
 	address, length := "ENDPOINT", "LENGTH"
 	if parsed, err := netip.ParseAddr(k.Address); err == nil {
 		address, length = parsed.String(), strconv.Itoa(parsed.BitLen())
 	}
-	env := map[string]string{
-		"address": address, "port": strconv.Itoa(port), "cp_enable": "true", "cp_namespace": "kube-system", "vip_arp": "true",
-		// kube-vip's own timeouts are so short that a slow etcd makes it give up the address.
-		"vip_leaderelection": "true", "vip_leaseduration": "15", "vip_renewdeadline": "10", "vip_retryperiod": "2",
-	}
+	all := kubeVIPEnv{"address": address, "port": strconv.Itoa(port)}
 	if takesVIPSubnet.MatchString(image) {
-		env["vip_subnet"] = length
+		all["vip_subnet"] = length
 	} else {
-		env["vip_cidr"] = length
+		all["vip_cidr"] = length
 	}
 	if k.Interface != "" {
-		env["vip_interface"] = k.Interface
+		all["vip_interface"] = k.Interface
 	}
-	for name, setting := range k.Env {
-		// The kubelet would expand $(NAME).
-		env[name] = strings.ReplaceAll(string(setting), "$", "$$")
-	}
+	maps.Copy(all, env)
 
+	privileges := "{capabilities: {add: [NET_ADMIN, NET_RAW], drop: [ALL]}}"
+	if env.masquerades() {
+		// kube-vip then writes to /proc/sys.
+		privileges = "{privileged: true}"
+	}
 	var manifest strings.Builder
-	manifest.WriteString(strings.NewReplacer("IMAGE", strconv.Quote(image), "HOSTS", kubeVIPHosts).Replace(kubeVIPPod))
-	if _, replaced := env["vip_nodename"]; !replaced {
+	manifest.WriteString(strings.NewReplacer("IMAGE", strconv.Quote(image), "HOSTS", kubeVIPHosts, "PRIVILEGES", privileges).Replace(kubeVIPPod))
+	if _, replaced := all["vip_nodename"]; !replaced {
 		manifest.WriteString("    - {name: vip_nodename, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}\n")
 	}
-	for _, name := range slices.Sorted(maps.Keys(env)) {
-		fmt.Fprintf(&manifest, "    - {name: %q, value: %q}\n", name, env[name])
+	if env.lacksRouterID() {
+		delete(all, "bgp_routerid")
+		manifest.WriteString("    - {name: bgp_routerid, valueFrom: {fieldRef: {fieldPath: status.hostIP}}}\n")
+	}
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		// The kubelet would expand $(NAME).
+		fmt.Fprintf(&manifest, "    - {name: %q, value: %q}\n", name, strings.ReplaceAll(all[name], "$", "$$"))
 	}
 	return manifest.String()
 }

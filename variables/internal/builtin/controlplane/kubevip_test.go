@@ -124,6 +124,80 @@ func TestKubeVIPEnvironmentReplacesOursAndStaysData(t *testing.T) {
 	}
 }
 
+// kubeVIPContainer returns the container for a value of env.
+func kubeVIPContainer(t *testing.T, env string) corev1.Container {
+	t.Helper()
+	var pod corev1.Pod
+	if err := yaml.UnmarshalStrict([]byte(machine(t, kubeVIP("{address: 192.0.2.20, env: {"+env+"}}")).Read(t).Text(kubeVIPManifest)), &pod); err != nil {
+		t.Fatal(err)
+	}
+	return pod.Spec.Containers[0]
+}
+
+func TestKubeVIPGetsOneMode(t *testing.T) {
+	const peer = "bgp_peers: '192.0.2.1:65001::false'"
+	for env, want := range map[string]string{
+		"bgp_enable: 'false'":                                    "bgp_enable=false vip_arp=true",
+		"vip_routingtable: 'true'":                               "vip_arp=false vip_routingtable=true",
+		"bgp_enable: 'True', " + peer:                            "bgp_routerid=status.hostIP bgp_enable=True vip_arp=false",
+		"bgp_enable: '1', bgp_routerid: 192.0.2.3, " + peer:      "bgp_enable=1 bgp_routerid=192.0.2.3 vip_arp=false",
+		"bgp_enable: 'true', bgp_routerinterface: eth0, " + peer: "bgp_enable=true vip_arp=false",
+	} {
+		var got []string
+		for _, variable := range kubeVIPContainer(t, env).Env {
+			if variable.ValueFrom != nil {
+				variable.Value = variable.ValueFrom.FieldRef.FieldPath
+			}
+			if slices.Contains([]string{"bgp_enable", "bgp_routerid", "vip_arp", "vip_routingtable"}, variable.Name) {
+				got = append(got, variable.Name+"="+variable.Value)
+			}
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s gives %v, want %s", env, got, want)
+		}
+	}
+}
+
+func TestKubeVIPGetsTheImageAndThePrivilegesThatItNeeds(t *testing.T) {
+	for env, want := range map[string]string{
+		"svc_enable: 'false'":                         "kube-vip:v1.1.1",
+		"svc_enable: 'true'":                          "kube-vip:v1.1.2",
+		"lb_enable: 'true'":                           "kube-vip:v1.1.1",
+		"lb_fwdmethod: masquerade":                    "kube-vip:v1.1.1",
+		"lb_enable: 'true', lb_fwdmethod: masquerade": "kube-vip-iptables:v1.1.1 privileged",
+	} {
+		container := kubeVIPContainer(t, env)
+		got := strings.TrimPrefix(container.Image, "ghcr.io/kube-vip/")
+		if container.SecurityContext.Privileged != nil {
+			got += " privileged"
+		}
+		if got != want {
+			t.Errorf("%s gives %s, want %s", env, got, want)
+		}
+	}
+}
+
+func TestKubeVIPRefusesAnEnvironmentThatStopsIt(t *testing.T) {
+	hook.Refusals(t, "kubeVIP", map[string]string{
+		"{env: {vip_arp: 'true', bgp_enable: 'true'}}":          "turns on vip_arp and bgp_enable",
+		"{env: {vip_routingtable: 'true', bgp_enable: 'true'}}": "turns on bgp_enable and vip_routingtable",
+		"{env: {vip_arp: 'false'}}":                             "turns on no other mode",
+		"{env: {vip_wireguard: 'true'}}":                        "turns on vip_wireguard",
+		"{env: {cp_enable: 'false'}}":                           "nothing to serve",
+		"{env: {bgp_enable: 'true'}}":                           "names no peer",
+		"{env: {svc_enable: 'yes'}}":                            "env[svc_enable]: is not a boolean",
+		"{env: {vip_leaseduration: 30s}}":                       "env[vip_leaseduration]: is not a whole number",
+		"{env: {vip_leaseduration: '10'}}":                      "make vip_leaseduration (15 by default) greater",
+		"{env: {vip_retryperiod: '9'}}":                         "greater than 1.2 times vip_retryperiod",
+
+		"{image: 'ghcr.io/kube-vip/kube-vip:v1.1.2', env: {lb_enable: 'true', lb_fwdmethod: masquerade}}": "image: has no iptables",
+	})
+	cluster := kubeVIP("{env: {bgp_enable: 'true', bgp_peeraddress: '2001:db8::1'}}")
+	cluster.Network.Services = []string{"fd00::/108"}
+	cluster.Refused(t, "cannot be its router ID")
+	kubeVIP("{env: {vip_leaseduration: '5', vip_renewdeadline: '3', vip_retryperiod: '1'}}").Unwarned(t)
+}
+
 func TestWritingOutKubeVIPsDefaultPortRollsNothing(t *testing.T) {
 	if got, want := machine(t, kubeVIP("{interface: eth0, port: 6443}")).Spec, machine(t, kubeVIP("{interface: eth0}")).Spec; !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
