@@ -32,7 +32,8 @@ func TestReleasedNamesStay(t *testing.T) {
 	}
 	definitions(t, settings{
 		"variables": "default,-users,nodeSetup,extraArgs", "variablePrefix": "acme", "values.ntp": "{servers: [a]}", "locked": "ntp", "skipWorkerClasses": "a,b",
-		"kubeconfigMetadataKeys": "a,b/*", "secretNames": "a,b*", "outputRevision": "1", "schemaRevision": "anything",
+		"kubeconfigMetadataKeys": "a,b/*", "secretNames": "a,b*", "outputRevision": "2", "schemaRevision": "anything",
+		"argoCDProjects": "a,b*", "overrides": "Merge", "fleetPacks": "", "packs": "", "pack": "{values: [{name: a, set: {ntp: {servers: [b]}}}]}",
 	})
 }
 

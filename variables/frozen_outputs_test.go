@@ -4,22 +4,20 @@ import (
 	"errors"
 	"flag"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	runtimehooksv1 "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
 	"sigs.k8s.io/yaml"
 
 	hook "capivara.dev/capivara/internal/testutil/testhook"
 	"capivara.dev/capivara/variables"
 )
 
-// What has been released is under testdata/frozen. No flag rewrites a file there.
-var freeze = flag.Bool("freeze", false, "add the files that testdata/frozen lacks")
+// What has been released is under testdata/frozen. No flag rewrites what a file there holds.
+var freeze = flag.Bool("freeze", false, "add the files and the outputs that testdata/frozen lacks")
 
 // frozenFile returns a file's content. With -freeze, a missing file is first made from content.
 func frozenFile(t *testing.T, path string, content func() string) string {
@@ -27,7 +25,7 @@ func frozenFile(t *testing.T, path string, content func() string) string {
 	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) && *freeze {
 		text = []byte(content())
-		err = errors.Join(os.MkdirAll(filepath.Dir(path), 0o750), os.WriteFile(path, text, 0o600))
+		err = os.WriteFile(path, text, 0o600)
 	}
 	if err != nil {
 		t.Fatalf("%v; a new variable is frozen with go test ./variables -freeze", err)
@@ -35,74 +33,67 @@ func frozenFile(t *testing.T, path string, content func() string) string {
 	return string(text)
 }
 
-// casesToFreeze has each variable's example and full value, and the branches that neither reaches.
-func casesToFreeze() map[string]hook.Cluster {
-	full := hook.FullValues()
-	ipv6 := runtimehooksv1.ClusterNetworkBuiltins{Pods: []string{"fd00:1::/56"}, Services: []string{"fd00:2::/108"}, ServiceDomain: new("k8s.example")}
-	cases := map[string]hook.Cluster{
-		"all-examples":          {Values: hook.Examples(variables.ScopeCluster, variables.ScopeNode, variables.ScopeControlPlane), Infrastructure: openStack},
-		"all-full-values":       {Values: full, Class: busyClass},
-		"ipv6":                  {Values: hook.Values{"proxy": "{https: 'http://proxy'}", "controlPlaneMetrics": full["controlPlaneMetrics"]}, Network: ipv6},
-		"oidc-before-1.34":      {Values: hook.Values{"oidc": full["oidc"]}, ControlPlane: hook.Template{Version: "v1.33.0"}},
-		"audit-request":         {Values: hook.Values{"audit": "{preset: Request}"}},
-		"audit-requestresponse": {Values: hook.Values{"audit": "{preset: RequestResponse}"}},
-		"audit-from-secret":     {Values: hook.Values{"audit": "{policyFrom: {name: audit, key: policy}}"}},
-		"kubeVIP-defaults":      {Values: hook.Values{"kubeVIP": "{interface: eth0}"}},
-		"control-plane-as-worker": {Values: hook.Values{
-			"node": "{schedulableControlPlane: true, controlPlaneInLoadBalancers: true}", "kubeProxy": "{mode: Disabled}", "extraArgs": "{mounts: {apiServer: [{path: /a}]}}",
-		}},
-		"merged-with-a-class": {Values: hook.Values{"kubelet": "{evictionHard: {pid.available: 5%}}", "node": full["node"], "ntp": full["ntp"]}, Class: `
-ntp: {servers: [class.example.com]}
-joinConfiguration: {patches: {directory: /patches}, nodeRegistration: {taints: [{key: dedicated, effect: NoSchedule}]}}
-files: [{path: /patches/kubeletconfiguration0.yaml, content: "evictionHard: {nodefs.available: 1%}"}]`},
-	}
-	maps.Copy(cases, correctedInRevision2)
-	cases["refused-by-revision-2"] = refusedByRevision2
-	for _, v := range variables.Catalogue() {
-		value := full[v.Name]
-		if v.Scope == variables.ScopeCluster {
-			value = v.Example
-		}
-		cases[v.Name] = hook.Cluster{Values: hook.Values{v.Name: value}, Class: busyClass, Infrastructure: openStack}
-	}
-	return cases
+// frozenInput is the first document of a frozen file, so later edits of examples and fixtures do not touch it.
+// The other documents are the patched templates.
+type frozenInput struct {
+	hook.Cluster
+	// VariablePacks holds each pack's spec in YAML, by its name.
+	VariablePacks map[string]string `json:",omitzero"`
 }
 
-// A frozen file holds its own input, so later edits of examples and fixtures do not touch it.
-func TestReleasedValuesGiveTheReleasedBytes(t *testing.T) {
-	const folder = "testdata/frozen/revision-1"
-	for name, cluster := range casesToFreeze() {
-		frozenFile(t, filepath.Join(folder, name+".yaml"), func() string { return inputAndOutputs(t, cluster) })
+func readFrozen(t *testing.T, text string) (input frozenInput, output string) {
+	t.Helper()
+	first, rest, hasOutput := strings.Cut(text, "\n--- #")
+	must(t, yaml.UnmarshalStrict([]byte(first+"\n"), &input))
+	if hasOutput {
+		output = "--- #" + rest
 	}
-	paths, err := filepath.Glob("testdata/frozen/revision-*/*.yaml")
-	must(t, err)
-	for _, path := range paths {
-		t.Run(strings.TrimPrefix(path, "testdata/frozen/"), func(t *testing.T) {
-			if diff := outputChanges(t, frozenFile(t, path, nil)); diff != "" {
-				t.Errorf("this would roll users' machines; put the change under a new outputRevision (-released +now):\n%s", diff)
+	return input, output
+}
+
+func (in frozenInput) outputs(t *testing.T) string {
+	t.Helper()
+	if in.VariablePacks == nil && in.Settings["pack"] == "" {
+		return outputs(t, in.Cluster)
+	}
+	var installed hook.Installed
+	for name, spec := range in.VariablePacks {
+		installed.AddPack(name, spec)
+	}
+	// A pack's targets name one API version.
+	in.Packs = variables.NewPacks(&installed)
+	return output(t, "v1beta2 cloud-init", in.Cluster)
+}
+
+func TestReleasedValuesGiveTheReleasedBytes(t *testing.T) {
+	for _, v := range variables.Catalogue() {
+		frozenFile(t, "testdata/frozen/outputs/"+v.Name+".yaml", func() string {
+			value := hook.FullValues()[v.Name]
+			if v.Scope == variables.ScopeCluster {
+				value = v.Example
 			}
+			input, err := yaml.Marshal(hook.Cluster{Values: hook.Values{v.Name: value}, Class: busyClass, Infrastructure: openStack})
+			must(t, err)
+			return string(input)
 		})
 	}
+	for _, folder := range []string{"outputs", "packs"} {
+		files, err := os.ReadDir(filepath.Join("testdata/frozen", folder))
+		must(t, err)
+		for _, file := range files {
+			t.Run(folder+"/"+file.Name(), func(t *testing.T) { wantFrozenBytes(t, filepath.Join("testdata/frozen", folder, file.Name())) })
+		}
+	}
 }
 
-func inputAndOutputs(t *testing.T, cluster hook.Cluster) string {
-	t.Helper()
-	input, err := yaml.Marshal(cluster)
-	must(t, err)
-	return string(input) + outputs(t, cluster)
-}
-
-func outputChanges(t *testing.T, frozen string) string {
-	t.Helper()
-	input, _, _ := strings.Cut(frozen, "\n--- #")
-	var cluster hook.Cluster
-	must(t, yaml.UnmarshalStrict([]byte(input+"\n"), &cluster))
-	return cmp.Diff(frozen[len(input)+1:], outputs(t, cluster))
-}
-
-func TestFrozenOutputsNoticeOneByte(t *testing.T) {
-	frozen := frozenFile(t, "testdata/frozen/revision-1/proxy.yaml", nil)
-	if outputChanges(t, strings.Replace(frozen, "daemon-reload", "daemon-reloaD", 1)) == "" {
-		t.Error("a changed script went unnoticed")
+func wantFrozenBytes(t *testing.T, path string) {
+	text := frozenFile(t, path, nil)
+	input, released := readFrozen(t, text)
+	if released == "" && *freeze {
+		released = input.outputs(t)
+		must(t, os.WriteFile(path, []byte(text+released), 0o600))
+	}
+	if diff := cmp.Diff(released, input.outputs(t)); diff != "" {
+		t.Errorf("this would roll users' machines (-released +now):\n%s", diff)
 	}
 }

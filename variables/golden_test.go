@@ -39,15 +39,20 @@ func eachDialect(cluster hook.Cluster, visit func(name string, cluster hook.Clus
 func outputs(t *testing.T, cluster hook.Cluster) string {
 	t.Helper()
 	var text strings.Builder
-	eachDialect(cluster, func(name string, cluster hook.Cluster) {
-		patched := cluster.Patch(t)
-		if len(patched.Changed) == 0 {
-			fmt.Fprintf(&text, "--- # %s: no patch\n", name)
-		}
-		for _, uid := range patched.Changed {
-			fmt.Fprintf(&text, "--- # %s: %s\n%s", name, uid, patched.Spec(uid))
-		}
-	})
+	eachDialect(cluster, func(name string, cluster hook.Cluster) { text.WriteString(output(t, name, cluster)) })
+	return text.String()
+}
+
+func output(t *testing.T, heading string, cluster hook.Cluster) string {
+	t.Helper()
+	var text strings.Builder
+	patched := cluster.Patch(t)
+	if len(patched.Changed) == 0 {
+		fmt.Fprintf(&text, "--- # %s: no patch\n", heading)
+	}
+	for _, uid := range patched.Changed {
+		fmt.Fprintf(&text, "--- # %s: %s\n%s", heading, uid, patched.Spec(uid))
+	}
 	return text.String()
 }
 

@@ -1,0 +1,995 @@
+Settings: {outputRevision: "2", variables: "default,argoCD,credentialProviders,nodeSetup,extraArgs,admission,kubeVIP,kubeProxy"}
+Values:
+  registries: '{hosts: [{host: docker.io, mirrors: [{url: ''https://m/v2/hub''}]}]}'
+--- # v1beta2 cloud-init: control-plane
+kubeadmConfigSpec:
+  files:
+  - content: |
+      #!/bin/sh
+      set -eu
+      systemctl daemon-reload
+      for unit in containerd.service crio.service; do
+        if [ "$(systemctl show --property=LoadState "$unit")" = LoadState=loaded ]; then
+          systemctl try-restart --job-mode=ignore-dependencies "$unit"
+        fi
+      done
+    path: /etc/capivara/restart.sh
+    permissions: "0700"
+  - content: |
+      [host]
+      [host.'https://m/v2/hub']
+      capabilities = ['pull', 'resolve']
+      override_path = true
+    path: /etc/containerd/certs.d/docker.io/hosts.toml
+    permissions: "0644"
+  - content: |
+      #!/bin/sh
+      containerd() {
+        program=$(systemctl show --property=ExecStart containerd.service | sed -n 's#.*{ path=\(/[^ ]*/containerd\) ;.*#\1#p')
+        if [ -n "$program" ]; then
+          "${CAPIVARA_ROOT:-}$program" "$@"
+        else
+          command containerd "$@"
+        fi
+      }
+      set -eu
+      root=${CAPIVARA_ROOT:-}
+      hosts=$root/etc/containerd/certs.d
+      config=$root/etc/containerd/config.toml
+      fail() {
+        echo "capivara: $*" >&2
+        exit 1
+      }
+      show() { printf '%s\n' "$1"; }
+      systemctl daemon-reload
+      command=$(systemctl show --property=ExecStart containerd.service | sed -n 's/.* argv\[]=\([^;]*\) ;.*/\1/p')
+      named=$(show "$command" | sed -En 's/.* (--config|-c)[= ]([^ ]+).*/\2/p')
+      case $named in
+      *CONTAINERD_CONFIG*) named=$(systemctl show --property=Environment containerd.service | sed -En 's/.*[= ]CONTAINERD_CONFIG=([^ ]+).*/\1/p') ;;
+      esac
+      case $named in
+      /usr/*)
+        config=$root/etc/containerd/capivara.toml
+        cp "$root$named" "$config"
+        mkdir -p "$root/etc/systemd/system/containerd.service.d"
+        printf '[Service]\nExecStart=\nExecStart=%s\n' "$(show "$command" | sed -E 's#( --config| -c)[= ][^ ]+#\1 /etc/containerd/capivara.toml#')" \
+          >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+        ;;
+      /*) config=$root$named ;;
+      esac
+      if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins|[a-z]+_plugins *= *\[ *([^] ]|$))' "$config"; then
+        touch "$config"
+        edited=$(echo 'version = 2' && cat "$config")
+        show "$edited" >"$config"
+      fi
+      tables='
+        /^[ \t]*\[.*\][ \t\r]*(#.*)?$/ { table = $0; sub(/#.*/, "", table); gsub(/[ \t\r"\047]/, "", table) }
+        table ~ /^\[plugins\.(io\.containerd\.(grpc\.v1\.cri|cri\.v1\.images)|cri)\.registry\]$/ { registry = 1 }
+        table !~ /\.registry\]$/ { registry = 0 }'
+      settings() {
+        dump=$(containerd --config "$config" config dump) || fail "containerd cannot read $config"
+        show "$dump" | awk "$tables"'
+          registry && $1 == "config_path" { gsub(/["\047]/, "", $3); print "config_path=" $3; next }
+          NF { print table, $0 }'
+      }
+      edit() {
+        case $(sed -En 's/^[[:space:]]*version *= *([0-9]+).*/\1/p' "$1" "$config" | head -n 1) in
+        '' | 1) plugin=cri ;;
+        2) plugin=io.containerd.grpc.v1.cri ;;
+        *) plugin=io.containerd.cri.v1.images ;;
+        esac
+        edited=$(awk -v line="config_path = \"$hosts\"" -v header="[plugins.\"$plugin\".registry]" "$tables"'
+          registry && /^[ \t]*config_path[ \t]*=/ { next }
+          { print }
+          registry && !done { print line; done = 1 }
+          END { if (!done) print "\n" header "\n" line }' "$1")
+        show "$edited" >"$1" || fail "cannot write $1"
+      }
+      comparable() { show "$1" | grep -v '^ *imports = '; }
+      set_config_path() {
+        for file in $(show "$before" | sed -n 's/^ *imports = //p' | tr -d "[],\"'"); do
+          if [ "$file" != "$config" ] && grep -Eqs '^[[:space:]]*\[+ *plugins\..?(io\.containerd\.(grpc\.v1\.)?)?cri' "$file"; then
+            edit "$file"
+          fi
+        done
+        edit "$config"
+        after=$(settings)
+        if [ "$(comparable "$after")" != "$(comparable "$before" | sed "s#^config_path=.*#config_path=$hosts#")" ]; then
+          fail "cannot set config_path in $config without changing other settings; set it to $hosts in the image or the class"
+        fi
+      }
+      before=$(settings)
+      current=$(show "$before" | sed -n 's/^config_path=//p')
+      first=${current%%:*}
+      if show "$before" | grep -Eq '^\[[^ ]*\.registry\.(mirrors\.|configs\..*\.tls\])'; then
+        fail "$config has registry.mirrors or registry.configs.*.tls, which containerd refuses beside hosts.toml; move them to the registries variable"
+      elif [ -z "$current" ]; then
+        set_config_path
+      elif [ "$first" != "$current" ] && show "$before" | grep -q 'cri\.v1\.images'; then
+        for folder in $(show "$current" | tr : ' '); do
+          for host in "$folder"/*; do
+            [ ! -e "$host" ] || [ -e "$hosts/${host##*/}" ] || cp -R "$host" "$hosts"
+          done
+        done
+        set_config_path
+      elif [ "${first%/}" != "$hosts" ]; then
+        for host; do
+          mkdir -p "$first/$host"
+          cp "$hosts/$host"/* "$first/$host"
+        done
+      fi
+    path: /etc/capivara/registries.sh
+    permissions: "0700"
+  preKubeadmCommands:
+  - 'sh /etc/capivara/registries.sh docker.io || { echo ''capivara: registries.sh
+    failed'' >&2; exit 1; }'
+  - 'sh /etc/capivara/restart.sh || { echo ''capivara: restart.sh failed'' >&2; exit
+    1; }'
+--- # v1beta2 cloud-init: md-0
+files:
+- content: |
+    #!/bin/sh
+    set -eu
+    systemctl daemon-reload
+    for unit in containerd.service crio.service; do
+      if [ "$(systemctl show --property=LoadState "$unit")" = LoadState=loaded ]; then
+        systemctl try-restart --job-mode=ignore-dependencies "$unit"
+      fi
+    done
+  path: /etc/capivara/restart.sh
+  permissions: "0700"
+- content: |
+    [host]
+    [host.'https://m/v2/hub']
+    capabilities = ['pull', 'resolve']
+    override_path = true
+  path: /etc/containerd/certs.d/docker.io/hosts.toml
+  permissions: "0644"
+- content: |
+    #!/bin/sh
+    containerd() {
+      program=$(systemctl show --property=ExecStart containerd.service | sed -n 's#.*{ path=\(/[^ ]*/containerd\) ;.*#\1#p')
+      if [ -n "$program" ]; then
+        "${CAPIVARA_ROOT:-}$program" "$@"
+      else
+        command containerd "$@"
+      fi
+    }
+    set -eu
+    root=${CAPIVARA_ROOT:-}
+    hosts=$root/etc/containerd/certs.d
+    config=$root/etc/containerd/config.toml
+    fail() {
+      echo "capivara: $*" >&2
+      exit 1
+    }
+    show() { printf '%s\n' "$1"; }
+    systemctl daemon-reload
+    command=$(systemctl show --property=ExecStart containerd.service | sed -n 's/.* argv\[]=\([^;]*\) ;.*/\1/p')
+    named=$(show "$command" | sed -En 's/.* (--config|-c)[= ]([^ ]+).*/\2/p')
+    case $named in
+    *CONTAINERD_CONFIG*) named=$(systemctl show --property=Environment containerd.service | sed -En 's/.*[= ]CONTAINERD_CONFIG=([^ ]+).*/\1/p') ;;
+    esac
+    case $named in
+    /usr/*)
+      config=$root/etc/containerd/capivara.toml
+      cp "$root$named" "$config"
+      mkdir -p "$root/etc/systemd/system/containerd.service.d"
+      printf '[Service]\nExecStart=\nExecStart=%s\n' "$(show "$command" | sed -E 's#( --config| -c)[= ][^ ]+#\1 /etc/containerd/capivara.toml#')" \
+        >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+      ;;
+    /*) config=$root$named ;;
+    esac
+    if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins|[a-z]+_plugins *= *\[ *([^] ]|$))' "$config"; then
+      touch "$config"
+      edited=$(echo 'version = 2' && cat "$config")
+      show "$edited" >"$config"
+    fi
+    tables='
+      /^[ \t]*\[.*\][ \t\r]*(#.*)?$/ { table = $0; sub(/#.*/, "", table); gsub(/[ \t\r"\047]/, "", table) }
+      table ~ /^\[plugins\.(io\.containerd\.(grpc\.v1\.cri|cri\.v1\.images)|cri)\.registry\]$/ { registry = 1 }
+      table !~ /\.registry\]$/ { registry = 0 }'
+    settings() {
+      dump=$(containerd --config "$config" config dump) || fail "containerd cannot read $config"
+      show "$dump" | awk "$tables"'
+        registry && $1 == "config_path" { gsub(/["\047]/, "", $3); print "config_path=" $3; next }
+        NF { print table, $0 }'
+    }
+    edit() {
+      case $(sed -En 's/^[[:space:]]*version *= *([0-9]+).*/\1/p' "$1" "$config" | head -n 1) in
+      '' | 1) plugin=cri ;;
+      2) plugin=io.containerd.grpc.v1.cri ;;
+      *) plugin=io.containerd.cri.v1.images ;;
+      esac
+      edited=$(awk -v line="config_path = \"$hosts\"" -v header="[plugins.\"$plugin\".registry]" "$tables"'
+        registry && /^[ \t]*config_path[ \t]*=/ { next }
+        { print }
+        registry && !done { print line; done = 1 }
+        END { if (!done) print "\n" header "\n" line }' "$1")
+      show "$edited" >"$1" || fail "cannot write $1"
+    }
+    comparable() { show "$1" | grep -v '^ *imports = '; }
+    set_config_path() {
+      for file in $(show "$before" | sed -n 's/^ *imports = //p' | tr -d "[],\"'"); do
+        if [ "$file" != "$config" ] && grep -Eqs '^[[:space:]]*\[+ *plugins\..?(io\.containerd\.(grpc\.v1\.)?)?cri' "$file"; then
+          edit "$file"
+        fi
+      done
+      edit "$config"
+      after=$(settings)
+      if [ "$(comparable "$after")" != "$(comparable "$before" | sed "s#^config_path=.*#config_path=$hosts#")" ]; then
+        fail "cannot set config_path in $config without changing other settings; set it to $hosts in the image or the class"
+      fi
+    }
+    before=$(settings)
+    current=$(show "$before" | sed -n 's/^config_path=//p')
+    first=${current%%:*}
+    if show "$before" | grep -Eq '^\[[^ ]*\.registry\.(mirrors\.|configs\..*\.tls\])'; then
+      fail "$config has registry.mirrors or registry.configs.*.tls, which containerd refuses beside hosts.toml; move them to the registries variable"
+    elif [ -z "$current" ]; then
+      set_config_path
+    elif [ "$first" != "$current" ] && show "$before" | grep -q 'cri\.v1\.images'; then
+      for folder in $(show "$current" | tr : ' '); do
+        for host in "$folder"/*; do
+          [ ! -e "$host" ] || [ -e "$hosts/${host##*/}" ] || cp -R "$host" "$hosts"
+        done
+      done
+      set_config_path
+    elif [ "${first%/}" != "$hosts" ]; then
+      for host; do
+        mkdir -p "$first/$host"
+        cp "$hosts/$host"/* "$first/$host"
+      done
+    fi
+  path: /etc/capivara/registries.sh
+  permissions: "0700"
+preKubeadmCommands:
+- 'sh /etc/capivara/registries.sh docker.io || { echo ''capivara: registries.sh failed''
+  >&2; exit 1; }'
+- 'sh /etc/capivara/restart.sh || { echo ''capivara: restart.sh failed'' >&2; exit
+  1; }'
+--- # v1beta2 ignition: control-plane
+kubeadmConfigSpec:
+  files:
+  - content: |
+      #!/bin/sh
+      set -eu
+      systemctl daemon-reload
+      for unit in containerd.service crio.service; do
+        if [ "$(systemctl show --property=LoadState "$unit")" = LoadState=loaded ]; then
+          systemctl try-restart --job-mode=ignore-dependencies "$unit"
+        fi
+      done
+    path: /etc/capivara/restart.sh
+    permissions: "0700"
+  - content: |
+      [host]
+      [host.'https://m/v2/hub']
+      capabilities = ['pull', 'resolve']
+      override_path = true
+    path: /etc/containerd/certs.d/docker.io/hosts.toml
+    permissions: "0644"
+  - content: |
+      #!/bin/sh
+      containerd() {
+        program=$(systemctl show --property=ExecStart containerd.service | sed -n 's#.*{ path=\(/[^ ]*/containerd\) ;.*#\1#p')
+        if [ -n "$program" ]; then
+          "${CAPIVARA_ROOT:-}$program" "$@"
+        else
+          command containerd "$@"
+        fi
+      }
+      set -eu
+      root=${CAPIVARA_ROOT:-}
+      hosts=$root/etc/containerd/certs.d
+      config=$root/etc/containerd/config.toml
+      fail() {
+        echo "capivara: $*" >&2
+        exit 1
+      }
+      show() { printf '%s\n' "$1"; }
+      systemctl daemon-reload
+      command=$(systemctl show --property=ExecStart containerd.service | sed -n 's/.* argv\[]=\([^;]*\) ;.*/\1/p')
+      named=$(show "$command" | sed -En 's/.* (--config|-c)[= ]([^ ]+).*/\2/p')
+      case $named in
+      *CONTAINERD_CONFIG*) named=$(systemctl show --property=Environment containerd.service | sed -En 's/.*[= ]CONTAINERD_CONFIG=([^ ]+).*/\1/p') ;;
+      esac
+      case $named in
+      /usr/*)
+        config=$root/etc/containerd/capivara.toml
+        cp "$root$named" "$config"
+        mkdir -p "$root/etc/systemd/system/containerd.service.d"
+        printf '[Service]\nExecStart=\nExecStart=%s\n' "$(show "$command" | sed -E 's#( --config| -c)[= ][^ ]+#\1 /etc/containerd/capivara.toml#')" \
+          >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+        ;;
+      /*) config=$root$named ;;
+      esac
+      if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins|[a-z]+_plugins *= *\[ *([^] ]|$))' "$config"; then
+        touch "$config"
+        edited=$(echo 'version = 2' && cat "$config")
+        show "$edited" >"$config"
+      fi
+      tables='
+        /^[ \t]*\[.*\][ \t\r]*(#.*)?$/ { table = $0; sub(/#.*/, "", table); gsub(/[ \t\r"\047]/, "", table) }
+        table ~ /^\[plugins\.(io\.containerd\.(grpc\.v1\.cri|cri\.v1\.images)|cri)\.registry\]$/ { registry = 1 }
+        table !~ /\.registry\]$/ { registry = 0 }'
+      settings() {
+        dump=$(containerd --config "$config" config dump) || fail "containerd cannot read $config"
+        show "$dump" | awk "$tables"'
+          registry && $1 == "config_path" { gsub(/["\047]/, "", $3); print "config_path=" $3; next }
+          NF { print table, $0 }'
+      }
+      edit() {
+        case $(sed -En 's/^[[:space:]]*version *= *([0-9]+).*/\1/p' "$1" "$config" | head -n 1) in
+        '' | 1) plugin=cri ;;
+        2) plugin=io.containerd.grpc.v1.cri ;;
+        *) plugin=io.containerd.cri.v1.images ;;
+        esac
+        edited=$(awk -v line="config_path = \"$hosts\"" -v header="[plugins.\"$plugin\".registry]" "$tables"'
+          registry && /^[ \t]*config_path[ \t]*=/ { next }
+          { print }
+          registry && !done { print line; done = 1 }
+          END { if (!done) print "\n" header "\n" line }' "$1")
+        show "$edited" >"$1" || fail "cannot write $1"
+      }
+      comparable() { show "$1" | grep -v '^ *imports = '; }
+      set_config_path() {
+        for file in $(show "$before" | sed -n 's/^ *imports = //p' | tr -d "[],\"'"); do
+          if [ "$file" != "$config" ] && grep -Eqs '^[[:space:]]*\[+ *plugins\..?(io\.containerd\.(grpc\.v1\.)?)?cri' "$file"; then
+            edit "$file"
+          fi
+        done
+        edit "$config"
+        after=$(settings)
+        if [ "$(comparable "$after")" != "$(comparable "$before" | sed "s#^config_path=.*#config_path=$hosts#")" ]; then
+          fail "cannot set config_path in $config without changing other settings; set it to $hosts in the image or the class"
+        fi
+      }
+      before=$(settings)
+      current=$(show "$before" | sed -n 's/^config_path=//p')
+      first=${current%%:*}
+      if show "$before" | grep -Eq '^\[[^ ]*\.registry\.(mirrors\.|configs\..*\.tls\])'; then
+        fail "$config has registry.mirrors or registry.configs.*.tls, which containerd refuses beside hosts.toml; move them to the registries variable"
+      elif [ -z "$current" ]; then
+        set_config_path
+      elif [ "$first" != "$current" ] && show "$before" | grep -q 'cri\.v1\.images'; then
+        for folder in $(show "$current" | tr : ' '); do
+          for host in "$folder"/*; do
+            [ ! -e "$host" ] || [ -e "$hosts/${host##*/}" ] || cp -R "$host" "$hosts"
+          done
+        done
+        set_config_path
+      elif [ "${first%/}" != "$hosts" ]; then
+        for host; do
+          mkdir -p "$first/$host"
+          cp "$hosts/$host"/* "$first/$host"
+        done
+      fi
+    path: /etc/capivara/registries.sh
+    permissions: "0700"
+  format: ignition
+  preKubeadmCommands:
+  - 'sh /etc/capivara/registries.sh docker.io || { echo ''capivara: registries.sh
+    failed'' >&2; exit 1; }'
+  - 'sh /etc/capivara/restart.sh || { echo ''capivara: restart.sh failed'' >&2; exit
+    1; }'
+--- # v1beta2 ignition: md-0
+files:
+- content: |
+    #!/bin/sh
+    set -eu
+    systemctl daemon-reload
+    for unit in containerd.service crio.service; do
+      if [ "$(systemctl show --property=LoadState "$unit")" = LoadState=loaded ]; then
+        systemctl try-restart --job-mode=ignore-dependencies "$unit"
+      fi
+    done
+  path: /etc/capivara/restart.sh
+  permissions: "0700"
+- content: |
+    [host]
+    [host.'https://m/v2/hub']
+    capabilities = ['pull', 'resolve']
+    override_path = true
+  path: /etc/containerd/certs.d/docker.io/hosts.toml
+  permissions: "0644"
+- content: |
+    #!/bin/sh
+    containerd() {
+      program=$(systemctl show --property=ExecStart containerd.service | sed -n 's#.*{ path=\(/[^ ]*/containerd\) ;.*#\1#p')
+      if [ -n "$program" ]; then
+        "${CAPIVARA_ROOT:-}$program" "$@"
+      else
+        command containerd "$@"
+      fi
+    }
+    set -eu
+    root=${CAPIVARA_ROOT:-}
+    hosts=$root/etc/containerd/certs.d
+    config=$root/etc/containerd/config.toml
+    fail() {
+      echo "capivara: $*" >&2
+      exit 1
+    }
+    show() { printf '%s\n' "$1"; }
+    systemctl daemon-reload
+    command=$(systemctl show --property=ExecStart containerd.service | sed -n 's/.* argv\[]=\([^;]*\) ;.*/\1/p')
+    named=$(show "$command" | sed -En 's/.* (--config|-c)[= ]([^ ]+).*/\2/p')
+    case $named in
+    *CONTAINERD_CONFIG*) named=$(systemctl show --property=Environment containerd.service | sed -En 's/.*[= ]CONTAINERD_CONFIG=([^ ]+).*/\1/p') ;;
+    esac
+    case $named in
+    /usr/*)
+      config=$root/etc/containerd/capivara.toml
+      cp "$root$named" "$config"
+      mkdir -p "$root/etc/systemd/system/containerd.service.d"
+      printf '[Service]\nExecStart=\nExecStart=%s\n' "$(show "$command" | sed -E 's#( --config| -c)[= ][^ ]+#\1 /etc/containerd/capivara.toml#')" \
+        >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+      ;;
+    /*) config=$root$named ;;
+    esac
+    if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins|[a-z]+_plugins *= *\[ *([^] ]|$))' "$config"; then
+      touch "$config"
+      edited=$(echo 'version = 2' && cat "$config")
+      show "$edited" >"$config"
+    fi
+    tables='
+      /^[ \t]*\[.*\][ \t\r]*(#.*)?$/ { table = $0; sub(/#.*/, "", table); gsub(/[ \t\r"\047]/, "", table) }
+      table ~ /^\[plugins\.(io\.containerd\.(grpc\.v1\.cri|cri\.v1\.images)|cri)\.registry\]$/ { registry = 1 }
+      table !~ /\.registry\]$/ { registry = 0 }'
+    settings() {
+      dump=$(containerd --config "$config" config dump) || fail "containerd cannot read $config"
+      show "$dump" | awk "$tables"'
+        registry && $1 == "config_path" { gsub(/["\047]/, "", $3); print "config_path=" $3; next }
+        NF { print table, $0 }'
+    }
+    edit() {
+      case $(sed -En 's/^[[:space:]]*version *= *([0-9]+).*/\1/p' "$1" "$config" | head -n 1) in
+      '' | 1) plugin=cri ;;
+      2) plugin=io.containerd.grpc.v1.cri ;;
+      *) plugin=io.containerd.cri.v1.images ;;
+      esac
+      edited=$(awk -v line="config_path = \"$hosts\"" -v header="[plugins.\"$plugin\".registry]" "$tables"'
+        registry && /^[ \t]*config_path[ \t]*=/ { next }
+        { print }
+        registry && !done { print line; done = 1 }
+        END { if (!done) print "\n" header "\n" line }' "$1")
+      show "$edited" >"$1" || fail "cannot write $1"
+    }
+    comparable() { show "$1" | grep -v '^ *imports = '; }
+    set_config_path() {
+      for file in $(show "$before" | sed -n 's/^ *imports = //p' | tr -d "[],\"'"); do
+        if [ "$file" != "$config" ] && grep -Eqs '^[[:space:]]*\[+ *plugins\..?(io\.containerd\.(grpc\.v1\.)?)?cri' "$file"; then
+          edit "$file"
+        fi
+      done
+      edit "$config"
+      after=$(settings)
+      if [ "$(comparable "$after")" != "$(comparable "$before" | sed "s#^config_path=.*#config_path=$hosts#")" ]; then
+        fail "cannot set config_path in $config without changing other settings; set it to $hosts in the image or the class"
+      fi
+    }
+    before=$(settings)
+    current=$(show "$before" | sed -n 's/^config_path=//p')
+    first=${current%%:*}
+    if show "$before" | grep -Eq '^\[[^ ]*\.registry\.(mirrors\.|configs\..*\.tls\])'; then
+      fail "$config has registry.mirrors or registry.configs.*.tls, which containerd refuses beside hosts.toml; move them to the registries variable"
+    elif [ -z "$current" ]; then
+      set_config_path
+    elif [ "$first" != "$current" ] && show "$before" | grep -q 'cri\.v1\.images'; then
+      for folder in $(show "$current" | tr : ' '); do
+        for host in "$folder"/*; do
+          [ ! -e "$host" ] || [ -e "$hosts/${host##*/}" ] || cp -R "$host" "$hosts"
+        done
+      done
+      set_config_path
+    elif [ "${first%/}" != "$hosts" ]; then
+      for host; do
+        mkdir -p "$first/$host"
+        cp "$hosts/$host"/* "$first/$host"
+      done
+    fi
+  path: /etc/capivara/registries.sh
+  permissions: "0700"
+format: ignition
+preKubeadmCommands:
+- 'sh /etc/capivara/registries.sh docker.io || { echo ''capivara: registries.sh failed''
+  >&2; exit 1; }'
+- 'sh /etc/capivara/restart.sh || { echo ''capivara: restart.sh failed'' >&2; exit
+  1; }'
+--- # v1beta1 cloud-init: control-plane
+kubeadmConfigSpec:
+  files:
+  - content: |
+      #!/bin/sh
+      set -eu
+      systemctl daemon-reload
+      for unit in containerd.service crio.service; do
+        if [ "$(systemctl show --property=LoadState "$unit")" = LoadState=loaded ]; then
+          systemctl try-restart --job-mode=ignore-dependencies "$unit"
+        fi
+      done
+    path: /etc/capivara/restart.sh
+    permissions: "0700"
+  - content: |
+      [host]
+      [host.'https://m/v2/hub']
+      capabilities = ['pull', 'resolve']
+      override_path = true
+    path: /etc/containerd/certs.d/docker.io/hosts.toml
+    permissions: "0644"
+  - content: |
+      #!/bin/sh
+      containerd() {
+        program=$(systemctl show --property=ExecStart containerd.service | sed -n 's#.*{ path=\(/[^ ]*/containerd\) ;.*#\1#p')
+        if [ -n "$program" ]; then
+          "${CAPIVARA_ROOT:-}$program" "$@"
+        else
+          command containerd "$@"
+        fi
+      }
+      set -eu
+      root=${CAPIVARA_ROOT:-}
+      hosts=$root/etc/containerd/certs.d
+      config=$root/etc/containerd/config.toml
+      fail() {
+        echo "capivara: $*" >&2
+        exit 1
+      }
+      show() { printf '%s\n' "$1"; }
+      systemctl daemon-reload
+      command=$(systemctl show --property=ExecStart containerd.service | sed -n 's/.* argv\[]=\([^;]*\) ;.*/\1/p')
+      named=$(show "$command" | sed -En 's/.* (--config|-c)[= ]([^ ]+).*/\2/p')
+      case $named in
+      *CONTAINERD_CONFIG*) named=$(systemctl show --property=Environment containerd.service | sed -En 's/.*[= ]CONTAINERD_CONFIG=([^ ]+).*/\1/p') ;;
+      esac
+      case $named in
+      /usr/*)
+        config=$root/etc/containerd/capivara.toml
+        cp "$root$named" "$config"
+        mkdir -p "$root/etc/systemd/system/containerd.service.d"
+        printf '[Service]\nExecStart=\nExecStart=%s\n' "$(show "$command" | sed -E 's#( --config| -c)[= ][^ ]+#\1 /etc/containerd/capivara.toml#')" \
+          >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+        ;;
+      /*) config=$root$named ;;
+      esac
+      if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins|[a-z]+_plugins *= *\[ *([^] ]|$))' "$config"; then
+        touch "$config"
+        edited=$(echo 'version = 2' && cat "$config")
+        show "$edited" >"$config"
+      fi
+      tables='
+        /^[ \t]*\[.*\][ \t\r]*(#.*)?$/ { table = $0; sub(/#.*/, "", table); gsub(/[ \t\r"\047]/, "", table) }
+        table ~ /^\[plugins\.(io\.containerd\.(grpc\.v1\.cri|cri\.v1\.images)|cri)\.registry\]$/ { registry = 1 }
+        table !~ /\.registry\]$/ { registry = 0 }'
+      settings() {
+        dump=$(containerd --config "$config" config dump) || fail "containerd cannot read $config"
+        show "$dump" | awk "$tables"'
+          registry && $1 == "config_path" { gsub(/["\047]/, "", $3); print "config_path=" $3; next }
+          NF { print table, $0 }'
+      }
+      edit() {
+        case $(sed -En 's/^[[:space:]]*version *= *([0-9]+).*/\1/p' "$1" "$config" | head -n 1) in
+        '' | 1) plugin=cri ;;
+        2) plugin=io.containerd.grpc.v1.cri ;;
+        *) plugin=io.containerd.cri.v1.images ;;
+        esac
+        edited=$(awk -v line="config_path = \"$hosts\"" -v header="[plugins.\"$plugin\".registry]" "$tables"'
+          registry && /^[ \t]*config_path[ \t]*=/ { next }
+          { print }
+          registry && !done { print line; done = 1 }
+          END { if (!done) print "\n" header "\n" line }' "$1")
+        show "$edited" >"$1" || fail "cannot write $1"
+      }
+      comparable() { show "$1" | grep -v '^ *imports = '; }
+      set_config_path() {
+        for file in $(show "$before" | sed -n 's/^ *imports = //p' | tr -d "[],\"'"); do
+          if [ "$file" != "$config" ] && grep -Eqs '^[[:space:]]*\[+ *plugins\..?(io\.containerd\.(grpc\.v1\.)?)?cri' "$file"; then
+            edit "$file"
+          fi
+        done
+        edit "$config"
+        after=$(settings)
+        if [ "$(comparable "$after")" != "$(comparable "$before" | sed "s#^config_path=.*#config_path=$hosts#")" ]; then
+          fail "cannot set config_path in $config without changing other settings; set it to $hosts in the image or the class"
+        fi
+      }
+      before=$(settings)
+      current=$(show "$before" | sed -n 's/^config_path=//p')
+      first=${current%%:*}
+      if show "$before" | grep -Eq '^\[[^ ]*\.registry\.(mirrors\.|configs\..*\.tls\])'; then
+        fail "$config has registry.mirrors or registry.configs.*.tls, which containerd refuses beside hosts.toml; move them to the registries variable"
+      elif [ -z "$current" ]; then
+        set_config_path
+      elif [ "$first" != "$current" ] && show "$before" | grep -q 'cri\.v1\.images'; then
+        for folder in $(show "$current" | tr : ' '); do
+          for host in "$folder"/*; do
+            [ ! -e "$host" ] || [ -e "$hosts/${host##*/}" ] || cp -R "$host" "$hosts"
+          done
+        done
+        set_config_path
+      elif [ "${first%/}" != "$hosts" ]; then
+        for host; do
+          mkdir -p "$first/$host"
+          cp "$hosts/$host"/* "$first/$host"
+        done
+      fi
+    path: /etc/capivara/registries.sh
+    permissions: "0700"
+  preKubeadmCommands:
+  - 'sh /etc/capivara/registries.sh docker.io || { echo ''capivara: registries.sh
+    failed'' >&2; exit 1; }'
+  - 'sh /etc/capivara/restart.sh || { echo ''capivara: restart.sh failed'' >&2; exit
+    1; }'
+--- # v1beta1 cloud-init: md-0
+files:
+- content: |
+    #!/bin/sh
+    set -eu
+    systemctl daemon-reload
+    for unit in containerd.service crio.service; do
+      if [ "$(systemctl show --property=LoadState "$unit")" = LoadState=loaded ]; then
+        systemctl try-restart --job-mode=ignore-dependencies "$unit"
+      fi
+    done
+  path: /etc/capivara/restart.sh
+  permissions: "0700"
+- content: |
+    [host]
+    [host.'https://m/v2/hub']
+    capabilities = ['pull', 'resolve']
+    override_path = true
+  path: /etc/containerd/certs.d/docker.io/hosts.toml
+  permissions: "0644"
+- content: |
+    #!/bin/sh
+    containerd() {
+      program=$(systemctl show --property=ExecStart containerd.service | sed -n 's#.*{ path=\(/[^ ]*/containerd\) ;.*#\1#p')
+      if [ -n "$program" ]; then
+        "${CAPIVARA_ROOT:-}$program" "$@"
+      else
+        command containerd "$@"
+      fi
+    }
+    set -eu
+    root=${CAPIVARA_ROOT:-}
+    hosts=$root/etc/containerd/certs.d
+    config=$root/etc/containerd/config.toml
+    fail() {
+      echo "capivara: $*" >&2
+      exit 1
+    }
+    show() { printf '%s\n' "$1"; }
+    systemctl daemon-reload
+    command=$(systemctl show --property=ExecStart containerd.service | sed -n 's/.* argv\[]=\([^;]*\) ;.*/\1/p')
+    named=$(show "$command" | sed -En 's/.* (--config|-c)[= ]([^ ]+).*/\2/p')
+    case $named in
+    *CONTAINERD_CONFIG*) named=$(systemctl show --property=Environment containerd.service | sed -En 's/.*[= ]CONTAINERD_CONFIG=([^ ]+).*/\1/p') ;;
+    esac
+    case $named in
+    /usr/*)
+      config=$root/etc/containerd/capivara.toml
+      cp "$root$named" "$config"
+      mkdir -p "$root/etc/systemd/system/containerd.service.d"
+      printf '[Service]\nExecStart=\nExecStart=%s\n' "$(show "$command" | sed -E 's#( --config| -c)[= ][^ ]+#\1 /etc/containerd/capivara.toml#')" \
+        >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+      ;;
+    /*) config=$root$named ;;
+    esac
+    if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins|[a-z]+_plugins *= *\[ *([^] ]|$))' "$config"; then
+      touch "$config"
+      edited=$(echo 'version = 2' && cat "$config")
+      show "$edited" >"$config"
+    fi
+    tables='
+      /^[ \t]*\[.*\][ \t\r]*(#.*)?$/ { table = $0; sub(/#.*/, "", table); gsub(/[ \t\r"\047]/, "", table) }
+      table ~ /^\[plugins\.(io\.containerd\.(grpc\.v1\.cri|cri\.v1\.images)|cri)\.registry\]$/ { registry = 1 }
+      table !~ /\.registry\]$/ { registry = 0 }'
+    settings() {
+      dump=$(containerd --config "$config" config dump) || fail "containerd cannot read $config"
+      show "$dump" | awk "$tables"'
+        registry && $1 == "config_path" { gsub(/["\047]/, "", $3); print "config_path=" $3; next }
+        NF { print table, $0 }'
+    }
+    edit() {
+      case $(sed -En 's/^[[:space:]]*version *= *([0-9]+).*/\1/p' "$1" "$config" | head -n 1) in
+      '' | 1) plugin=cri ;;
+      2) plugin=io.containerd.grpc.v1.cri ;;
+      *) plugin=io.containerd.cri.v1.images ;;
+      esac
+      edited=$(awk -v line="config_path = \"$hosts\"" -v header="[plugins.\"$plugin\".registry]" "$tables"'
+        registry && /^[ \t]*config_path[ \t]*=/ { next }
+        { print }
+        registry && !done { print line; done = 1 }
+        END { if (!done) print "\n" header "\n" line }' "$1")
+      show "$edited" >"$1" || fail "cannot write $1"
+    }
+    comparable() { show "$1" | grep -v '^ *imports = '; }
+    set_config_path() {
+      for file in $(show "$before" | sed -n 's/^ *imports = //p' | tr -d "[],\"'"); do
+        if [ "$file" != "$config" ] && grep -Eqs '^[[:space:]]*\[+ *plugins\..?(io\.containerd\.(grpc\.v1\.)?)?cri' "$file"; then
+          edit "$file"
+        fi
+      done
+      edit "$config"
+      after=$(settings)
+      if [ "$(comparable "$after")" != "$(comparable "$before" | sed "s#^config_path=.*#config_path=$hosts#")" ]; then
+        fail "cannot set config_path in $config without changing other settings; set it to $hosts in the image or the class"
+      fi
+    }
+    before=$(settings)
+    current=$(show "$before" | sed -n 's/^config_path=//p')
+    first=${current%%:*}
+    if show "$before" | grep -Eq '^\[[^ ]*\.registry\.(mirrors\.|configs\..*\.tls\])'; then
+      fail "$config has registry.mirrors or registry.configs.*.tls, which containerd refuses beside hosts.toml; move them to the registries variable"
+    elif [ -z "$current" ]; then
+      set_config_path
+    elif [ "$first" != "$current" ] && show "$before" | grep -q 'cri\.v1\.images'; then
+      for folder in $(show "$current" | tr : ' '); do
+        for host in "$folder"/*; do
+          [ ! -e "$host" ] || [ -e "$hosts/${host##*/}" ] || cp -R "$host" "$hosts"
+        done
+      done
+      set_config_path
+    elif [ "${first%/}" != "$hosts" ]; then
+      for host; do
+        mkdir -p "$first/$host"
+        cp "$hosts/$host"/* "$first/$host"
+      done
+    fi
+  path: /etc/capivara/registries.sh
+  permissions: "0700"
+preKubeadmCommands:
+- 'sh /etc/capivara/registries.sh docker.io || { echo ''capivara: registries.sh failed''
+  >&2; exit 1; }'
+- 'sh /etc/capivara/restart.sh || { echo ''capivara: restart.sh failed'' >&2; exit
+  1; }'
+--- # v1beta1 ignition: control-plane
+kubeadmConfigSpec:
+  files:
+  - content: |
+      #!/bin/sh
+      set -eu
+      systemctl daemon-reload
+      for unit in containerd.service crio.service; do
+        if [ "$(systemctl show --property=LoadState "$unit")" = LoadState=loaded ]; then
+          systemctl try-restart --job-mode=ignore-dependencies "$unit"
+        fi
+      done
+    path: /etc/capivara/restart.sh
+    permissions: "0700"
+  - content: |
+      [host]
+      [host.'https://m/v2/hub']
+      capabilities = ['pull', 'resolve']
+      override_path = true
+    path: /etc/containerd/certs.d/docker.io/hosts.toml
+    permissions: "0644"
+  - content: |
+      #!/bin/sh
+      containerd() {
+        program=$(systemctl show --property=ExecStart containerd.service | sed -n 's#.*{ path=\(/[^ ]*/containerd\) ;.*#\1#p')
+        if [ -n "$program" ]; then
+          "${CAPIVARA_ROOT:-}$program" "$@"
+        else
+          command containerd "$@"
+        fi
+      }
+      set -eu
+      root=${CAPIVARA_ROOT:-}
+      hosts=$root/etc/containerd/certs.d
+      config=$root/etc/containerd/config.toml
+      fail() {
+        echo "capivara: $*" >&2
+        exit 1
+      }
+      show() { printf '%s\n' "$1"; }
+      systemctl daemon-reload
+      command=$(systemctl show --property=ExecStart containerd.service | sed -n 's/.* argv\[]=\([^;]*\) ;.*/\1/p')
+      named=$(show "$command" | sed -En 's/.* (--config|-c)[= ]([^ ]+).*/\2/p')
+      case $named in
+      *CONTAINERD_CONFIG*) named=$(systemctl show --property=Environment containerd.service | sed -En 's/.*[= ]CONTAINERD_CONFIG=([^ ]+).*/\1/p') ;;
+      esac
+      case $named in
+      /usr/*)
+        config=$root/etc/containerd/capivara.toml
+        cp "$root$named" "$config"
+        mkdir -p "$root/etc/systemd/system/containerd.service.d"
+        printf '[Service]\nExecStart=\nExecStart=%s\n' "$(show "$command" | sed -E 's#( --config| -c)[= ][^ ]+#\1 /etc/containerd/capivara.toml#')" \
+          >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+        ;;
+      /*) config=$root$named ;;
+      esac
+      if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins|[a-z]+_plugins *= *\[ *([^] ]|$))' "$config"; then
+        touch "$config"
+        edited=$(echo 'version = 2' && cat "$config")
+        show "$edited" >"$config"
+      fi
+      tables='
+        /^[ \t]*\[.*\][ \t\r]*(#.*)?$/ { table = $0; sub(/#.*/, "", table); gsub(/[ \t\r"\047]/, "", table) }
+        table ~ /^\[plugins\.(io\.containerd\.(grpc\.v1\.cri|cri\.v1\.images)|cri)\.registry\]$/ { registry = 1 }
+        table !~ /\.registry\]$/ { registry = 0 }'
+      settings() {
+        dump=$(containerd --config "$config" config dump) || fail "containerd cannot read $config"
+        show "$dump" | awk "$tables"'
+          registry && $1 == "config_path" { gsub(/["\047]/, "", $3); print "config_path=" $3; next }
+          NF { print table, $0 }'
+      }
+      edit() {
+        case $(sed -En 's/^[[:space:]]*version *= *([0-9]+).*/\1/p' "$1" "$config" | head -n 1) in
+        '' | 1) plugin=cri ;;
+        2) plugin=io.containerd.grpc.v1.cri ;;
+        *) plugin=io.containerd.cri.v1.images ;;
+        esac
+        edited=$(awk -v line="config_path = \"$hosts\"" -v header="[plugins.\"$plugin\".registry]" "$tables"'
+          registry && /^[ \t]*config_path[ \t]*=/ { next }
+          { print }
+          registry && !done { print line; done = 1 }
+          END { if (!done) print "\n" header "\n" line }' "$1")
+        show "$edited" >"$1" || fail "cannot write $1"
+      }
+      comparable() { show "$1" | grep -v '^ *imports = '; }
+      set_config_path() {
+        for file in $(show "$before" | sed -n 's/^ *imports = //p' | tr -d "[],\"'"); do
+          if [ "$file" != "$config" ] && grep -Eqs '^[[:space:]]*\[+ *plugins\..?(io\.containerd\.(grpc\.v1\.)?)?cri' "$file"; then
+            edit "$file"
+          fi
+        done
+        edit "$config"
+        after=$(settings)
+        if [ "$(comparable "$after")" != "$(comparable "$before" | sed "s#^config_path=.*#config_path=$hosts#")" ]; then
+          fail "cannot set config_path in $config without changing other settings; set it to $hosts in the image or the class"
+        fi
+      }
+      before=$(settings)
+      current=$(show "$before" | sed -n 's/^config_path=//p')
+      first=${current%%:*}
+      if show "$before" | grep -Eq '^\[[^ ]*\.registry\.(mirrors\.|configs\..*\.tls\])'; then
+        fail "$config has registry.mirrors or registry.configs.*.tls, which containerd refuses beside hosts.toml; move them to the registries variable"
+      elif [ -z "$current" ]; then
+        set_config_path
+      elif [ "$first" != "$current" ] && show "$before" | grep -q 'cri\.v1\.images'; then
+        for folder in $(show "$current" | tr : ' '); do
+          for host in "$folder"/*; do
+            [ ! -e "$host" ] || [ -e "$hosts/${host##*/}" ] || cp -R "$host" "$hosts"
+          done
+        done
+        set_config_path
+      elif [ "${first%/}" != "$hosts" ]; then
+        for host; do
+          mkdir -p "$first/$host"
+          cp "$hosts/$host"/* "$first/$host"
+        done
+      fi
+    path: /etc/capivara/registries.sh
+    permissions: "0700"
+  format: ignition
+  preKubeadmCommands:
+  - 'sh /etc/capivara/registries.sh docker.io || { echo ''capivara: registries.sh
+    failed'' >&2; exit 1; }'
+  - 'sh /etc/capivara/restart.sh || { echo ''capivara: restart.sh failed'' >&2; exit
+    1; }'
+--- # v1beta1 ignition: md-0
+files:
+- content: |
+    #!/bin/sh
+    set -eu
+    systemctl daemon-reload
+    for unit in containerd.service crio.service; do
+      if [ "$(systemctl show --property=LoadState "$unit")" = LoadState=loaded ]; then
+        systemctl try-restart --job-mode=ignore-dependencies "$unit"
+      fi
+    done
+  path: /etc/capivara/restart.sh
+  permissions: "0700"
+- content: |
+    [host]
+    [host.'https://m/v2/hub']
+    capabilities = ['pull', 'resolve']
+    override_path = true
+  path: /etc/containerd/certs.d/docker.io/hosts.toml
+  permissions: "0644"
+- content: |
+    #!/bin/sh
+    containerd() {
+      program=$(systemctl show --property=ExecStart containerd.service | sed -n 's#.*{ path=\(/[^ ]*/containerd\) ;.*#\1#p')
+      if [ -n "$program" ]; then
+        "${CAPIVARA_ROOT:-}$program" "$@"
+      else
+        command containerd "$@"
+      fi
+    }
+    set -eu
+    root=${CAPIVARA_ROOT:-}
+    hosts=$root/etc/containerd/certs.d
+    config=$root/etc/containerd/config.toml
+    fail() {
+      echo "capivara: $*" >&2
+      exit 1
+    }
+    show() { printf '%s\n' "$1"; }
+    systemctl daemon-reload
+    command=$(systemctl show --property=ExecStart containerd.service | sed -n 's/.* argv\[]=\([^;]*\) ;.*/\1/p')
+    named=$(show "$command" | sed -En 's/.* (--config|-c)[= ]([^ ]+).*/\2/p')
+    case $named in
+    *CONTAINERD_CONFIG*) named=$(systemctl show --property=Environment containerd.service | sed -En 's/.*[= ]CONTAINERD_CONFIG=([^ ]+).*/\1/p') ;;
+    esac
+    case $named in
+    /usr/*)
+      config=$root/etc/containerd/capivara.toml
+      cp "$root$named" "$config"
+      mkdir -p "$root/etc/systemd/system/containerd.service.d"
+      printf '[Service]\nExecStart=\nExecStart=%s\n' "$(show "$command" | sed -E 's#( --config| -c)[= ][^ ]+#\1 /etc/containerd/capivara.toml#')" \
+        >"$root/etc/systemd/system/containerd.service.d/zz-capivara-config.conf"
+      ;;
+    /*) config=$root$named ;;
+    esac
+    if ! grep -Eqs '^[[:space:]]*(version *=|\[ *plugins|[a-z]+_plugins *= *\[ *([^] ]|$))' "$config"; then
+      touch "$config"
+      edited=$(echo 'version = 2' && cat "$config")
+      show "$edited" >"$config"
+    fi
+    tables='
+      /^[ \t]*\[.*\][ \t\r]*(#.*)?$/ { table = $0; sub(/#.*/, "", table); gsub(/[ \t\r"\047]/, "", table) }
+      table ~ /^\[plugins\.(io\.containerd\.(grpc\.v1\.cri|cri\.v1\.images)|cri)\.registry\]$/ { registry = 1 }
+      table !~ /\.registry\]$/ { registry = 0 }'
+    settings() {
+      dump=$(containerd --config "$config" config dump) || fail "containerd cannot read $config"
+      show "$dump" | awk "$tables"'
+        registry && $1 == "config_path" { gsub(/["\047]/, "", $3); print "config_path=" $3; next }
+        NF { print table, $0 }'
+    }
+    edit() {
+      case $(sed -En 's/^[[:space:]]*version *= *([0-9]+).*/\1/p' "$1" "$config" | head -n 1) in
+      '' | 1) plugin=cri ;;
+      2) plugin=io.containerd.grpc.v1.cri ;;
+      *) plugin=io.containerd.cri.v1.images ;;
+      esac
+      edited=$(awk -v line="config_path = \"$hosts\"" -v header="[plugins.\"$plugin\".registry]" "$tables"'
+        registry && /^[ \t]*config_path[ \t]*=/ { next }
+        { print }
+        registry && !done { print line; done = 1 }
+        END { if (!done) print "\n" header "\n" line }' "$1")
+      show "$edited" >"$1" || fail "cannot write $1"
+    }
+    comparable() { show "$1" | grep -v '^ *imports = '; }
+    set_config_path() {
+      for file in $(show "$before" | sed -n 's/^ *imports = //p' | tr -d "[],\"'"); do
+        if [ "$file" != "$config" ] && grep -Eqs '^[[:space:]]*\[+ *plugins\..?(io\.containerd\.(grpc\.v1\.)?)?cri' "$file"; then
+          edit "$file"
+        fi
+      done
+      edit "$config"
+      after=$(settings)
+      if [ "$(comparable "$after")" != "$(comparable "$before" | sed "s#^config_path=.*#config_path=$hosts#")" ]; then
+        fail "cannot set config_path in $config without changing other settings; set it to $hosts in the image or the class"
+      fi
+    }
+    before=$(settings)
+    current=$(show "$before" | sed -n 's/^config_path=//p')
+    first=${current%%:*}
+    if show "$before" | grep -Eq '^\[[^ ]*\.registry\.(mirrors\.|configs\..*\.tls\])'; then
+      fail "$config has registry.mirrors or registry.configs.*.tls, which containerd refuses beside hosts.toml; move them to the registries variable"
+    elif [ -z "$current" ]; then
+      set_config_path
+    elif [ "$first" != "$current" ] && show "$before" | grep -q 'cri\.v1\.images'; then
+      for folder in $(show "$current" | tr : ' '); do
+        for host in "$folder"/*; do
+          [ ! -e "$host" ] || [ -e "$hosts/${host##*/}" ] || cp -R "$host" "$hosts"
+        done
+      done
+      set_config_path
+    elif [ "${first%/}" != "$hosts" ]; then
+      for host; do
+        mkdir -p "$first/$host"
+        cp "$hosts/$host"/* "$first/$host"
+      done
+    fi
+  path: /etc/capivara/registries.sh
+  permissions: "0700"
+format: ignition
+preKubeadmCommands:
+- 'sh /etc/capivara/registries.sh docker.io || { echo ''capivara: registries.sh failed''
+  >&2; exit 1; }'
+- 'sh /etc/capivara/restart.sh || { echo ''capivara: restart.sh failed'' >&2; exit
+  1; }'
