@@ -72,7 +72,7 @@ resources: [{resources: [secrets], providers: [{aescbc: {keys: [{name: one, secr
 
 func TestPodSecurityVersionAloneAppliesToLabelledNamespaces(t *testing.T) {
 	t.Parallel()
-	cluster := testhook.Cluster{Values: testhook.Values{"podSecurity": "{version: v1.30}"}}.AtRevision(2)
+	cluster := testhook.Cluster{Values: testhook.Values{"podSecurity": "{version: v1.30}"}}
 	machine := testnode.Machine{Spec: cluster.Patch(t).Kubeadm(testhook.ControlPlane)}
 	server := fixture.NewAPIServer(t, flagsWithHostPaths(t, testnode.NewRoot(t).Install(machine.Read(t)), machine)...)
 	fixture.Eventually(t, "the namespace default is labelled", func() error {

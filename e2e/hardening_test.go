@@ -150,7 +150,6 @@ func TestShippedPackForHardeningFitsAsItsPageSays(t *testing.T) {
 	t.Parallel()
 	cluster := hardened(t)
 	worker := cluster.Unwarned(t).Spec(testhook.Worker)
-	cluster.AtRevision(1).Unwarned(t)
 
 	hosted := cluster
 	hosted.ControlPlane = testhook.Template{Kind: "HostedControlPlaneTemplate", Spec: "{}"}
@@ -183,7 +182,7 @@ func TestShippedPackForHardeningReachesTheUserDataAndCanBeEnforced(t *testing.T)
 	}
 	fixture.CreatePack(t, ns.APIServer, ns.Name, testhook.JSON(spec))
 	fixture.WaitPack(t, ns.APIServer, ns.Name, v1alpha1.ReadyCondition, v1alpha1.ValidReason, "")
-	ns.CreateClass(fixture.Class{Settings: map[string]string{"packs": ns.Name, "variables": "default,admission", "outputRevision": "2"}})
+	ns.CreateClass(fixture.Class{Settings: map[string]string{"packs": ns.Name, "variables": "default,admission"}})
 
 	_, err := ns.Kubectl(fixture.Cluster{Variables: fixture.Variables{"kubelet": "{readOnlyPort: 10255}"}}.YAML(), "apply", "-f", "-")
 	fixture.Must(t, wantError(err, "kubelet.readOnlyPort is enforced"))

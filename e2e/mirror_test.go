@@ -191,7 +191,7 @@ func TestTheAirGapGuidesExampleWorks(t *testing.T) {
 		example := strings.NewReplacer("harbor.example.com", harbor.host, "registry.k8s.io", kubernetes, "docker.io", hub).Replace(codeBlocks(t, "docs/air-gap.md", "yaml")[0])
 		var variables []clusterv1.ClusterVariable
 		fixture.Must(t, yaml.UnmarshalStrict([]byte(example), &variables))
-		cluster := testhook.Cluster{Values: testhook.Values{"controlPlaneImages": "{repository: '" + kubernetes + "'}"}}.AtRevision(2)
+		cluster := testhook.Cluster{Values: testhook.Values{"controlPlaneImages": "{repository: '" + kubernetes + "'}"}}
 		for _, variable := range variables {
 			cluster.Values[variable.Name] = string(variable.Value.Raw)
 		}

@@ -63,7 +63,7 @@ func TestAllVariablesAddUnder8KBGzipped(t *testing.T) {
 		size := func(values hook.Values) int {
 			var compressed bytes.Buffer
 			writer := gzip.NewWriter(&compressed)
-			machine := testnode.Machine{Spec: hook.Cluster{Values: values, Ignition: ignition}.AtRevision(2).Patch(t).Kubeadm(hook.ControlPlane)}
+			machine := testnode.Machine{Spec: hook.Cluster{Values: values, Ignition: ignition}.Patch(t).Kubeadm(hook.ControlPlane)}
 			if _, err := writer.Write(machine.UserData(t)); err != nil || writer.Close() != nil {
 				t.Fatal(err)
 			}

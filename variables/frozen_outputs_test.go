@@ -96,4 +96,8 @@ func wantFrozenBytes(t *testing.T, path string) {
 	if diff := cmp.Diff(released, input.outputs(t)); diff != "" {
 		t.Errorf("this would roll users' machines (-released +now):\n%s", diff)
 	}
+	delete(input.Settings, "outputRevision")
+	if diff := cmp.Diff(released, input.outputs(t)); diff != "" {
+		t.Errorf("a class without outputRevision gets other bytes (-released +now):\n%s", diff)
+	}
 }

@@ -32,9 +32,10 @@ func TestPatchesMergeWithTheClass(t *testing.T) {
 		class, want string
 	}{{
 		name:   "an entry replaces the class's where it stands, and unknown fields stay",
-		values: hook.Values{"users": "[{name: new}, {name: a, shell: /bin/sh}]"},
-		class:  "{future: 12345678901234567890, users: [{name: a, sudo: ALL}, {name: b, future: {x: 1.5}}]}",
-		want:   "{future: 12345678901234567890, users: [{name: a, shell: /bin/sh}, {name: b, future: {x: 1.5}}, {name: new}]}",
+		values: hook.Values{"nodeSetup": `{files: [{path: /new, content: "new\n"}, {path: /a, content: "a\n"}]}`},
+		class:  "{future: 12345678901234567890, files: [{path: /a, owner: ops}, {path: /b, future: {x: 1.5}}]}",
+		want: `{future: 12345678901234567890, files: [
+			{path: /a, content: "a\n", permissions: "0644"}, {path: /b, future: {x: 1.5}}, {path: /new, content: "new\n", permissions: "0644"}]}`,
 	}, {
 		name:   "lists grow, without repeats",
 		values: hook.Values{"ntp": "{servers: [b, a, b]}"},

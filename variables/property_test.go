@@ -62,7 +62,6 @@ func drawCluster(t *rapid.T) func(apiVersion string) hook.Cluster {
 	override := hook.Values{"users": generated["users"], "node": examples["node"]}
 
 	classArguments, ignition := arguments.Draw(t, "class arguments"), rapid.Bool().Draw(t, "ignition")
-	revision := rapid.IntRange(1, 2).Draw(t, "revision")
 	classParts := rapid.SliceOfDistinct(rapid.SampledFrom([]string{
 		"users: [{name: a}, {name: m, sudo: ALL}]", "files: [{path: /b, content: x}, {path: /z, content: x}]", "ntp: {servers: [m]}",
 		"preKubeadmCommands: [a, b]", "postKubeadmCommands: [a]", "clusterConfiguration: {apiServer: {extraArgs: ARGUMENTS, certSANs: [a]}}",
@@ -82,7 +81,7 @@ func drawCluster(t *rapid.T) func(apiVersion string) hook.Cluster {
 			APIVersion: apiVersion, Ignition: ignition, Values: values,
 			Class: strings.ReplaceAll(strings.Join(classParts, "\n"), "ARGUMENTS", written),
 			Pools: []hook.Template{{Name: hook.Worker}, {Name: "other", Overrides: override, MachinePool: true}},
-		}.AtRevision(revision)
+		}
 	}
 }
 
@@ -192,7 +191,11 @@ func TestAnyFileContentReachesTheNodeUnchanged(t *testing.T) {
 func TestAnyUserTextReachesTheNodeUnchanged(t *testing.T) {
 	read := testnode.Parser(t)
 	rapid.Check(t, func(t *rapid.T) {
-		want := testnode.User{Sudo: awkwardText.Draw(t, "sudo"), Keys: rapid.SliceOfNDistinct(awkwardText, 6, 6, rapid.ID).Draw(t, "keys"), PasswordLocked: true}
+		// Any text may stand in the comment of a rule or a key.
+		key := rapid.Map(awkwardText, func(comment string) string { return "ssh-ed25519 AAAA " + comment })
+		want := testnode.User{
+			Sudo: "ALL=(ALL) NOPASSWD: ALL # " + awkwardText.Draw(t, "sudo"), Keys: rapid.SliceOfNDistinct(key, 6, 6, rapid.ID).Draw(t, "keys"), PasswordLocked: true,
+		}
 		value := fmt.Sprintf(`[{"name": "ops", "sudo": %s, "sshAuthorizedKeys": %s}]`, hook.JSON(want.Sudo), hook.JSON(want.Keys))
 		cluster := hook.Cluster{Ignition: rapid.Bool().Draw(t, "ignition"), Values: hook.Values{"users": value}}
 		got := read(t, testnode.Machine{Spec: cluster.Patch(t).Kubeadm(hook.Worker), Join: true}.UserData(t)).Users["ops"]

@@ -56,7 +56,8 @@ func TestBadSettingsAreNamedWithTheirRemedy(t *testing.T) {
 		{"variables", "-users", `write "default,-users"`},
 		{"locked", "ntp,proxi", `setting locked: there is no variable "proxi"; did you mean "proxy"?`},
 		{"variablePrefix", "a.b", "setting variablePrefix: must be"},
-		{"outputRevision", "3", `no revision "3"; it has 1 and 2`},
+		{"outputRevision", "3", `no revision "3"`},
+		{"outputRevision", "1", "no longer supported; remove the setting, after running capivara plan"},
 		{"secretNames", "a b", "separate names with commas"},
 		{"kubeconfigMetadataKeys", "*.example.com/a", "followed by *"},
 		{"values.ntp", "{server: [a]}", `values.ntp.server: is not a field; did you mean "servers"?`},
@@ -125,7 +126,7 @@ func TestLockedVariableIsRefusedEverywhere(t *testing.T) {
 
 func TestOriginOfAValueDoesNotChangeThePatch(t *testing.T) {
 	plain := hook.Cluster{Values: hook.FullValues()}
-	prefixed := hook.Cluster{Values: hook.Values{}, Settings: settings{"variables": hook.AllVariables(), "variablePrefix": "zz", "outputRevision": "1"}}
+	prefixed := hook.Cluster{Values: hook.Values{}, Settings: settings{"variables": hook.AllVariables(), "variablePrefix": "zz", "outputRevision": "2"}}
 	fleet := hook.Cluster{Settings: settings{"variables": hook.AllVariables(), "schemaRevision": "7"}}
 	for name, value := range plain.Values {
 		prefixed.Values["zz"+strings.ToUpper(name[:1])+name[1:]] = value

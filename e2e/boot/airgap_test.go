@@ -36,7 +36,7 @@ func TestAirGap(t *testing.T) {
 		_, err := ns.Kubectl("", "apply", "--filename", filepath.Join(testprogram.Root(), pack))
 		fixture.Must(t, err)
 	}
-	class := fixture.Class{Settings: settings("2"), ControlPlane: slowControlPlane}
+	class := fixture.Class{Settings: settings(), ControlPlane: slowControlPlane}
 	class.Settings["packs"] = "hardening-v1,etcd-disk-v1"
 	ns.CreateClass(class)
 	api, userData := createControlPlane(t, ns, guest.Address, fixture.Variables{

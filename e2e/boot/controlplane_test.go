@@ -99,7 +99,7 @@ func TestControlPlane(t *testing.T) {
 
 	ns := fixture.NewNamespace(t)
 	ns.Create(secret("files", map[string]string{"issuer.crt": people.CA, "encryption": encryptionConfiguration}))
-	ns.CreateClass(fixture.Class{Settings: settings("1"), ControlPlane: slowControlPlane})
+	ns.CreateClass(fixture.Class{Settings: settings(), ControlPlane: slowControlPlane})
 	values := fixture.Variables{
 		// The test reaches the API server under this address.
 		"apiServer": "certSANs: [127.0.0.1]",
@@ -121,10 +121,9 @@ func TestControlPlane(t *testing.T) {
 		"trustedCAs": fmt.Sprintf("[{name: images, pem: %q}]", images.ca),
 		"registries": fmt.Sprintf(`hosts: [{host: registry.k8s.io, mirrors: [{url: "https://%s/v2/mirror"}]}]`, images.host()),
 		"proxy":      fmt.Sprintf("{https: %q, noProxy: [%s], apiServer: true}", proxy.url(), guest.MirrorHost),
-		// These three show faults of revision 1, and of kube-proxy.
-		"users":   "[{name: second, groups: [later]}, {name: later}, {name: last}]",
-		"kubelet": "shutdownGracePeriod: 2m0s",
-		"node":    `{kernelModules: [nf_conntrack], sysctls: {net.netfilter.nf_conntrack_tcp_timeout_established: "1234"}}`,
+		"users":      "[{name: first}, {name: second, groups: [first]}]",
+		"kubelet":    "shutdownGracePeriod: 2m0s",
+		"node":       `{kernelModules: [nf_conntrack], sysctls: {net.netfilter.nf_conntrack_tcp_timeout_established: "1234"}}`,
 	}
 	wantEveryVariable(t, variables.ScopeControlPlane, values)
 	api, userData := createControlPlane(t, ns, virtualAddress, values)
@@ -151,8 +150,8 @@ func TestControlPlane(t *testing.T) {
 		"curl -sS --noproxy '*' http://" + guest.Address + ":2381/metrics | grep ^etcd_server_quota":                                  `etcd_server_quota_backend_bytes 1e\+09`,
 		"ss -Hltn 'sport = 10257' | awk '{print $4}'":                                                                                 `\*:10257`,
 		"ss -Hltn 'sport = 10259' | awk '{print $4}'":                                                                                 "127.0.0.1:10259",
-		"getent passwd second later last | cut -d: -f1":                                                                               "second",
-		logindDelay: "t 30000000",
+		"id -Gn second": "second first",
+		logindDelay:     "t 120000000",
 	}.check(t, m.Guest)
 
 	shared, err := api.Kubectl(t.Context(), "", "--as=system:bootstrap:abcdef", "--as-group=system:bootstrappers:kubeadm:default-node-token",

@@ -24,8 +24,8 @@ const version = "v" + programs.KubernetesVersion
 func TestMain(m *testing.M) { os.Exit(fixture.Main(m)) }
 
 // settings are those of a class that offers every variable.
-func settings(revision string) map[string]string {
-	return map[string]string{"outputRevision": revision, "variables": testhook.AllVariables()}
+func settings() map[string]string {
+	return map[string]string{"variables": testhook.AllVariables()}
 }
 
 func secret(name string, data map[string]string) *corev1.Secret {

@@ -97,7 +97,7 @@ func TestWorker(t *testing.T) {
 	s.mirror.addSleeping("k8s/pause:chosen")
 
 	ns := fixture.NewNamespace(t)
-	ns.CreateClass(fixture.Class{Settings: settings("2"), Worker: kubeletDisk})
+	ns.CreateClass(fixture.Class{Settings: settings(), Worker: kubeletDisk})
 	values := s.values(ns)
 	wantEveryVariable(t, variables.ScopeNode, values)
 	api, worker := createWorker(t, ns, values)

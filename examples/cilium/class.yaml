@@ -37,7 +37,7 @@ spec:
     external:
       discoverVariablesExtension: discover-variables.capivara
       generatePatchesExtension: generate-patches.capivara
-      settings: {variables: "default,kubeProxy,kubeVIP", outputRevision: "2"}
+      settings: {variables: "default,kubeProxy,kubeVIP"}
 ---
 apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
 kind: DemoClusterTemplate

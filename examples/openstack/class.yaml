@@ -22,7 +22,6 @@ spec:
     external:
       discoverVariablesExtension: discover-variables.capivara
       generatePatchesExtension: generate-patches.capivara
-      settings: {outputRevision: "2"}
 ---
 apiVersion: infrastructure.cluster.x-k8s.io/v1beta1
 kind: OpenStackClusterTemplate

@@ -37,7 +37,7 @@ spec:
     external:
       discoverVariablesExtension: discover-variables.capivara
       generatePatchesExtension: generate-patches.capivara
-      settings: {packs: acme-v1, outputRevision: "2"}
+      settings: {packs: acme-v1}
 ---
 apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
 kind: DemoClusterTemplate

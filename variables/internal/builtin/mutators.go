@@ -49,7 +49,7 @@ func kubeadmMutator(kind schema.GroupKind, variables []string) engine.Mutator {
 				return nil
 			}
 			network := kubeadm.Network{Pods: in.Network.Pods, Services: in.Network.Services, ServiceDomain: ptr.Deref(in.Network.ServiceDomain, "")}
-			editor := kubeadm.NewEditor(doc, in.GroupVersionKind, in.KubernetesVersion, network, in.OutputRevision)
+			editor := kubeadm.NewEditor(doc, in.GroupVersionKind, in.KubernetesVersion, network)
 			for _, v := range values {
 				switch typed := v.Typed.(type) {
 				case nodeVariable:

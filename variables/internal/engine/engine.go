@@ -24,7 +24,6 @@ func Run(ctx context.Context, s *settings.Settings, mutators []Mutator, topology
 		Topology: topology, resolver: resolve.New(s), items: make([]item, 0, len(topology.Templates)),
 		patches: map[patchKey]patch{}, documents: map[patchKey]*document.Document{}, valueIDs: map[*definition.Value]int{},
 	}
-	r.outputRevision = s.OutputRevision
 	r.values = r.resolver.Cluster(topology.Values)
 
 	selections := map[Target]*Selection{}
@@ -93,8 +92,7 @@ func Run(ctx context.Context, s *settings.Settings, mutators []Mutator, topology
 // run holds the work of one request. Nothing in it outlives the call.
 type run struct {
 	Topology
-	resolver       *resolve.Resolver
-	outputRevision int
+	resolver *resolve.Resolver
 	// merger is nil if no value has several layers, and nothing is to be explained.
 	merger *resolve.Merger
 	// values are those for the whole Cluster.
@@ -216,7 +214,7 @@ func (r *run) mutate(ctx context.Context, it item, doc *document.Document) patch
 }
 
 func (r *run) inputOf(it item, reads Reads) Input {
-	in := Input{Target: it.selection.Target, Network: r.Network, OutputRevision: r.outputRevision}
+	in := Input{Target: it.selection.Target, Network: r.Network}
 	if reads.KubernetesVersion {
 		in.KubernetesVersion = it.KubernetesVersion
 	}

@@ -55,8 +55,6 @@ type Input struct {
 	Network           runtimehooksv1.ClusterNetworkBuiltins
 	// Builtins has the parts of builtin that Reads asks for, decoded.
 	Builtins map[string]any
-	// OutputRevision is the class's setting of that name.
-	OutputRevision int
 	// Enforcement is shared by the mutators of one template.
 	Enforcement *Enforcement
 }

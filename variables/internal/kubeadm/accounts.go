@@ -14,21 +14,19 @@ var usersSource string
 
 var usersScript = NewScript("users.sh", usersSource)
 
-// RequireUsers makes sure that the declared users with these names are created, as far as the output revision allows.
+// RequireUsers makes sure that the declared users with these names are created.
 // What the template shows is refused, and the rest stops the boot.
 func (n *Node) RequireUsers(names []string) {
 	if len(names) == 0 {
 		return
 	}
-	if n.RevisionAtLeast(2) {
-		n.Script(accounts, usersScript, names...)
-	}
+	n.Script(accounts, usersScript, names...)
 	n.WhenMerged(func() {
 		all := n.editor.accounts()
 		for i, user := range all {
 			for _, later := range all[i+1:] {
 				if slices.Contains(user.groups, later.name) && (slices.Contains(names, user.name) || slices.Contains(names, later.name)) {
-					n.RefuseFrom(2, "the user %s joins the group %s before the user of that name is created, which then fails; put %[2]s first, or rename it",
+					n.Refuse("the user %s joins the group %s before the user of that name is created, which then fails; put %[2]s first, or rename it",
 						user.name, later.name)
 				}
 			}

@@ -39,8 +39,6 @@ type argumentRefusal struct {
 	component Component
 	matches   func(name, value string) bool
 	reason    string
-	// revision is the first output revision that refuses.
-	revision int
 }
 
 // KubeletArgument declares a flag of the kubelet. It replaces the class's flag of the same name.
@@ -81,12 +79,7 @@ func (n *Node) mergeArgument(component Component, name string, value func(class 
 // RefuseArguments reports every matching flag, whether the class or another variable sets it. The reason continues
 // "cannot be used with the kubelet's --max-pods from the class, ...".
 func (n *Node) RefuseArguments(component Component, matches func(name, value string) bool, reason string) {
-	n.RefuseArgumentsFrom(1, component, matches, reason)
-}
-
-// RefuseArgumentsFrom is like RefuseArguments, but only warns under the output revisions before the given one.
-func (n *Node) RefuseArgumentsFrom(revision int, component Component, matches func(name, value string) bool, reason string) {
-	n.editor.refusals = append(n.editor.refusals, argumentRefusal{n.origin, component, matches, reason, revision})
+	n.editor.refusals = append(n.editor.refusals, argumentRefusal{n.origin, component, matches, reason})
 }
 
 // Named matches flags by name, for RefuseArguments.
@@ -191,7 +184,7 @@ func (e *Editor) applyRefusals(component Component, arguments, class map[string]
 			if isDeclared && !keptFromClass {
 				source = ours.origin.String()
 			}
-			e.Node(refusal.origin).RefuseFrom(refusal.revision, "cannot be used with %s's --%s from %s, %s; remove one of them", component, name, source, refusal.reason)
+			e.Node(refusal.origin).Refuse("cannot be used with %s's --%s from %s, %s; remove one of them", component, name, source, refusal.reason)
 		}
 	}
 }

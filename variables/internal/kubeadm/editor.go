@@ -23,7 +23,6 @@ type Editor struct {
 	kind              schema.GroupVersionKind
 	kubernetesVersion string
 	network           Network
-	revision          int
 	// kubeadm is where this kind keeps its KubeadmConfigSpec.
 	kubeadm document.Path
 
@@ -44,9 +43,9 @@ type Editor struct {
 }
 
 // NewEditor starts to edit a template whose machines run kubernetesVersion.
-func NewEditor(doc *document.Document, kind schema.GroupVersionKind, kubernetesVersion string, network Network, revision int) *Editor {
+func NewEditor(doc *document.Document, kind schema.GroupVersionKind, kubernetesVersion string, network Network) *Editor {
 	e := &Editor{
-		doc: doc, kind: kind, kubernetesVersion: kubernetesVersion, network: network, revision: revision,
+		doc: doc, kind: kind, kubernetesVersion: kubernetesVersion, network: network,
 		lists: map[string]*list{}, impliedFiles: map[string]definition.Origin{},
 	}
 	if e.isControlPlane() {

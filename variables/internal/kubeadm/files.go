@@ -40,7 +40,7 @@ var bootstrapFiles = []string{
 func (e *Editor) files() listShape {
 	return listShape{noun: "file", limit: 200, nameOf: func(entry any) string {
 		path := namedBy("path")(entry)
-		if e.revision >= 2 && strings.HasPrefix(strings.TrimPrefix(path, `"`), stagingFolder+"/") {
+		if strings.HasPrefix(strings.TrimPrefix(path, `"`), stagingFolder+"/") {
 			return strings.Replace(path, stagingFolder, "", 1)
 		}
 		return path

@@ -22,7 +22,7 @@ var installFileScript = NewScript("install-file.sh", installFileSource)
 // FileAnywhere is like File, for a file that may be on one of the class's disks, have an owner, or be in a home folder.
 func (n *Node) FileAnywhere(f File) {
 	e := n.editor
-	if n.hiddenByMount(f.Path) || n.RevisionAtLeast(2) && e.mayNeedAccount(f) {
+	if n.hiddenByMount(f.Path) || e.mayNeedAccount(f) {
 		n.stage(lateFiles, f)
 	} else {
 		n.File(f)
@@ -33,23 +33,14 @@ func (n *Node) FileAnywhere(f File) {
 }
 
 // FileAfterCommands is like File, for a file on a disk that the class may mount, even with a command.
-func (n *Node) FileAfterCommands(f File) {
-	if n.hiddenByMount(f.Path) || n.RevisionAtLeast(2) {
-		n.stage(Configure, f)
-	} else {
-		n.File(f)
-	}
-}
+func (n *Node) FileAfterCommands(f File) { n.stage(Configure, f) }
 
-// hiddenByMount says whether a file has to wait for one of the class's mounts. Revision 1 cannot wait, and warns.
+// hiddenByMount says whether a file has to wait for one of the class's mounts.
 func (n *Node) hiddenByMount(file string) bool {
 	at := n.editor.kubeadm.Child("mounts")
 	for _, mount := range document.ReadList[[]any](n.editor.doc, at) {
-		if len(mount) < 2 {
-			continue
-		}
-		if folder := document.As[string](n.editor.doc, mount[1], at); isBelow(file, folder) {
-			return n.CorrectedIn(2, "is written before the class mounts a disk at %s, which hides it", folder)
+		if len(mount) >= 2 && isBelow(file, document.As[string](n.editor.doc, mount[1], at)) {
+			return true
 		}
 	}
 	return false
@@ -72,23 +63,13 @@ func (e *Editor) mayNeedAccount(f File) bool {
 	})
 }
 
-// checkAgainstAccounts reports what goes wrong between a file and the users that cloud-init creates.
+// checkAgainstAccounts refuses a file that would replace the keys that cloud-init writes for a user.
 func (n *Node) checkAgainstAccounts(f File) {
-	owner, group, _ := strings.Cut(f.Owner, ":")
 	for _, user := range n.editor.accounts() {
 		if user.hasKeys && f.Path == path.Join(user.home, ".ssh/authorized_keys") {
-			n.RefuseFrom(2, "is the file that holds the sshAuthorizedKeys of the user %s; give all keys in one of the two places", user.name)
-		}
-		switch {
-		case owner == user.name || group == user.name || slices.Contains(user.groups, group) && !slices.Contains(systemGroups, group):
-			n.CorrectedIn(2, "has an owner that cloud-init creates with the user %s, after the files; unless the image has it, all later files are lost", user.name)
-		case isBelow(f.Path, user.home):
-			n.CorrectedIn(2, "is written before the user %s is created, whose home folder then belongs to root", user.name)
+			n.Refuse("is the file that holds the sshAuthorizedKeys of the user %s; give all keys in one of the two places", user.name)
 		}
 	}
 }
-
-// systemGroups are groups that users often join, and that an image with such users has already.
-var systemGroups = []string{"root", "adm", "sudo", "wheel", "users"}
 
 func isBelow(file, folder string) bool { return strings.HasPrefix(file, path.Clean(folder)+"/") }

@@ -44,8 +44,11 @@ func (n *Node) KubernetesAtLeast(minor uint) bool {
 	return running.AtLeast(version.MajorMinor(1, minor))
 }
 
-// MayRunFlatcar says whether the machines are likely to run Flatcar, which nearly all users of Ignition do.
-func (n *Node) MayRunFlatcar() bool { return n.editor.usesIgnition() }
+// Warn reports something about a value that is applied all the same, because it can be right. The message is like that
+// of [Node.Refuse].
+func (n *Node) Warn(format string, args ...any) {
+	n.editor.problems = append(n.editor.problems, definition.Problem{Origin: n.origin, Detail: fmt.Sprintf(format, args...), Warning: true})
+}
 
 // RuntimeSockets returns the container runtime sockets that the class names.
 func (n *Node) RuntimeSockets() []string {

@@ -27,8 +27,6 @@ type Settings struct {
 	Layers         layer.Set
 	MergeOverrides bool
 
-	// OutputRevision is 1 unless the class asks for a later one.
-	OutputRevision    int
 	SkipWorkerClasses []string
 	// These are the settings secretNames, kubeconfigMetadataKeys and argoCDProjects.
 	SecretNames, MetadataKeys, ArgoCDProjects Patterns
@@ -80,7 +78,7 @@ var parsers = map[string]func(p *parser, text string) error{
 	"kubeconfigMetadataKeys": func(p *parser, text string) error { return p.MetadataKeys.parse(text) },
 	"secretNames":            func(p *parser, text string) error { return p.SecretNames.parse(text) },
 	"argoCDProjects":         func(p *parser, text string) error { return p.ArgoCDProjects.parse(text) },
-	"outputRevision":         (*parser).parseOutputRevision,
+	"outputRevision":         checkOutputRevision,
 	"overrides":              (*parser).parseOverrides,
 	"schemaRevision":         acceptAnything,
 	fleetPacksKey:            acceptAnything,
@@ -91,7 +89,7 @@ var parsers = map[string]func(p *parser, text string) error{
 // Parse reads the settings of a hook's request. The catalogue has the built-in variables, then those of the packs.
 // The layers are the packs' values, in order. Its error is a [*definition.Error] with all that is wrong.
 func Parse(given map[string]string, catalogue definition.Catalogue, layers ...*layer.Layer) (*Settings, error) {
-	p := &parser{Settings: &Settings{Catalogue: catalogue, OutputRevision: 1, given: maps.Clone(given)}, offered: map[*definition.Definition]bool{}}
+	p := &parser{Settings: &Settings{Catalogue: catalogue, given: maps.Clone(given)}, offered: map[*definition.Definition]bool{}}
 	p.included = p.defaultSet()
 	for key, text := range given {
 		if parse, known := parsers[key]; known {
@@ -243,12 +241,16 @@ func (p *Patterns) parse(text string) error {
 	return nil
 }
 
-func (p *parser) parseOutputRevision(text string) error {
-	p.OutputRevision = slices.Index([]string{"1", "2"}, strings.TrimSpace(text)) + 1
-	if p.OutputRevision == 0 {
-		return fmt.Errorf("this version of Capivara has no revision %q; it has 1 and 2", text)
+// checkOutputRevision accepts the name that released manifests give to the output. It refuses 1, because to answer with
+// other bytes than a class asks for would roll its machines by surprise.
+func checkOutputRevision(_ *parser, text string) error {
+	switch strings.TrimSpace(text) {
+	case "2":
+		return nil
+	case "1":
+		return errors.New("revision 1 is no longer supported; remove the setting, after running capivara plan on that edit to see which machines roll (CHANGELOG.md has the steps)")
 	}
-	return nil
+	return fmt.Errorf("there is no revision %q; Capivara has one output, so remove the setting", text)
 }
 
 // splitList never returns nil, so an empty setting differs from an unset one.

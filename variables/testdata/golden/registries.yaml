@@ -15,11 +15,30 @@ kubeadmConfigSpec:
       done
     path: /etc/capivara/restart.sh
     permissions: "0700"
+  - content: |
+      #!/bin/sh
+      set -eu
+      root=${CAPIVARA_ROOT:-}
+      make_folder() {
+        [ ! -d "$1" ] || return 0
+        make_folder "$(dirname "$1")"
+        mkdir -m 755 "$1"
+        chown --reference="$(dirname "$1")" "$1"
+      }
+      make_folder "$(dirname "$root/$3")"
+      install -T -m 600 "$root/etc/capivara/staged/$3" "$root/$3"
+      chown "$2" "$root/$3" || {
+        echo "capivara: /$3 cannot belong to $2; name an account of the image or of users" >&2
+        exit 1
+      }
+      chmod "$1" "$root/$3"
+    path: /etc/capivara/install-file.sh
+    permissions: "0700"
   - contentFrom:
       secret:
         key: .dockerconfigjson
         name: regcred
-    path: /var/lib/kubelet/config.json
+    path: /etc/capivara/staged/var/lib/kubelet/config.json
     permissions: "0600"
   - contentFrom:
       secret:
@@ -37,6 +56,14 @@ kubeadmConfigSpec:
     permissions: "0644"
   - content: |
       #!/bin/sh
+      containerd() {
+        program=$(systemctl show --property=ExecStart containerd.service | sed -n 's#.*{ path=\(/[^ ]*/containerd\) ;.*#\1#p')
+        if [ -n "$program" ]; then
+          "${CAPIVARA_ROOT:-}$program" "$@"
+        else
+          command containerd "$@"
+        fi
+      }
       set -eu
       root=${CAPIVARA_ROOT:-}
       hosts=$root/etc/containerd/certs.d
@@ -129,6 +156,8 @@ kubeadmConfigSpec:
   - echo class after
   preKubeadmCommands:
   - echo class before
+  - 'sh /etc/capivara/install-file.sh 0600 root var/lib/kubelet/config.json || { echo
+    ''capivara: install-file.sh failed'' >&2; exit 1; }'
   - 'sh /etc/capivara/registries.sh docker.io || { echo ''capivara: registries.sh
     failed'' >&2; exit 1; }'
   - 'sh /etc/capivara/restart.sh || { echo ''capivara: restart.sh failed'' >&2; exit
@@ -151,11 +180,30 @@ files:
     done
   path: /etc/capivara/restart.sh
   permissions: "0700"
+- content: |
+    #!/bin/sh
+    set -eu
+    root=${CAPIVARA_ROOT:-}
+    make_folder() {
+      [ ! -d "$1" ] || return 0
+      make_folder "$(dirname "$1")"
+      mkdir -m 755 "$1"
+      chown --reference="$(dirname "$1")" "$1"
+    }
+    make_folder "$(dirname "$root/$3")"
+    install -T -m 600 "$root/etc/capivara/staged/$3" "$root/$3"
+    chown "$2" "$root/$3" || {
+      echo "capivara: /$3 cannot belong to $2; name an account of the image or of users" >&2
+      exit 1
+    }
+    chmod "$1" "$root/$3"
+  path: /etc/capivara/install-file.sh
+  permissions: "0700"
 - contentFrom:
     secret:
       key: .dockerconfigjson
       name: regcred
-  path: /var/lib/kubelet/config.json
+  path: /etc/capivara/staged/var/lib/kubelet/config.json
   permissions: "0600"
 - contentFrom:
     secret:
@@ -173,6 +221,14 @@ files:
   permissions: "0644"
 - content: |
     #!/bin/sh
+    containerd() {
+      program=$(systemctl show --property=ExecStart containerd.service | sed -n 's#.*{ path=\(/[^ ]*/containerd\) ;.*#\1#p')
+      if [ -n "$program" ]; then
+        "${CAPIVARA_ROOT:-}$program" "$@"
+      else
+        command containerd "$@"
+      fi
+    }
     set -eu
     root=${CAPIVARA_ROOT:-}
     hosts=$root/etc/containerd/certs.d
@@ -265,6 +321,8 @@ postKubeadmCommands:
 - echo class after
 preKubeadmCommands:
 - echo class before
+- 'sh /etc/capivara/install-file.sh 0600 root var/lib/kubelet/config.json || { echo
+  ''capivara: install-file.sh failed'' >&2; exit 1; }'
 - 'sh /etc/capivara/registries.sh docker.io || { echo ''capivara: registries.sh failed''
   >&2; exit 1; }'
 - 'sh /etc/capivara/restart.sh || { echo ''capivara: restart.sh failed'' >&2; exit
@@ -288,11 +346,30 @@ kubeadmConfigSpec:
       done
     path: /etc/capivara/restart.sh
     permissions: "0700"
+  - content: |
+      #!/bin/sh
+      set -eu
+      root=${CAPIVARA_ROOT:-}
+      make_folder() {
+        [ ! -d "$1" ] || return 0
+        make_folder "$(dirname "$1")"
+        mkdir -m 755 "$1"
+        chown --reference="$(dirname "$1")" "$1"
+      }
+      make_folder "$(dirname "$root/$3")"
+      install -T -m 600 "$root/etc/capivara/staged/$3" "$root/$3"
+      chown "$2" "$root/$3" || {
+        echo "capivara: /$3 cannot belong to $2; name an account of the image or of users" >&2
+        exit 1
+      }
+      chmod "$1" "$root/$3"
+    path: /etc/capivara/install-file.sh
+    permissions: "0700"
   - contentFrom:
       secret:
         key: .dockerconfigjson
         name: regcred
-    path: /var/lib/kubelet/config.json
+    path: /etc/capivara/staged/var/lib/kubelet/config.json
     permissions: "0600"
   - contentFrom:
       secret:
@@ -310,6 +387,14 @@ kubeadmConfigSpec:
     permissions: "0644"
   - content: |
       #!/bin/sh
+      containerd() {
+        program=$(systemctl show --property=ExecStart containerd.service | sed -n 's#.*{ path=\(/[^ ]*/containerd\) ;.*#\1#p')
+        if [ -n "$program" ]; then
+          "${CAPIVARA_ROOT:-}$program" "$@"
+        else
+          command containerd "$@"
+        fi
+      }
       set -eu
       root=${CAPIVARA_ROOT:-}
       hosts=$root/etc/containerd/certs.d
@@ -403,6 +488,8 @@ kubeadmConfigSpec:
   - echo class after
   preKubeadmCommands:
   - echo class before
+  - 'sh /etc/capivara/install-file.sh 0600 root var/lib/kubelet/config.json || { echo
+    ''capivara: install-file.sh failed'' >&2; exit 1; }'
   - 'sh /etc/capivara/registries.sh docker.io || { echo ''capivara: registries.sh
     failed'' >&2; exit 1; }'
   - 'sh /etc/capivara/restart.sh || { echo ''capivara: restart.sh failed'' >&2; exit
@@ -425,11 +512,30 @@ files:
     done
   path: /etc/capivara/restart.sh
   permissions: "0700"
+- content: |
+    #!/bin/sh
+    set -eu
+    root=${CAPIVARA_ROOT:-}
+    make_folder() {
+      [ ! -d "$1" ] || return 0
+      make_folder "$(dirname "$1")"
+      mkdir -m 755 "$1"
+      chown --reference="$(dirname "$1")" "$1"
+    }
+    make_folder "$(dirname "$root/$3")"
+    install -T -m 600 "$root/etc/capivara/staged/$3" "$root/$3"
+    chown "$2" "$root/$3" || {
+      echo "capivara: /$3 cannot belong to $2; name an account of the image or of users" >&2
+      exit 1
+    }
+    chmod "$1" "$root/$3"
+  path: /etc/capivara/install-file.sh
+  permissions: "0700"
 - contentFrom:
     secret:
       key: .dockerconfigjson
       name: regcred
-  path: /var/lib/kubelet/config.json
+  path: /etc/capivara/staged/var/lib/kubelet/config.json
   permissions: "0600"
 - contentFrom:
     secret:
@@ -447,6 +553,14 @@ files:
   permissions: "0644"
 - content: |
     #!/bin/sh
+    containerd() {
+      program=$(systemctl show --property=ExecStart containerd.service | sed -n 's#.*{ path=\(/[^ ]*/containerd\) ;.*#\1#p')
+      if [ -n "$program" ]; then
+        "${CAPIVARA_ROOT:-}$program" "$@"
+      else
+        command containerd "$@"
+      fi
+    }
     set -eu
     root=${CAPIVARA_ROOT:-}
     hosts=$root/etc/containerd/certs.d
@@ -540,6 +654,8 @@ postKubeadmCommands:
 - echo class after
 preKubeadmCommands:
 - echo class before
+- 'sh /etc/capivara/install-file.sh 0600 root var/lib/kubelet/config.json || { echo
+  ''capivara: install-file.sh failed'' >&2; exit 1; }'
 - 'sh /etc/capivara/registries.sh docker.io || { echo ''capivara: registries.sh failed''
   >&2; exit 1; }'
 - 'sh /etc/capivara/restart.sh || { echo ''capivara: restart.sh failed'' >&2; exit
@@ -563,11 +679,30 @@ kubeadmConfigSpec:
       done
     path: /etc/capivara/restart.sh
     permissions: "0700"
+  - content: |
+      #!/bin/sh
+      set -eu
+      root=${CAPIVARA_ROOT:-}
+      make_folder() {
+        [ ! -d "$1" ] || return 0
+        make_folder "$(dirname "$1")"
+        mkdir -m 755 "$1"
+        chown --reference="$(dirname "$1")" "$1"
+      }
+      make_folder "$(dirname "$root/$3")"
+      install -T -m 600 "$root/etc/capivara/staged/$3" "$root/$3"
+      chown "$2" "$root/$3" || {
+        echo "capivara: /$3 cannot belong to $2; name an account of the image or of users" >&2
+        exit 1
+      }
+      chmod "$1" "$root/$3"
+    path: /etc/capivara/install-file.sh
+    permissions: "0700"
   - contentFrom:
       secret:
         key: .dockerconfigjson
         name: regcred
-    path: /var/lib/kubelet/config.json
+    path: /etc/capivara/staged/var/lib/kubelet/config.json
     permissions: "0600"
   - contentFrom:
       secret:
@@ -585,6 +720,14 @@ kubeadmConfigSpec:
     permissions: "0644"
   - content: |
       #!/bin/sh
+      containerd() {
+        program=$(systemctl show --property=ExecStart containerd.service | sed -n 's#.*{ path=\(/[^ ]*/containerd\) ;.*#\1#p')
+        if [ -n "$program" ]; then
+          "${CAPIVARA_ROOT:-}$program" "$@"
+        else
+          command containerd "$@"
+        fi
+      }
       set -eu
       root=${CAPIVARA_ROOT:-}
       hosts=$root/etc/containerd/certs.d
@@ -677,6 +820,8 @@ kubeadmConfigSpec:
   - echo class after
   preKubeadmCommands:
   - echo class before
+  - 'sh /etc/capivara/install-file.sh 0600 root var/lib/kubelet/config.json || { echo
+    ''capivara: install-file.sh failed'' >&2; exit 1; }'
   - 'sh /etc/capivara/registries.sh docker.io || { echo ''capivara: registries.sh
     failed'' >&2; exit 1; }'
   - 'sh /etc/capivara/restart.sh || { echo ''capivara: restart.sh failed'' >&2; exit
@@ -699,11 +844,30 @@ files:
     done
   path: /etc/capivara/restart.sh
   permissions: "0700"
+- content: |
+    #!/bin/sh
+    set -eu
+    root=${CAPIVARA_ROOT:-}
+    make_folder() {
+      [ ! -d "$1" ] || return 0
+      make_folder "$(dirname "$1")"
+      mkdir -m 755 "$1"
+      chown --reference="$(dirname "$1")" "$1"
+    }
+    make_folder "$(dirname "$root/$3")"
+    install -T -m 600 "$root/etc/capivara/staged/$3" "$root/$3"
+    chown "$2" "$root/$3" || {
+      echo "capivara: /$3 cannot belong to $2; name an account of the image or of users" >&2
+      exit 1
+    }
+    chmod "$1" "$root/$3"
+  path: /etc/capivara/install-file.sh
+  permissions: "0700"
 - contentFrom:
     secret:
       key: .dockerconfigjson
       name: regcred
-  path: /var/lib/kubelet/config.json
+  path: /etc/capivara/staged/var/lib/kubelet/config.json
   permissions: "0600"
 - contentFrom:
     secret:
@@ -721,6 +885,14 @@ files:
   permissions: "0644"
 - content: |
     #!/bin/sh
+    containerd() {
+      program=$(systemctl show --property=ExecStart containerd.service | sed -n 's#.*{ path=\(/[^ ]*/containerd\) ;.*#\1#p')
+      if [ -n "$program" ]; then
+        "${CAPIVARA_ROOT:-}$program" "$@"
+      else
+        command containerd "$@"
+      fi
+    }
     set -eu
     root=${CAPIVARA_ROOT:-}
     hosts=$root/etc/containerd/certs.d
@@ -813,6 +985,8 @@ postKubeadmCommands:
 - echo class after
 preKubeadmCommands:
 - echo class before
+- 'sh /etc/capivara/install-file.sh 0600 root var/lib/kubelet/config.json || { echo
+  ''capivara: install-file.sh failed'' >&2; exit 1; }'
 - 'sh /etc/capivara/registries.sh docker.io || { echo ''capivara: registries.sh failed''
   >&2; exit 1; }'
 - 'sh /etc/capivara/restart.sh || { echo ''capivara: restart.sh failed'' >&2; exit
@@ -836,11 +1010,30 @@ kubeadmConfigSpec:
       done
     path: /etc/capivara/restart.sh
     permissions: "0700"
+  - content: |
+      #!/bin/sh
+      set -eu
+      root=${CAPIVARA_ROOT:-}
+      make_folder() {
+        [ ! -d "$1" ] || return 0
+        make_folder "$(dirname "$1")"
+        mkdir -m 755 "$1"
+        chown --reference="$(dirname "$1")" "$1"
+      }
+      make_folder "$(dirname "$root/$3")"
+      install -T -m 600 "$root/etc/capivara/staged/$3" "$root/$3"
+      chown "$2" "$root/$3" || {
+        echo "capivara: /$3 cannot belong to $2; name an account of the image or of users" >&2
+        exit 1
+      }
+      chmod "$1" "$root/$3"
+    path: /etc/capivara/install-file.sh
+    permissions: "0700"
   - contentFrom:
       secret:
         key: .dockerconfigjson
         name: regcred
-    path: /var/lib/kubelet/config.json
+    path: /etc/capivara/staged/var/lib/kubelet/config.json
     permissions: "0600"
   - contentFrom:
       secret:
@@ -858,6 +1051,14 @@ kubeadmConfigSpec:
     permissions: "0644"
   - content: |
       #!/bin/sh
+      containerd() {
+        program=$(systemctl show --property=ExecStart containerd.service | sed -n 's#.*{ path=\(/[^ ]*/containerd\) ;.*#\1#p')
+        if [ -n "$program" ]; then
+          "${CAPIVARA_ROOT:-}$program" "$@"
+        else
+          command containerd "$@"
+        fi
+      }
       set -eu
       root=${CAPIVARA_ROOT:-}
       hosts=$root/etc/containerd/certs.d
@@ -951,6 +1152,8 @@ kubeadmConfigSpec:
   - echo class after
   preKubeadmCommands:
   - echo class before
+  - 'sh /etc/capivara/install-file.sh 0600 root var/lib/kubelet/config.json || { echo
+    ''capivara: install-file.sh failed'' >&2; exit 1; }'
   - 'sh /etc/capivara/registries.sh docker.io || { echo ''capivara: registries.sh
     failed'' >&2; exit 1; }'
   - 'sh /etc/capivara/restart.sh || { echo ''capivara: restart.sh failed'' >&2; exit
@@ -973,11 +1176,30 @@ files:
     done
   path: /etc/capivara/restart.sh
   permissions: "0700"
+- content: |
+    #!/bin/sh
+    set -eu
+    root=${CAPIVARA_ROOT:-}
+    make_folder() {
+      [ ! -d "$1" ] || return 0
+      make_folder "$(dirname "$1")"
+      mkdir -m 755 "$1"
+      chown --reference="$(dirname "$1")" "$1"
+    }
+    make_folder "$(dirname "$root/$3")"
+    install -T -m 600 "$root/etc/capivara/staged/$3" "$root/$3"
+    chown "$2" "$root/$3" || {
+      echo "capivara: /$3 cannot belong to $2; name an account of the image or of users" >&2
+      exit 1
+    }
+    chmod "$1" "$root/$3"
+  path: /etc/capivara/install-file.sh
+  permissions: "0700"
 - contentFrom:
     secret:
       key: .dockerconfigjson
       name: regcred
-  path: /var/lib/kubelet/config.json
+  path: /etc/capivara/staged/var/lib/kubelet/config.json
   permissions: "0600"
 - contentFrom:
     secret:
@@ -995,6 +1217,14 @@ files:
   permissions: "0644"
 - content: |
     #!/bin/sh
+    containerd() {
+      program=$(systemctl show --property=ExecStart containerd.service | sed -n 's#.*{ path=\(/[^ ]*/containerd\) ;.*#\1#p')
+      if [ -n "$program" ]; then
+        "${CAPIVARA_ROOT:-}$program" "$@"
+      else
+        command containerd "$@"
+      fi
+    }
     set -eu
     root=${CAPIVARA_ROOT:-}
     hosts=$root/etc/containerd/certs.d
@@ -1088,6 +1318,8 @@ postKubeadmCommands:
 - echo class after
 preKubeadmCommands:
 - echo class before
+- 'sh /etc/capivara/install-file.sh 0600 root var/lib/kubelet/config.json || { echo
+  ''capivara: install-file.sh failed'' >&2; exit 1; }'
 - 'sh /etc/capivara/registries.sh docker.io || { echo ''capivara: registries.sh failed''
   >&2; exit 1; }'
 - 'sh /etc/capivara/restart.sh || { echo ''capivara: restart.sh failed'' >&2; exit

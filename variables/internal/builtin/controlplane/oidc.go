@@ -106,7 +106,7 @@ type Claim struct {
 	Claim TokenText `json:"claim,omitempty"`
 
 	// prefix is put before the claim's value, such as `oidc:`. With "", the issuer can name any user or group, even
-	// `system:masters`. Unlike in `--oidc-username-prefix`, `-` does not mean no prefix, and output revision 2 refuses it.
+	// `system:masters`. Unlike in `--oidc-username-prefix`, `-` does not mean no prefix, and is refused.
 	// +kubebuilder:validation:MaxLength=256
 	// +kubebuilder:validation:XValidation:rule=`self.matches('^[ -~]*$')`,message="must be printable ASCII text such as oidc:, or empty; remove line breaks, tabs and characters outside ASCII"
 	Prefix *string `json:"prefix,omitempty"`
@@ -235,7 +235,7 @@ func (o OIDC) Declare(controlPlane *kubeadm.ControlPlane) {
 
 func (c *Claim) checkPrefix(controlPlane *kubeadm.ControlPlane) {
 	if c != nil && ptr.Deref(c.Prefix, "") == "-" {
-		controlPlane.RefuseFrom(2, `is put before each name as it stands, unlike the - of --oidc-username-prefix; write "" for no prefix`)
+		controlPlane.Refuse(`is put before each name as it stands, unlike the - of --oidc-username-prefix; write "" for no prefix`)
 	}
 }
 

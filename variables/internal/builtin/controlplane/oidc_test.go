@@ -58,9 +58,9 @@ func TestOIDCConflictsWithOtherWaysToConfigureIt(t *testing.T) {
 
 func TestDashAsAPrefixIsAMistake(t *testing.T) {
 	cluster := hook.Cluster{Values: hook.Values{"oidc": "{issuers: [{url: 'https://a', audiences: [a], username: {claim: sub, prefix: '-'}, groups: {claim: g, prefix: '-'}}]}"}}
-	cluster.Mistaken(t, "oidc.issuers[0].username.prefix: is put before each name", `write "" for no prefix`)
-	cluster.Mistaken(t, "oidc.issuers[0].groups.prefix: is put before each name")
-	hook.Cluster{Values: full("oidc")}.AtRevision(2).Unwarned(t)
+	cluster.Refused(t, "oidc.issuers[0].username.prefix: is put before each name", `write "" for no prefix`)
+	cluster.Refused(t, "oidc.issuers[0].groups.prefix: is put before each name")
+	hook.Cluster{Values: full("oidc")}.Unwarned(t)
 }
 
 func TestOIDCRefusals(t *testing.T) {
@@ -130,8 +130,6 @@ func TestOIDCWarnsOfRulesThatLockEveryoneOut(t *testing.T) {
 		"claimValidationRules: [{claim: roles, requiredValue: a}]":      "claimValidationRules[0].claim: locks out every user",
 		"groups: {claim: g, prefix: 'a:'}, requiredGroups: [b, 'a:b']":  "requiredGroups[1]: starts with groups.prefix",
 	} {
-		for revision := 1; revision <= 2; revision++ {
-			hook.Cluster{Values: hook.Values{"oidc": issuerWith(fields)}}.AtRevision(revision).Warned(t, warning)
-		}
+		hook.Cluster{Values: hook.Values{"oidc": issuerWith(fields)}}.Warned(t, warning)
 	}
 }

@@ -30,7 +30,6 @@ type PodSecurity struct {
 
 	// version is the version of the Pod Security Standards: `latest`, or a Kubernetes minor version such as `v1.34`.
 	// Defaults to the class's version, or else latest. It also applies to namespaces whose labels give a level and no version.
-	// Output revision 1 applies it only to those of enforce, audit and warn that have a level here or in the class.
 	// +kubebuilder:validation:MaxLength=8
 	// +kubebuilder:validation:XValidation:rule=`self.matches('^(latest|v1\\.(0|[1-9][0-9]*))$')`,message="must be latest or a minor version such as v1.34; start with v, and leave out the patch version"
 	Version string `json:"version,omitempty"`
@@ -85,7 +84,7 @@ func (p PodSecurity) mergeInto(controlPlane *kubeadm.ControlPlane, plugin *kubea
 		return errors.New("has settings for PodSecurity that are not a PodSecurityConfiguration")
 	}
 	p.applyTo(&configuration)
-	p.applyVersion(controlPlane, configuration.Defaults)
+	p.applyVersion(configuration.Defaults)
 	plugin.Configuration = json.RawMessage(value.JSON(configuration))
 	return nil
 }
@@ -120,18 +119,12 @@ func (p PodSecurity) applyTo(c *podSecurityConfiguration) {
 
 // applyVersion sets the version of each mode. One with no default level needs it too, for namespaces whose labels give
 // only a level.
-func (p PodSecurity) applyVersion(controlPlane *kubeadm.ControlPlane, defaults map[string]string) {
+func (p PodSecurity) applyVersion(defaults map[string]string) {
 	if p.Version == "" {
 		return
 	}
-	applied := false
 	for _, mode := range []string{"enforce", "audit", "warn"} {
-		if defaults[mode] != "" || controlPlane.RevisionAtLeast(2) {
-			defaults[mode+"-version"], applied = p.Version, true
-		}
-	}
-	if !applied {
-		controlPlane.At("version").CorrectedIn(2, "is dropped, because none of enforce, audit and warn has a level")
+		defaults[mode+"-version"] = p.Version
 	}
 }
 

@@ -52,8 +52,7 @@ plugins:
 
 func TestPodSecurityVersionNeedsNoLevel(t *testing.T) {
 	cluster := hook.Cluster{Values: hook.Values{"podSecurity": "{version: v1.30}"}}
-	cluster.Warned(t, "podSecurity.version: is dropped", "outputRevision 2 corrects this")
-	if spec := cluster.AtRevision(2).Unwarned(t).Spec(hook.ControlPlane); strings.Count(spec, "-version: v1.30") != 3 {
+	if spec := cluster.Unwarned(t).Spec(hook.ControlPlane); strings.Count(spec, "-version: v1.30") != 3 {
 		t.Errorf("not every mode has the version:\n%s", spec)
 	}
 	hook.Cluster{Values: hook.Values{"podSecurity": "{version: v1.30, enforce: baseline}"}}.Unwarned(t)

@@ -19,9 +19,8 @@ var (
 )
 
 var (
-	registriesScriptRevision1 = joinScripts("registries.sh", containerdSource, registriesSource)
-	registriesScript          = joinScripts("registries.sh", unitContainerdSource, containerdSource, registriesSource)
-	containerdSettingsScript  = joinScripts("containerd-settings.sh", unitContainerdSource, containerdSource, containerdSettingsSource)
+	registriesScript         = joinScripts("registries.sh", unitContainerdSource, containerdSource, registriesSource)
+	containerdSettingsScript = joinScripts("containerd-settings.sh", unitContainerdSource, containerdSource, containerdSettingsSource)
 )
 
 func joinScripts(name string, sources ...string) kubeadm.Script {

@@ -67,7 +67,7 @@ func TestAPluginsCredentialsAndMirrors(t *testing.T) {
 		cluster := hook.Cluster{Values: hook.Values{
 			"credentialProviders": "[{name: ecr, matchImages: ['*.dkr.example.com/team']}]",
 			"registries":          "{hosts: [{host: " + host + ", mirrors: [{url: 'https://mirror.example.com'}]}]}",
-		}}.AtRevision(2)
+		}}
 		if warns {
 			cluster.Warned(t, "credentialProviders[0]: gives credentials that containerd also sends to the mirrors of "+host)
 		} else {

@@ -18,7 +18,7 @@ import "capivara.dev/capivara/variables/internal/value"
 // that differ for each machine, such as `providerID`. For `registerWithTaints`, use `node.taints`.
 //
 // The files of a `--config-dir` win over this variable. If `--config` names a file other than kubeadm's, the kubelet never
-// reads the patch, and output revision 2 refuses the variable.
+// reads the patch, so the variable is refused.
 // +capivara:variable
 // +kubebuilder:validation:XValidation:rule=`self.?imageGCLowThresholdPercent.orValue(80) < self.?imageGCHighThresholdPercent.orValue(85)`,message="imageGCLowThresholdPercent (80 by default) must be less than imageGCHighThresholdPercent (85 by default)"
 // +kubebuilder:validation:XValidation:rule=`!has(self.imageMaximumGCAge) || duration(self.imageMaximumGCAge) == duration('0s') || duration(self.imageMaximumGCAge) > duration(self.?imageMinimumGCAge.orValue('2m'))`,message="imageMaximumGCAge must be longer than imageMinimumGCAge (2m by default)"
@@ -160,8 +160,7 @@ type Kubelet struct {
 	// +kubebuilder:validation:Enum=container;pod
 	TopologyManagerScope string `json:"topologyManagerScope,omitempty"`
 
-	// shutdownGracePeriod is how long a shutdown waits for pods. It must be `0s`, or at least `1s`. On an image with
-	// unattended-upgrades, such as Ubuntu's, more than `30s` needs output revision 2.
+	// shutdownGracePeriod is how long a shutdown waits for pods. It must be `0s`, or at least `1s`.
 	// +kubebuilder:validation:XValidation:rule=`duration(self) == duration('0s') || duration(self) >= duration('1s')`,message="must be 0s, or at least 1s"
 	ShutdownGracePeriod Duration `json:"shutdownGracePeriod,omitempty"`
 

@@ -128,25 +128,21 @@ func TestKubeletThatReadsAnotherFileIsAMistake(t *testing.T) {
 		return "{joinConfiguration: {nodeRegistration: {kubeletExtraArgs: [{name: config, value: " + file + "}]}}}"
 	}
 	cluster := hook.Cluster{Values: hook.Values{"kubelet": "{maxPods: 200}"}, Class: class("/etc/kubernetes/kubelet/config.yaml")}
-	cluster.Mistaken(t, "kubelet: cannot be used with the kubelet's --config from the class")
+	cluster.Refused(t, "kubelet: cannot be used with the kubelet's --config from the class")
 	cluster.Class = class("/var/lib/kubelet/config.yaml")
-	cluster.AtRevision(2).Unwarned(t)
+	cluster.Unwarned(t)
 }
 
 func TestLogindWaitsAsLongAsTheShutdownGracePeriod(t *testing.T) {
 	cluster := hook.Cluster{Values: hook.Values{"kubelet": "{shutdownGracePeriod: 1m30.5s}"}}
-	cluster.Warned(t, "kubelet.shutdownGracePeriod: is cut to 30s", "outputRevision 2 corrects this")
-	for revision, want := range map[int]string{1: "30", 2: "91"} {
-		root := install(t, worker(t, cluster.AtRevision(revision)))
-		root.Write("/etc/systemd/logind.conf", "[Login]\n")
-		root.Write("/etc/systemd/logind.conf.d/99-kubelet.conf", "[Login]\nInhibitDelayMaxSec=90\n")
-		root.Write("/usr/lib/systemd/logind.conf.d/unattended-upgrades-logind-maxdelay.conf", "[Login]\nInhibitDelayMaxSec=30\n")
-		output, err := exec.Command(testprogram.Find(t, "systemd-analyze"), "--root", root.Dir, "cat-config", "systemd/logind.conf").CombinedOutput()
-		if err != nil || !strings.HasSuffix(string(output), "InhibitDelayMaxSec="+want+"\n") {
-			t.Errorf("revision %d: logind does not read %s last (%v):\n%s", revision, want, err, output)
-		}
+	root := install(t, worker(t, cluster))
+	root.Write("/etc/systemd/logind.conf", "[Login]\n")
+	root.Write("/etc/systemd/logind.conf.d/99-kubelet.conf", "[Login]\nInhibitDelayMaxSec=90\n")
+	root.Write("/usr/lib/systemd/logind.conf.d/unattended-upgrades-logind-maxdelay.conf", "[Login]\nInhibitDelayMaxSec=30\n")
+	output, err := exec.Command(testprogram.Find(t, "systemd-analyze"), "--root", root.Dir, "cat-config", "systemd/logind.conf").CombinedOutput()
+	if err != nil || !strings.HasSuffix(string(output), "InhibitDelayMaxSec=91\n") {
+		t.Errorf("logind does not read 91 last (%v):\n%s", err, output)
 	}
-	hook.Cluster{Values: hook.Values{"kubelet": "{shutdownGracePeriod: 30s}"}}.Unwarned(t)
 }
 
 func TestWeRefuseWhatTheKubeletRefuses(t *testing.T) {

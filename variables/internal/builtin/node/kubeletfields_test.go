@@ -286,7 +286,7 @@ func TestProtectKernelDefaultsSetsTheSysctlsBeforeKubeadm(t *testing.T) {
 }
 
 func TestServerTLSBootstrapWarnsOfTheApprover(t *testing.T) {
-	hook.Cluster{Values: hook.Values{"kubelet": "{serverTLSBootstrap: true}"}}.AtRevision(2).Warned(t, "kubelet.serverTLSBootstrap: needs an approver")
+	hook.Cluster{Values: hook.Values{"kubelet": "{serverTLSBootstrap: true}"}}.Warned(t, "kubelet.serverTLSBootstrap: needs an approver")
 	hook.Cluster{Values: hook.Values{"kubelet": "{serverTLSBootstrap: false}"}}.Unwarned(t)
 }
 

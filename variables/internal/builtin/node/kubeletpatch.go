@@ -85,7 +85,7 @@ func (k Kubelet) Declare(node *kubeadm.Node) {
 	k.checkVersion(node, patch)
 	refuseOverridingFlags(node, patch)
 	node.At("featureGates").RefuseArguments(kubeadm.Kubelet, k.contradictsGates, "which would override it")
-	node.RefuseArgumentsFrom(2, kubeadm.Kubelet, func(name, file string) bool {
+	node.RefuseArguments(kubeadm.Kubelet, func(name, file string) bool {
 		return name == "config" && path.Clean(file) != kubeletFolder+"/config.yaml"
 	}, "with which the kubelet never reads the file that kubeadm patches")
 	k.allowShutdownDelay(node)
@@ -112,9 +112,6 @@ func (k Kubelet) Declare(node *kubeadm.Node) {
 func (k Kubelet) allowShutdownDelay(node *kubeadm.Node) {
 	const logindLimit = 30 * time.Second
 	period, _ := time.ParseDuration(string(k.ShutdownGracePeriod)) // It is zero if unset.
-	if period > logindLimit && !node.At("shutdownGracePeriod").CorrectedIn(2, "is cut to 30s or ignored on an image with unattended-upgrades, such as Ubuntu's") {
-		return
-	}
 	name := "shutdownGracePeriod"
 	for _, entry := range k.ShutdownGracePeriodByPodPriority {
 		name, period = "shutdownGracePeriodByPodPriority", period+time.Duration(entry.ShutdownGracePeriodSeconds)*time.Second

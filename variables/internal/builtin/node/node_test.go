@@ -42,15 +42,13 @@ func TestTaintWithKubeadmsKeyReplacesTheDefault(t *testing.T) {
 	const key = "node-role.kubernetes.io/control-plane"
 	cluster := hook.Cluster{Values: hook.Values{"node": "{taints: [{key: " + key + ", value: 'true', effect: NoSchedule}, {key: a, effect: NoExecute}]}"}}
 	want := []corev1.Taint{{Key: key, Value: "true", Effect: corev1.TaintEffectNoSchedule}, {Key: "a", Effect: corev1.TaintEffectNoExecute}}
-	for revision := 1; revision <= 2; revision++ {
-		if diff := cmp.Diff(want, *controlPlane(t, cluster.AtRevision(revision)).Spec.InitConfiguration.NodeRegistration.Taints); diff != "" {
-			t.Error(diff)
-		}
+	if diff := cmp.Diff(want, *controlPlane(t, cluster).Spec.InitConfiguration.NodeRegistration.Taints); diff != "" {
+		t.Error(diff)
 	}
 }
 
 func TestSysctlThatKubeProxySetsGivesAWarning(t *testing.T) {
-	hook.Cluster{Values: hook.Values{"node": "{sysctls: {net/netfilter/nf_conntrack_max: '1'}}"}}.AtRevision(2).
+	hook.Cluster{Values: hook.Values{"node": "{sysctls: {net/netfilter/nf_conntrack_max: '1'}}"}}.
 		Warned(t, "node.sysctls[net/netfilter/nf_conntrack_max]: is overwritten wherever kube-proxy runs", "conntrack.maxPerCore")
 	hook.Cluster{Values: hook.Values{"node": "{sysctls: {net.netfilter.nf_conntrack_buckets: '1'}}"}}.Unwarned(t)
 }

@@ -30,8 +30,8 @@ type Proxy struct {
 	// https is the proxy for https URLs, which include nearly all image pulls. It has the same form as http.
 	HTTPS ProxyURL `json:"https,omitempty"`
 
-	// noProxy are further hosts, `.domains`, addresses and CIDR ranges to reach directly. It needs http or https. Output
-	// revision 2 refuses an address or a range that is not whole, such as `10.0.0/8`.
+	// noProxy are further hosts, `.domains`, addresses and CIDR ranges to reach directly. It needs http or https.
+	// An address or a range that is not whole, such as `10.0.0/8`, is refused.
 	// +kubebuilder:validation:MaxItems=128
 	// +kubebuilder:validation:items:MaxLength=253
 	// +kubebuilder:validation:items:XValidation:rule=`self.matches('^(\\*?\\.)?[-A-Za-z0-9_.:\\[\\]]+(/[0-9]{1,3})?$')`,message="must be one host, .domain, IP address or CIDR range; give each its own entry, with no scheme, space or comma"
@@ -78,7 +78,7 @@ func (p Proxy) Declare(node *kubeadm.Node) {
 	}
 	for i, entry := range p.NoProxy {
 		if !canMatch(entry) {
-			node.At("noProxy[%d]", i).RefuseFrom(2, "is not a whole address or CIDR range, and matches nothing; write it like 10.0.0.1, 10.0.0.0/8 or fd00::1")
+			node.At("noProxy[%d]", i).Refuse("is not a whole address or CIDR range, and matches nothing; write it like 10.0.0.1, 10.0.0.0/8 or fd00::1")
 		}
 	}
 	if p.APIServer && node.ControlPlane() != nil && strings.Contains(string(p.HTTP+p.HTTPS), "@") {

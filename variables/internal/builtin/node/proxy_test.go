@@ -77,15 +77,15 @@ func TestNoProxyEntryThatGoCannotMatchIsAMistake(t *testing.T) {
 	} {
 		cluster := hook.Cluster{Values: hook.Values{"proxy": "{https: 'http://proxy', noProxy: ['" + entry + "']}"}}
 		if proxy, _ := (&httpproxy.Config{HTTPSProxy: "proxy", NoProxy: entry}).ProxyFunc()(&url.URL{Scheme: "https", Host: meant}); proxy == nil {
-			cluster.AtRevision(2).Unwarned(t)
+			cluster.Unwarned(t)
 		} else {
-			cluster.Mistaken(t, "proxy.noProxy[0]: is not a whole address or CIDR range")
+			cluster.Refused(t, "proxy.noProxy[0]: is not a whole address or CIDR range")
 		}
 	}
 }
 
 func TestPasswordForTheAPIServerGivesAWarningThatDoesNotQuoteIt(t *testing.T) {
-	patched := proxyCluster(", apiServer: true").AtRevision(2).Warned(t, "proxy.apiServer: puts the proxy's password into the ConfigMap kubeadm-config")
+	patched := proxyCluster(", apiServer: true").Warned(t, "proxy.apiServer: puts the proxy's password into the ConfigMap kubeadm-config")
 	if warnings := patched.Outcome.Warnings; len(warnings) != 1 || strings.Contains(warnings[0], "p%40") {
 		t.Errorf("the warnings are %q", warnings)
 	}

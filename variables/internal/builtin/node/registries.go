@@ -22,8 +22,7 @@ import (
 // that nothing else changed. containerd does not allow `config_path` together with the deprecated `registry.mirrors` or
 // `registry.configs.*.tls`. On an image that uses those, the boot stops with a message.
 //
-// The script checks with the containerd that the unit runs. Output revision 1 uses the one on the PATH, and so can stop the
-// boot on an image with two versions, such as image-builder's Flatcar.
+// The script checks with the containerd that the unit runs, which matters on an image with two versions.
 //
 // [An air-gapped site](../air-gap.md) shows the fields together.
 // +capivara:variable
@@ -37,9 +36,8 @@ type Registries struct {
 	// with no escaping, so put a password that contains `{{`, `{%` or `{#` only in the base64 field `auth`.
 	//
 	// The kubelet chooses the entry by the registry in the image's name, and containerd sends that password to the registry's
-	// mirrors too. An entry for a mirror is not used, so give a mirror its login with `credentialsSecretName`. If the class
-	// mounts a disk at `/var/lib/kubelet`, use output revision 2. That revision refuses this field if the kubelet has another
-	// `--root-dir`.
+	// mirrors too. An entry for a mirror is not used, so give a mirror its login with `credentialsSecretName`. This field is
+	// refused if the kubelet has a `--root-dir` other than `/var/lib/kubelet`.
 	PullSecretName value.SecretName `json:"pullSecretName,omitempty" capivara:"secretName"`
 
 	// sandboxImage is the pause image that containerd starts each pod with, such as `registry.example.com/k8s/pause:3.10.1`.
@@ -74,7 +72,7 @@ type Registry struct {
 type Mirror struct {
 	// url is the mirror's http or https URL. It may have a port and a path, but no user, password or query. In a path, write `/v2`
 	// where the mirror has it: `/v2/<project>` for Harbor, and `/repository/<name>/v2` for Nexus. A path without it gets it in
-	// front, with a warning. Output revision 2 refuses such a path if it looks like one of Nexus or Artifactory.
+	// front, with a warning. Such a path is refused if it looks like one of Nexus or Artifactory.
 	// +kubebuilder:validation:MaxLength=512
 	// +kubebuilder:validation:XValidation:rule=`isURL(self) && self.matches('^https?://([A-Za-z0-9][-A-Za-z0-9._]*|[[][0-9A-Fa-f:.]+[]])(:[0-9]{1,5})?(/[-A-Za-z0-9._~/]*)?$')`,message="must be an http or https URL with no user, password or query"
 	URL string `json:"url"`
@@ -147,21 +145,14 @@ func (r Registries) declareHosts(node *kubeadm.Node) {
 			node.RecordMirror(registry.Host)
 		}
 	}
-	if node.MayRunFlatcar() {
-		node.At("hosts").CorrectedIn(2, "is set up with the containerd on the PATH, which can stop the boot where the unit runs another, as on image-builder's Flatcar")
-	}
-	script := registriesScript
-	if !node.RevisionAtLeast(2) {
-		script = registriesScriptRevision1
-	}
-	node.Script(kubeadm.Configure, script, names...)
+	node.Script(kubeadm.Configure, registriesScript, names...)
 	node.RestartRuntime()
 }
 
 func (r Registries) declarePullSecret(node *kubeadm.Node) {
 	secret := &value.SecretFile{SecretKey: value.SecretKey{Name: r.PullSecretName, Key: ".dockerconfigjson"}}
 	node.FileAfterCommands(kubeadm.File{Path: kubeletFolder + "/config.json", Permissions: "0600", From: secret})
-	node.RefuseArgumentsFrom(2, kubeadm.Kubelet, func(name, folder string) bool { return name == "root-dir" && path.Clean(folder) != kubeletFolder },
+	node.RefuseArguments(kubeadm.Kubelet, func(name, folder string) bool { return name == "root-dir" && path.Clean(folder) != kubeletFolder },
 		"with which the kubelet reads config.json from that folder, where nodeSetup can write it")
 	if slices.ContainsFunc(r.Hosts, func(registry Registry) bool { return len(registry.Mirrors) > 0 }) {
 		node.Warn("is used together with mirrors: the Secret's password for a registry is sent to that registry's mirrors, " +
@@ -224,7 +215,7 @@ func (m Mirror) checkPath(node *kubeadm.Node) {
 		return
 	}
 	if wantsV2Last.MatchString(parsed.Path) {
-		node.RefuseFrom(2, "has a path like those of Nexus and Artifactory, which do not serve /v2 before it; end the URL with /v2, or write /v2 where the mirror has it")
+		node.Refuse("has a path like those of Nexus and Artifactory, which do not serve /v2 before it; end the URL with /v2, or write /v2 where the mirror has it")
 	} else {
 		node.Warn("has a path without /v2, which is put before it, as Harbor needs; write /v2 there to confirm that, or at the end if the mirror has it there")
 	}

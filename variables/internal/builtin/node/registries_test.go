@@ -121,7 +121,7 @@ func TestFileThatTheUnitNamesIsTheOneEdited(t *testing.T) {
 		root, _ := withContainerd(t, "containerd", files)
 		root.Program("systemctl", `case "$*" in
 			*Environment*) echo 'Environment=A=b CONTAINERD_CONFIG=`+shipped+`' ;;
-			*ExecStart*) echo 'ExecStart={ path=/usr/bin/containerd ; argv[]=/usr/bin/containerd`+arguments+` ; ignore_errors=no ; pid=0 }' ;;
+			*ExecStart*) echo 'ExecStart={ path=/programs/containerd ; argv[]=/programs/containerd`+arguments+` ; ignore_errors=no ; pid=0 }' ;;
 			esac`)
 		root.MustBoot()
 		files[copied] = files[shipped]
@@ -150,11 +150,6 @@ func TestConfigurationIsCheckedWithTheContainerdThatTheUnitRuns(t *testing.T) {
 	}
 	cluster := mirrored
 	cluster.Ignition = true
-	cluster.Warned(t, "registries.hosts: is set up with the containerd on the PATH", "outputRevision 2 corrects this")
-	flatcar(cluster, "/programs/opt/containerd").BootFails("registries.sh failed")
-
-	cluster = cluster.AtRevision(2)
-	cluster.Unwarned(t)
 	root := flatcar(cluster, "/programs/opt/containerd").MustBoot()
 	if !strings.Contains(root.Text(containerdConfig), "certs.d") || strings.Contains(root.Calls(), "\ncontainerd ") {
 		t.Errorf("the calls were:\n%sand the file holds:\n%s", root.Calls(), root.Text(containerdConfig))
@@ -223,11 +218,11 @@ func TestPlaceOfV2IsNeverGuessedInSilence(t *testing.T) {
 		return hook.Cluster{Values: hook.Values{"registries": "{hosts: [{host: docker.io, mirrors: [{url: 'https://m" + path + "'}]}]}"}}
 	}
 	for _, path := range []string{"/repository/docker-proxy", "/nexus/repository/hub/", "/artifactory/api/docker/hub"} {
-		mirror(path).Mistaken(t, "registries.hosts[0].mirrors[0].url: has a path like those of Nexus and Artifactory")
+		mirror(path).Refused(t, "registries.hosts[0].mirrors[0].url: has a path like those of Nexus and Artifactory")
 	}
-	mirror("/hub").AtRevision(2).Warned(t, "mirrors[0].url: has a path without /v2")
+	mirror("/hub").Warned(t, "mirrors[0].url: has a path without /v2")
 	for _, path := range []string{"/v2/hub", "/repository/docker-proxy/v2", "/v2/repository/hub"} {
-		if spec := mirror(path).AtRevision(2).Unwarned(t).Spec(hook.Worker); !strings.Contains(spec, "[host.'https://m"+path+"']") {
+		if spec := mirror(path).Unwarned(t).Spec(hook.Worker); !strings.Contains(spec, "[host.'https://m"+path+"']") {
 			t.Errorf("%s is not used as written:\n%s", path, spec)
 		}
 	}
@@ -236,13 +231,11 @@ func TestPlaceOfV2IsNeverGuessedInSilence(t *testing.T) {
 
 func TestPullSecretWarnsOfMirrorsAndNeedsTheKubeletsOwnFolder(t *testing.T) {
 	cluster := hook.Cluster{Values: hook.Values{"registries": "{pullSecretName: a, hosts: [{host: docker.io, mirrors: [{url: 'https://m'}]}]}"}}
-	for revision := 1; revision <= 2; revision++ {
-		cluster.AtRevision(revision).Warned(t, "registries.pullSecretName: is used together with mirrors", "credentialsSecretName")
-	}
+	cluster.Warned(t, "registries.pullSecretName: is used together with mirrors", "credentialsSecretName")
 	cluster.Values = hook.Values{"registries": "{pullSecretName: a, hosts: [{host: r, insecureSkipVerify: true}]}", "extraArgs": "{kubelet: {root-dir: /var/lib/kubelet/}}"}
-	cluster.AtRevision(2).Unwarned(t)
+	cluster.Unwarned(t)
 	cluster.Values["extraArgs"] = "{kubelet: {root-dir: /data/kubelet}}"
-	cluster.Mistaken(t, "registries.pullSecretName: cannot be used with the kubelet's --root-dir from extraArgs")
+	cluster.Refused(t, "registries.pullSecretName: cannot be used with the kubelet's --root-dir from extraArgs")
 }
 
 func TestOtherRuntimesGetThePullSecretButNoMirrors(t *testing.T) {
@@ -253,7 +246,7 @@ func TestOtherRuntimesGetThePullSecretButNoMirrors(t *testing.T) {
 	cluster.Values = hook.Values{"registries": "{pullSecretName: regcred}"}
 	machine := worker(t, cluster)
 	machine.Secrets = map[string]string{"regcred/.dockerconfigjson": "{\n\t\"auths\": {}\n}\n"}
-	if file := machine.Read(t).Files["/var/lib/kubelet/config.json"]; string(file.Content) != "{\n\t\"auths\": {}\n}\n" || file.Mode != 0o600 {
+	if file := machine.Read(t).Files["/etc/capivara/staged/var/lib/kubelet/config.json"]; string(file.Content) != "{\n\t\"auths\": {}\n}\n" || file.Mode != 0o600 {
 		t.Errorf("the kubelet gets %q with the mode %o", file.Content, file.Mode)
 	}
 }

@@ -15,8 +15,8 @@ import (
 // Jinja. The boot stops when one ends with a status other than 0.
 // +capivara:variable
 type Setup struct {
-	// files are written before any command runs. A file replaces the class's file with the same path. With output revision 2,
-	// a file may be in a user's home folder, or on a disk that the class lists in `mounts`.
+	// files are written before any command runs. A file replaces the class's file with the same path.
+	// A file may be in a user's home folder, or on a disk that the class lists in `mounts`.
 	// +kubebuilder:validation:MaxItems=64
 	Files []File `json:"files,omitempty"`
 
@@ -62,8 +62,8 @@ type File struct {
 	// +kubebuilder:validation:XValidation:rule=`self.matches('^0?[0-7]{3}$')`,message="must be three octal digits in quotes, such as '0644'; set a setuid, setgid or sticky bit with a command"
 	Permissions string `json:"permissions,omitempty"`
 
-	// owner is `user` or `user:group`, in lower case. With output revision 2 it may be one of `users`; with revision 1 it must
-	// exist in the image. A name that YAML reads as true, false or null is refused. Defaults to root.
+	// owner is `user` or `user:group`, in lower case. It may be one of `users`.
+	// A name that YAML reads as true, false or null is refused. Defaults to root.
 	// +kubebuilder:validation:MaxLength=65
 	// +kubebuilder:validation:XValidation:rule=`self.matches('^[a-z_][-a-z0-9_]*(:[a-z_][-a-z0-9_]*)?$')`,message="must be user or user:group; use lower-case letters, digits, hyphens and underscores, and start each name with a letter or underscore"
 	// +kubebuilder:validation:XValidation:rule=`!self.matches('(^|:)(y|n|yes|no|on|off|true|false|null)(:|$)')`,message="must not be a word that YAML reads as true, false or null"

@@ -17,8 +17,8 @@ func userWith(key, sudo string) hook.Cluster {
 func TestLineBreakAtTheEndOfAKeyOrARuleIsDropped(t *testing.T) {
 	const key, sudo = "ssh-ed25519 AAAAEXAMPLE ops@example.com", "ALL=(ALL) NOPASSWD: ALL"
 	for _, end := range []string{"\n", "\r\n", "\n\n"} {
-		eachFormat(t, userWith(key+end, sudo+end).AtRevision(2), func(t *testing.T, cluster hook.Cluster) {
-			plain := userWith(key, sudo).AtRevision(2)
+		eachFormat(t, userWith(key+end, sudo+end), func(t *testing.T, cluster hook.Cluster) {
+			plain := userWith(key, sudo)
 			plain.Ignition = cluster.Ignition
 			if got, want := cluster.Unwarned(t).Spec(hook.Worker), plain.Patch(t).Spec(hook.Worker); got != want {
 				t.Errorf("with %q at the end, the template is:\n%s", end, got)
@@ -54,15 +54,15 @@ func TestWeAgreeWithOpenSSHOnWhichKeysAreMistakes(t *testing.T) {
 				t.Errorf("ssh-keygen says %v of %q", err, line)
 			}
 			if cluster := userWith(line, "ALL=ALL"); fault == "" {
-				cluster.AtRevision(2).Unwarned(t)
+				cluster.Unwarned(t)
 			} else {
-				cluster.Mistaken(t, "users[0].sshAuthorizedKeys[0]: "+fault)
+				cluster.Refused(t, "users[0].sshAuthorizedKeys[0]: "+fault)
 			}
 		}
 	}
 }
 
 func TestInvisibleCharacterInASudoRuleIsAMistake(t *testing.T) {
-	userWith("ssh-ed25519 AAAA", "ALL=/bin/systemctl\u00a0status").Mistaken(t, "users[0].sudo: holds a no-break space")
-	userWith("ssh-ed25519 AAAA", "ALL=ALL # why\u00a0not").AtRevision(2).Unwarned(t)
+	userWith("ssh-ed25519 AAAA", "ALL=/bin/systemctl\u00a0status").Refused(t, "users[0].sudo: holds a no-break space")
+	userWith("ssh-ed25519 AAAA", "ALL=ALL # why\u00a0not").Unwarned(t)
 }

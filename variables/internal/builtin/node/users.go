@@ -17,7 +17,7 @@ import (
 // Choose a name that the image does not use. A user cannot be created if a group has the same name, as `admin` does on
 // Ubuntu. For an existing account such as root, cloud-init applies only the keys and the sudo rule.
 //
-// With output revision 2, the boot stops if a user was not created, or if `visudo` refuses a rule.
+// The boot stops if a user was not created, or if `visudo` refuses a rule.
 // +capivara:variable
 // +kubebuilder:validation:MaxItems=64
 type Users []User
@@ -45,7 +45,7 @@ type User struct {
 	Sudo string `json:"sudo,omitempty"`
 
 	// sshAuthorizedKeys are lines of authorized_keys, one key each, such as the content of a `.pub` file. A line break at the
-	// end is dropped. Output revision 2 refuses a line in which sshd would find no key.
+	// end is dropped. A line in which sshd would find no key is refused.
 	// +kubebuilder:validation:MaxItems=32
 	// +kubebuilder:validation:items:MaxLength=2048
 	// +kubebuilder:validation:items:XValidation:rule=`self.matches('^[^\x00-\x08\x0a-\x1f\x7f]+[\x0a\x0d]*$')`,message="must be one key on one line; remove the line break and other control characters, and give each key its own entry"
@@ -77,15 +77,15 @@ func (u Users) Declare(node *kubeadm.Node) {
 		}
 		sudo := trimLineBreaks(user.Sudo)
 		if rule, _, _ := strings.Cut(sudo, " # "); strings.ContainsFunc(rule, isInvisible) {
-			node.At("[%d].sudo", i).RefuseFrom(2, invisibleFault)
+			node.At("[%d].sudo", i).Refuse(invisibleFault)
 		} else if sudo != "" && !sudoRule.MatchString(sudo) {
-			node.At("[%d].sudo", i).RefuseFrom(2, "is not a sudoers rule; write it like ALL=(ALL) NOPASSWD: ALL, with a colon after each tag and an absolute path for each command")
+			node.At("[%d].sudo", i).Refuse("is not a sudoers rule; write it like ALL=(ALL) NOPASSWD: ALL, with a colon after each tag and an absolute path for each command")
 		}
 		keys := make([]string, len(user.SSHAuthorizedKeys))
 		for j, key := range user.SSHAuthorizedKeys {
 			keys[j] = trimLineBreaks(key)
 			if fault := sshKeyFault(keys[j]); fault != "" {
-				node.At("[%d].sshAuthorizedKeys[%d]", i, j).RefuseFrom(2, "%s", fault)
+				node.At("[%d].sshAuthorizedKeys[%d]", i, j).Refuse("%s", fault)
 			}
 		}
 		names = append(names, string(user.Name))

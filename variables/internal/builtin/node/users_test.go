@@ -49,11 +49,13 @@ func TestJoiningTheGroupOfALaterUserIsAMistake(t *testing.T) {
 	const mistake = "the user second joins the group later before the user of that name is created"
 	users := func(value string) hook.Values { return hook.Values{"users": value} }
 	mistaken := hook.Cluster{Values: users("[{name: second, groups: [later]}, {name: later}, {name: last}]")}
-	mistaken.Mistaken(t, mistake)
-	if accounts := installWithCloudInit(t, mistaken).Text("/etc/passwd"); !strings.Contains(accounts, "second:") || strings.Contains(accounts, "later:") {
+	mistaken.Refused(t, mistake)
+	// The same users in the class show what cloud-init does with them.
+	inTheClass := hook.Cluster{Class: "{users: [{name: second, groups: later}, {name: later}]}"}
+	if accounts := installWithCloudInit(t, inTheClass).Text("/etc/passwd"); !strings.Contains(accounts, "second:") || strings.Contains(accounts, "later:") {
 		t.Errorf("cloud-init should fail at the user later, and made:\n%s", accounts)
 	}
-	hook.Cluster{Values: users("[{name: later}]"), Class: "{users: [{name: second, groups: 'adm,later'}]}"}.Mistaken(t, mistake)
+	hook.Cluster{Values: users("[{name: later}]"), Class: "{users: [{name: second, groups: 'adm,later'}]}"}.Refused(t, mistake)
 
 	for _, fine := range []hook.Cluster{
 		{Values: users("[{name: later}, {name: second, groups: [later]}]")},
@@ -61,7 +63,7 @@ func TestJoiningTheGroupOfALaterUserIsAMistake(t *testing.T) {
 		// A user that replaces one of the class is created in its place.
 		{Values: users("[{name: second, groups: [later]}, {name: later}]"), Class: "{users: [{name: later}]}"},
 	} {
-		fine.AtRevision(2).Unwarned(t)
+		fine.Unwarned(t)
 	}
 }
 
@@ -78,16 +80,16 @@ func TestWeAgreeWithVisudoOnWhichRulesAreMistakes(t *testing.T) {
 		root.Write("/sudoers", "ops "+rule+"\n")
 		cluster := hook.Cluster{Values: hook.Values{"users": `[{"name": "ops", "sudo": ` + hook.JSON(rule) + `}]`}}
 		if exec.Command(visudo, "-c", "-f", root.Path("/sudoers")).Run() == nil {
-			cluster.AtRevision(2).Unwarned(t)
+			cluster.Unwarned(t)
 		} else {
-			cluster.Mistaken(t, "users[0].sudo: is not a sudoers rule")
+			cluster.Refused(t, "users[0].sudo: is not a sudoers rule")
 		}
 	}
 }
 
 func TestBootStopsUnlessEveryUserWorks(t *testing.T) {
 	users := func(value string) hook.Cluster { return hook.Cluster{Values: hook.Values{"users": value}} }
-	working := users("[{name: ops, sudo: ALL=ALL}, {name: last, groups: [ops, admin]}]").AtRevision(2)
+	working := users("[{name: ops, sudo: ALL=ALL}, {name: last, groups: [ops, admin]}]")
 	root := installWithCloudInit(t, working)
 	root.Write("/etc/sudoers.d/image", "not ours to check\n")
 	if !strings.Contains(root.MustBoot().Calls(), "visudo -c") {
@@ -96,14 +98,11 @@ func TestBootStopsUnlessEveryUserWorks(t *testing.T) {
 
 	// The image has a group named admin.
 	lost := users("[{name: ops}, {name: admin}, {name: last}]")
-	if accounts := installWithCloudInit(t, lost).MustBoot().Text("/etc/passwd"); !strings.Contains(accounts, "ops:") || strings.Contains(accounts, "last:") {
-		t.Errorf("revision 1 should join without the last user, and has:\n%s", accounts)
-	}
-	installWithCloudInit(t, lost.AtRevision(2)).BootFails("the user admin was not created")
+	installWithCloudInit(t, lost).BootFails("the user admin was not created")
 
-	installWithCloudInit(t, users("[{name: ops, sudo: 'ALL=(ALL) TIMEOUT=soon ALL'}]").AtRevision(2)).BootFails("sudo cannot read a rule in")
+	installWithCloudInit(t, users("[{name: ops, sudo: 'ALL=(ALL) TIMEOUT=soon ALL'}]")).BootFails("sudo cannot read a rule in")
 
-	ofTheClass := users("[{name: ops}]").AtRevision(2)
+	ofTheClass := users("[{name: ops}]")
 	ofTheClass.Class = "{users: [{name: ops}, {name: admin}]}"
 	installWithCloudInit(t, ofTheClass).BootFails("cloud-init could not set up all users")
 
