@@ -12,7 +12,16 @@ object that has app.kubernetes.io/instance and is not among the chart's manifest
 {{- $_ := set $config.spec "settings" . }}
 {{- end }}
 {{- $items = append $items $config }}
-{{- dict "apiVersion" "v1" "kind" "List" "items" $items | toPrettyJson }}
+{{- dict "apiVersion" "v1" "kind" "List" "items" $items | toPrettyJson | include "capivara.escapeForYAML" }}
+{{- end }}
+
+{{/* Takes JSON, and escapes the characters that YAML refuses or reads as a line break: DEL, the C1 controls, U+FFFE and U+FFFF. */}}
+{{- define "capivara.escapeForYAML" -}}
+{{- $text := . }}
+{{- range concat (untilStep 0x7f 0xa0 1) (list 0xfffe 0xffff) }}
+{{- $text = replace (printf "%c" .) (printf `\u%04x` .) $text }}
+{{- end }}
+{{- $text }}
 {{- end }}
 
 {{/* The settings, in JSON. Capivara reads each values.<name> as YAML, so a string there needs quotes to stay whole. */}}
@@ -20,7 +29,7 @@ object that has app.kubernetes.io/instance and is not among the chart's manifest
 {{- $settings := dict }}
 {{- range $key, $value := .Values.extensionConfig.settings }}
 {{- $isText := and (kindIs "string" $value) (or (not (hasPrefix "values." $key)) (regexMatch `^\s*[{["']|^$` $value)) }}
-{{- $_ := set $settings $key ($isText | ternary $value (toRawJson $value)) }}
+{{- $_ := set $settings $key ($isText | ternary $value (toRawJson $value | include "capivara.escapeForYAML")) }}
 {{- end }}
 {{- if .Values.hooksOnly }}
 {{- /* Without the controllers, these variables would be accepted and do nothing. */}}

@@ -5,6 +5,6 @@
 {{- end }}
 {{- range (include "capivara.objects" . | fromJson).items }}
 ---
-{{ dict "metadata" (dict "annotations" (dict "argocd.argoproj.io/hook" "Skip")) | merge . | toPrettyJson }}
+{{ dict "metadata" (dict "annotations" (dict "argocd.argoproj.io/hook" "Skip")) | merge . | toPrettyJson | include "capivara.escapeForYAML" }}
 {{- end }}
 {{- end }}
