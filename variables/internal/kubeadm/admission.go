@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"path"
 	"slices"
 
 	"sigs.k8s.io/yaml"
@@ -46,6 +47,19 @@ func (c *ControlPlane) AdmissionPlugin(plugin, subject string, change func(*Admi
 func (c *ControlPlane) ClassMayConfigure(plugin string) bool {
 	_, configuration, err := c.classAdmission()
 	return err != nil || configuration.indexOf(plugin) >= 0
+}
+
+// PluginSettings returns the settings in a plugin's entry, or in the class's file that it names. A new entry has none.
+func (c *ControlPlane) PluginSettings(plugin AdmissionPlugin) ([]byte, error) {
+	if plugin.Configuration != nil || plugin.Path == "" {
+		return plugin.Configuration, nil
+	}
+	inPod := plugin.Path
+	if !path.IsAbs(inPod) {
+		inPod = path.Join(path.Dir(c.ClassArgument(APIServer, admissionFlag)), inPod)
+	}
+	file, err := c.ClassFile(c.HostPath(inPod))
+	return []byte(file.Content), err
 }
 
 func (a admissionConfiguration) indexOf(plugin string) int {

@@ -157,10 +157,7 @@ func (e *Editor) mergeArgumentList(component Component, at document.Path) {
 		}
 		e.Node(argument.origin).checkLength(value, 1024)
 		ours[argument.name], declared[argument.name], last = value, argument, argument.origin
-		// Whoever writes a pack for a fleet does not see its classes, whose flags may be the stricter ones.
-		if replaced, has := class[argument.name]; has && replaced != value && !argument.merges && argument.origin.HasPackLayer {
-			e.Node(argument.origin).Warn("replaces %s's --%s from the class; give both the same value, or remove one of them", component, argument.name)
-		}
+		e.Node(argument.origin).checkReplacedFlag(component, argument, value, class)
 	}
 
 	merged := maps.Clone(class)

@@ -12,14 +12,15 @@ func TestAPacksValueWarnsOfTheFlagsThatItReplaces(t *testing.T) {
 clusterConfiguration:
   apiServer:
     extraArgs:
-    - {name: tls-min-version, value: VersionTLS13}
-    - {name: audit-log-maxage, value: "365"}
+    - {name: tls-min-version, value: VersionTLS12}
+    - {name: request-timeout, value: 2m}
+    - {name: audit-log-path, value: /var/log/audit.log}
     - {name: enable-admission-plugins, value: PodNodeSelector}
 joinConfiguration: {nodeRegistration: {kubeletExtraArgs: [{name: v, value: "4"}, {name: node-labels, value: a=b}]}}`
 	for set, warning := range map[string]string{
-		"{extraArgs: {apiServer: {tls-min-version: VersionTLS12}}}": "replaces the API server's --tls-min-version from the class",
-		"{audit: {preset: Metadata}}":                               "replaces the API server's --audit-log-maxage from the class",
-		"{extraArgs: {kubelet: {v: '2'}}}":                          "replaces the kubelet's --v from the class",
+		"{extraArgs: {apiServer: {request-timeout: 3m}}}": "replaces the API server's --request-timeout from the class",
+		"{audit: {preset: Metadata}}":                     "replaces the API server's --audit-log-path from the class",
+		"{extraArgs: {kubelet: {v: '2'}}}":                "replaces the kubelet's --v from the class",
 
 		"{extraArgs: {apiServer: {tls-min-version: VersionTLS13, profiling: 'false'}}}": "",
 		"{admission: {enable: [AlwaysPullImages]}, node: {labels: {c: d}}}":             "",
@@ -37,7 +38,7 @@ joinConfiguration: {nodeRegistration: {kubeletExtraArgs: [{name: v, value: "4"},
 
 	// A Cluster that asks for another value knows its class.
 	c := withValues("[]", nil)
-	c.Class, c.Values = class, hook.Values{"extraArgs": "{apiServer: {tls-min-version: VersionTLS12}}"}
+	c.Class, c.Values = class, hook.Values{"extraArgs": "{apiServer: {request-timeout: 3m}}"}
 	c.Unwarned(t)
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"sigs.k8s.io/yaml"
 
 	"capivara.dev/capivara/internal/suggest"
 	"capivara.dev/capivara/variables/internal/kubeadm"
@@ -139,7 +140,11 @@ func (a Admission) Declare(controlPlane *kubeadm.ControlPlane) {
 	a.declareFlags(controlPlane)
 
 	if hasLimits {
-		controlPlane.At("eventRateLimit").AdmissionPlugin(eventRateLimit, "the limits", func(plugin *kubeadm.AdmissionPlugin) error {
+		at := controlPlane.At("eventRateLimit")
+		at.AdmissionPlugin(eventRateLimit, "the limits", func(plugin *kubeadm.AdmissionPlugin) error {
+			if settings, err := at.PluginSettings(*plugin); err != nil || !a.EventRateLimit.limitsAllOf(settings) {
+				at.RefuseWeakening("the limits in the class's admission configuration, which may be stricter")
+			}
 			plugin.Path, plugin.Configuration = "", json.RawMessage(value.JSON(struct {
 				APIVersion string       `json:"apiVersion"`
 				Kind       string       `json:"kind"`
@@ -148,6 +153,16 @@ func (a Admission) Declare(controlPlane *kubeadm.ControlPlane) {
 			return nil
 		})
 	}
+}
+
+// limitsAllOf reports whether each limit in the plugin's other settings has one here that is at least as low.
+func (e EventRateLimit) limitsAllOf(settings []byte) bool {
+	var other EventRateLimit
+	return yaml.Unmarshal(settings, &other) == nil && !slices.ContainsFunc(other.Limits, func(theirs EventLimit) bool {
+		return !slices.ContainsFunc(e.Limits, func(ours EventLimit) bool {
+			return ours.Type == theirs.Type && ours.QPS <= theirs.QPS && ours.Burst <= theirs.Burst
+		})
+	})
 }
 
 func (name PluginName) check(controlPlane *kubeadm.ControlPlane) {

@@ -19,7 +19,7 @@ import (
 
 // Audit makes the API server write an audit log. The log is /var/log/kubernetes/audit/audit.log on each control plane node,
 // or the API server's standard output. Set exactly one of preset, policy and policyFrom. The audit flags that it sets
-// replace the class's flags of the same names.
+// replace the class's flags of the same names. A pack's value is refused if the class may log more, or keeps its log longer.
 // +capivara:variable
 // +kubebuilder:validation:XValidation:rule=`!has(self.preset) || !has(self.policyFrom)`,message="set only one of preset, policy and policyFrom"
 type Audit struct {
@@ -65,7 +65,11 @@ type AuditLog struct {
 	MaxSizeMB int32 `json:"maxSizeMB,omitempty"`
 }
 
-const auditAPIVersion = "audit.k8s.io/v1"
+const (
+	auditAPIVersion = "audit.k8s.io/v1"
+	auditPolicyFlag = "audit-policy-file"
+	auditPolicyPath = configFolder + "audit-policy.yaml"
+)
 
 // Validate checks a policy with the API server's own validation. CEL cannot see a field without a schema.
 func (a Audit) Validate() field.ErrorList {
@@ -100,21 +104,19 @@ func (a Audit) Validate() field.ErrorList {
 
 // Declare writes the policy, and mounts and rotates the log.
 func (a Audit) Declare(controlPlane *kubeadm.ControlPlane) {
-	controlPlane.APIServerFile("audit-policy-file", kubeadm.File{
-		Path: configFolder + "audit-policy.yaml", Content: a.policy(), From: a.PolicyFrom, FromField: "policyFrom",
-	})
+	a.checkClassPolicy(controlPlane)
+	controlPlane.APIServerFile(auditPolicyFlag, kubeadm.File{Path: auditPolicyPath, Content: a.policy(), From: a.PolicyFrom, FromField: "policyFrom"})
 	if ptr.Deref(a.Log.Stdout, false) {
 		controlPlane.At("log.stdout").Argument(kubeadm.APIServer, "audit-log-path", "-")
 		return
 	}
 	controlPlane.APIServerOutput("audit-log-path", "/var/log/kubernetes/audit/audit.log")
-	for name, limit := range map[string]int32{
-		"audit-log-maxage":    cmp.Or(a.Log.MaxAgeDays, 30),
-		"audit-log-maxbackup": cmp.Or(a.Log.MaxBackups, 10),
-		"audit-log-maxsize":   cmp.Or(a.Log.MaxSizeMB, 100),
-	} {
-		controlPlane.Argument(kubeadm.APIServer, name, strconv.Itoa(int(limit)))
+	declareLimit := func(field, flag string, limit int32) {
+		controlPlane.At("log.%s", field).Argument(kubeadm.APIServer, flag, strconv.Itoa(int(limit)))
 	}
+	declareLimit("maxAgeDays", "audit-log-maxage", cmp.Or(a.Log.MaxAgeDays, 30))
+	declareLimit("maxBackups", "audit-log-maxbackup", cmp.Or(a.Log.MaxBackups, 10))
+	declareLimit("maxSizeMB", "audit-log-maxsize", cmp.Or(a.Log.MaxSizeMB, 100))
 }
 
 // presetStart is the start of every preset. The API server uses the first rule that matches a request.

@@ -58,6 +58,9 @@ type PodSecurity struct {
 // +kubebuilder:validation:Enum=privileged;baseline;restricted
 type Level string
 
+// levels has the strictest last.
+var levels = []Level{"privileged", "baseline", "restricted"}
+
 type podSecurityConfiguration struct {
 	APIVersion string              `json:"apiVersion"`
 	Kind       string              `json:"kind"`
@@ -83,10 +86,19 @@ func (p PodSecurity) mergeInto(controlPlane *kubeadm.ControlPlane, plugin *kubea
 	if err := yaml.UnmarshalStrict(plugin.Configuration, &configuration); err != nil {
 		return errors.New("has settings for PodSecurity that are not a PodSecurityConfiguration")
 	}
+	for mode, level := range p.levels() {
+		if level != "" && slices.Index(levels, level) < slices.Index(levels, Level(configuration.Defaults[mode])) {
+			controlPlane.At("%s", mode).RefuseWeakening("the stricter level in the class's admission configuration")
+		}
+	}
 	p.applyTo(&configuration)
 	p.applyVersion(configuration.Defaults)
 	plugin.Configuration = json.RawMessage(value.JSON(configuration))
 	return nil
+}
+
+func (p PodSecurity) levels() map[string]Level {
+	return map[string]Level{"enforce": p.Enforce, "audit": p.Audit, "warn": p.Warn}
 }
 
 func (p PodSecurity) applyTo(c *podSecurityConfiguration) {
@@ -94,7 +106,7 @@ func (p PodSecurity) applyTo(c *podSecurityConfiguration) {
 	if c.Defaults == nil {
 		c.Defaults = map[string]string{}
 	}
-	for mode, level := range map[string]Level{"enforce": p.Enforce, "audit": p.Audit, "warn": p.Warn} {
+	for mode, level := range p.levels() {
 		if level != "" {
 			c.Defaults[mode] = string(level)
 		}
