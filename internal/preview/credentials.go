@@ -3,8 +3,11 @@ package preview
 import (
 	"encoding/json"
 	"errors"
+	"regexp"
+	"slices"
 	"strings"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/types"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -32,12 +35,12 @@ func credentialsOf(clusters []types.NamespacedName, fleets ...*fleet.Fleet) (fou
 		}
 		for _, class := range f.Classes {
 			if class.Value != nil {
-				found.addClass(&class.Value.Spec)
+				found.addClass(f, class.Value)
 			}
 		}
 		for _, extension := range f.Extensions {
 			if extension.Value != nil {
-				found.addSettings(extension.Value.Spec.Settings)
+				found.addSettings(f, extension.Value.Spec.Settings)
 			}
 		}
 		for _, pack := range f.Packs {
@@ -74,26 +77,25 @@ func (c *credentials) addCluster(topology *clusterv1.Topology) {
 	}
 }
 
-func (c *credentials) addClass(class *clusterv1.ClusterClassSpec) {
-	for _, variable := range class.Variables {
-		if schema, err := json.Marshal(variable.Schema.OpenAPIV3Schema); err == nil {
-			c.addDefaults(variable.Name, schema)
-		}
+func (c *credentials) addClass(f *fleet.Fleet, class *clusterv1.ClusterClass) {
+	for _, variable := range class.Spec.Variables {
+		c.addSchema(variable.Name, &variable.Schema.OpenAPIV3Schema)
 	}
-	for _, patch := range class.Patches {
-		if patch.External != nil {
-			c.addSettings(patch.External.Settings)
-		}
+	for _, use := range f.HookSettings(class) {
+		c.addSettings(f, use.Settings)
 	}
 }
 
-func (c *credentials) addSettings(settings map[string]string) {
+func (c *credentials) addSettings(f *fleet.Fleet, settings map[string]string) {
 	for key, text := range settings {
 		if name, isValue := strings.CutPrefix(key, "values."); isValue {
 			if raw, err := yaml.YAMLToJSON([]byte(text)); err == nil {
 				c.addJSON(name, raw)
 			}
 		}
+	}
+	for _, pack := range f.PacksIn(settings) {
+		c.addPack(&pack.Spec)
 	}
 }
 
@@ -103,33 +105,54 @@ func (c *credentials) addPack(pack *v1alpha1.VariablePackSpec) {
 			c.addJSON(variable.Name, variable.Default.Raw)
 		}
 		if variable.Schema != nil {
-			c.addDefaults(variable.Name, variable.Schema.Raw)
+			var schema clusterv1.JSONSchemaProps
+			_ = json.Unmarshal(variable.Schema.Raw, &schema) // It reads on after a keyword of the wrong type.
+			c.addSchema(variable.Name, &schema)
 		}
+		c.addExpression(variable.Name, variable.Value)
 	}
 	for _, entry := range pack.Values {
 		for name, value := range entry.Set {
 			c.addJSON(name, value.Raw)
 		}
+		for path, expression := range entry.Compute {
+			c.addExpression(path, string(expression))
+		}
 	}
 }
 
-// addDefaults searches the defaults in the schema of a variable or field.
-func (c *credentials) addDefaults(name string, rawSchema []byte) {
-	var schema struct {
-		Default    json.RawMessage            `json:"default"`
-		Items      json.RawMessage            `json:"items"`
-		Properties map[string]json.RawMessage `json:"properties"`
+// addSchema searches the defaults, examples and choices in the schema of a variable or field.
+func (c *credentials) addSchema(name string, schema *clusterv1.JSONSchemaProps) {
+	for _, sample := range []*apiextensionsv1.JSON{schema.Default, schema.Example} {
+		if sample != nil {
+			c.addJSON(name, sample.Raw)
+		}
 	}
-	if json.Unmarshal(rawSchema, &schema) != nil {
-		return
+	for _, choice := range schema.Enum {
+		c.addJSON(name, choice.Raw)
 	}
-	c.addJSON(name, schema.Default)
-	c.addDefaults(name, schema.Items)
+	for _, below := range sameNamedSchemas(schema) {
+		c.addSchema(name, below)
+	}
 	for field, property := range schema.Properties {
 		if mask.Inherits(name, field) {
 			field = name
 		}
-		c.addDefaults(field, property)
+		c.addSchema(field, &property)
+	}
+}
+
+var stringInCEL = regexp.MustCompile(`"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'`)
+
+// addExpression takes each string in an expression for a value of the field that gets its result.
+func (c *credentials) addExpression(path, expression string) {
+	keys := strings.Split(path, ".")
+	for _, match := range stringInCEL.FindAllStringSubmatch(expression, -1) {
+		var value any = match[1] + match[2]
+		for _, key := range slices.Backward(keys) {
+			value = map[string]any{key: value}
+		}
+		c.add("", value)
 	}
 }
 

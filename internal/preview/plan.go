@@ -179,8 +179,9 @@ func (in Input) plan(ctx context.Context, before *fleet.Fleet, changes change, s
 		})
 	}
 	staying := slices.DeleteFunc(slices.Clone(clusters), func(key types.NamespacedName) bool { return after.Clusters[key] == nil })
+	known := mask.NewKnown(credentialsOf(clusters, before, changes.Fleet))
 	if err := errors.Join(changes.err, after.Check(staying, classes, changes.err)); err != nil {
-		return nil, err
+		return nil, hideInError(known, err)
 	}
 
 	planner := &plan.Planner{
@@ -194,10 +195,10 @@ func (in Input) plan(ctx context.Context, before *fleet.Fleet, changes change, s
 	}
 	result, err := planner.Plan(ctx, clusters, classes)
 	if err != nil {
-		return nil, err
+		return nil, hideInError(known, err)
 	}
 	result.Warnings = append(result.Warnings, planner.Engine.CheckUnusedPacks(ctx, changes.Fleet, before, after)...)
-	hideInPlan(mask.NewKnown(credentialsOf(clusters, before, changes.Fleet)), result)
+	hideInPlan(known, result)
 	if left := affected - len(clusters); left > 0 {
 		result.Warnings = append(result.Warnings, fmt.Sprintf("Clusters outside namespace %s that these files could change, and that are left out: %d", in.Namespace, left))
 	} else if affected == 0 {

@@ -14,6 +14,7 @@ import (
 	"capivara.dev/capivara/internal/preview/explain"
 	"capivara.dev/capivara/internal/preview/fleet"
 	"capivara.dev/capivara/internal/preview/live"
+	"capivara.dev/capivara/internal/preview/mask"
 	"capivara.dev/capivara/variables"
 )
 
@@ -44,15 +45,16 @@ func (in Input) offerOf(ctx context.Context, config *rest.Config, name string) (
 		return classOffer{}, err
 	}
 
+	known := mask.NewKnown(credentialsOf(nil, f))
 	offer := classOffer{class: class.Value}
 	packs := variables.NewPacks(f.PackSource())
 	for _, hook := range f.HookSettings(class.Value) {
-		if !slices.Contains(in.ExtensionConfigs, hook.Extension) {
+		if !hook.Discovers || !slices.Contains(in.ExtensionConfigs, hook.Extension) {
 			continue
 		}
 		settings, err := packs.ForDiscovery(ctx, hook.Settings)
 		if err != nil {
-			return classOffer{}, class.Origin.Errorf("%w", err)
+			return classOffer{}, hideInError(known, class.Origin.Errorf("%w", err))
 		}
 		offer.variables, offer.warnings = append(offer.variables, settings.Variables()...), append(offer.warnings, settings.Warnings()...)
 	}
@@ -66,7 +68,24 @@ func (in Input) offerOf(ctx context.Context, config *rest.Config, name string) (
 	for _, own := range class.Value.Spec.Variables {
 		offer.variables = append(offer.variables, explain.ClassVariable(own))
 	}
+	offer.hide(known)
 	return offer, nil
+}
+
+// hide leaves the built-in variables alone, whose schemas hold nothing of the input.
+func (o *classOffer) hide(known *mask.Known) {
+	known.Texts(o.warnings)
+	for i := range o.variables {
+		v := &o.variables[i]
+		if v.Pack == "" && v.Scope != explain.ScopeClass {
+			continue
+		}
+		v.Summary = known.Text(v.Summary)
+		for _, schema := range []*clusterv1.JSONSchemaProps{&v.Schema, &v.ClusterSchema} {
+			*schema = *schema.DeepCopy()
+			hideInSchema(known, schema)
+		}
+	}
 }
 
 func (in Input) loadForClass(ctx context.Context, config *rest.Config, key types.NamespacedName) (*fleet.Fleet, error) {

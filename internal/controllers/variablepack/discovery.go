@@ -21,7 +21,7 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"capivara.dev/capivara/handlers"
+	"capivara.dev/capivara/internal/classsettings"
 	"capivara.dev/capivara/internal/replica"
 	"capivara.dev/capivara/variables"
 )
@@ -114,18 +114,18 @@ func (r *discoveryReconciler) reconcileConfig(ctx context.Context, config *runti
 	var wait time.Duration
 	for i := range classes {
 		class := &classes[i]
-		for _, patch := range patchesToCheck(class, config) {
-			observed := observedPatch{patchInputs{class.UID, patch.Name, class.Generation, config.Generation, revision}, class.ResourceVersion}
+		for _, use := range patchesToCheck(class, config) {
+			observed := observedPatch{patchInputs{class.UID, use.Patch, class.Generation, config.Generation, revision}, class.ResourceVersion}
 			if state.upToDate[observed] {
 				upToDate[observed] = true
 				continue
 			}
-			settings, err := r.packs.ForDiscovery(ctx, settingsOf(patch, config))
+			settings, err := r.packs.ForDiscovery(ctx, use.Settings)
 			switch {
 			case err != nil && !isRefusal(err):
 				// Calling again would not help while packs or CRDs cannot be read.
 				wait = unreadableRetry
-			case showsAnswer(class, patch, settings, err):
+			case showsAnswer(class, use.Patch, settings, err):
 				upToDate[observed] = true
 			default:
 				outdated[observed.patchInputs] = klog.KObj(class).String()
@@ -181,14 +181,14 @@ func (r *discoveryReconciler) isRollingOut(ctx context.Context) (bool, error) {
 // class that Cluster API ignores, or that it is about to reconcile anyway.
 //
 // Other extensions have handlers of the same name, so a patch must also name a pack or have given Capivara's variables.
-func patchesToCheck(class *clusterv1.ClusterClass, config *runtimev1.ExtensionConfig) []clusterv1.ClusterClassPatch {
+func patchesToCheck(class *clusterv1.ClusterClass, config *runtimev1.ExtensionConfig) []classsettings.Use {
 	ready := conditions.Get(class, clusterv1.ClusterClassVariablesReadyCondition)
 	if ready == nil || ready.ObservedGeneration != class.Generation || annotations.HasPaused(class) || !class.DeletionTimestamp.IsZero() {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(class.Spec.Patches), func(patch clusterv1.ClusterClassPatch) bool {
-		return patch.External == nil || patch.External.DiscoverVariablesExtension != handlers.DiscoverVariablesName+"."+config.Name ||
-			!variables.UsesPacks(settingsOf(patch, config)) && !variables.HasDiscovered(class, patch.Name)
+	uses := classsettings.Of(class, func(string) map[string]string { return config.Spec.Settings })
+	return slices.DeleteFunc(uses, func(use classsettings.Use) bool {
+		return !use.Discovers || use.Extension != config.Name || !variables.UsesPacks(use.Settings) && !variables.HasDiscovered(class, use.Patch)
 	})
 }
 
@@ -200,14 +200,14 @@ func isRefusal(err error) bool {
 }
 
 // showsAnswer reports whether a class's status shows what DiscoverVariables would answer now: the settings' variables, or the refusal.
-func showsAnswer(class *clusterv1.ClusterClass, patch clusterv1.ClusterClassPatch, settings *variables.Settings, refusal error) bool {
+func showsAnswer(class *clusterv1.ClusterClass, patch string, settings *variables.Settings, refusal error) bool {
 	ready := conditions.Get(class, clusterv1.ClusterClassVariablesReadyCondition)
-	failed := strings.Contains(ready.Message, "DiscoverVariables for patch "+patch.Name+":")
+	failed := strings.Contains(ready.Message, "DiscoverVariables for patch "+patch+":")
 	switch {
 	case refusal != nil:
 		return strings.Contains(ready.Message, refusal.Error()) || failed && strings.Contains(ready.Message, refusalWithoutMessage)
 	case ready.Status == metav1.ConditionTrue:
-		return settings.IsDiscovered(class, patch.Name)
+		return settings.IsDiscovered(class, patch)
 	default:
 		// While something else fails the class, Cluster API does not store our answer.
 		return !failed

@@ -35,7 +35,7 @@ func TestWhetherAClassShowsTheAnswer(t *testing.T) {
 			ready.Status = metav1.ConditionFalse
 		}
 		class.Status.Conditions = []metav1.Condition{ready}
-		if got := showsAnswer(&class, class.Spec.Patches[1], settings, test.refusal); got != test.want {
+		if got := showsAnswer(&class, "ours", settings, test.refusal); got != test.want {
 			t.Errorf("%s: got %t", name, got)
 		}
 	}

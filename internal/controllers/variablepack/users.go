@@ -2,16 +2,16 @@ package variablepack
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/klog/v2"
+	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	runtimev1 "sigs.k8s.io/cluster-api/api/runtime/v1beta2"
 
-	"capivara.dev/capivara/handlers"
+	"capivara.dev/capivara/internal/classsettings"
 	"capivara.dev/capivara/variables"
 )
 
@@ -39,18 +39,8 @@ func findUsers(classes []clusterv1.ClusterClass, configs map[string]*runtimev1.E
 // packsOf returns the packs that a class's settings name, and those whose variables its status still holds.
 func packsOf(class *clusterv1.ClusterClass, configs map[string]*runtimev1.ExtensionConfig) sets.Set[string] {
 	packs := sets.New[string]()
-	for _, patch := range class.Spec.Patches {
-		if patch.External == nil {
-			continue
-		}
-		for handler, extension := range map[string]string{
-			handlers.DiscoverVariablesName: patch.External.DiscoverVariablesExtension,
-			handlers.GeneratePatchesName:   patch.External.GeneratePatchesExtension,
-		} {
-			if config, ours := strings.CutPrefix(extension, handler+"."); ours {
-				packs.Insert(variables.PackNames(settingsOf(patch, configs[config]))...)
-			}
-		}
+	for _, use := range classsettings.Of(class, func(name string) map[string]string { return ptr.Deref(configs[name], runtimev1.ExtensionConfig{}).Spec.Settings }) {
+		packs.Insert(variables.PackNames(use.Settings)...)
 	}
 	// The status can name a patch that the spec no longer has.
 	patches := sets.New[string]()
@@ -63,16 +53,6 @@ func packsOf(class *clusterv1.ClusterClass, configs map[string]*runtimev1.Extens
 		packs.Insert(variables.DiscoveredPacks(class, patch)...)
 	}
 	return packs
-}
-
-// settingsOf returns the settings that Cluster API sends for an external patch. config is nil if it does not exist.
-func settingsOf(patch clusterv1.ClusterClassPatch, config *runtimev1.ExtensionConfig) map[string]string {
-	settings := map[string]string{}
-	if config != nil {
-		maps.Copy(settings, config.Spec.Settings)
-	}
-	maps.Copy(settings, patch.External.Settings)
-	return settings
 }
 
 func (u users) exist() bool { return len(u.configs)+len(u.classes) > 0 }

@@ -2,50 +2,26 @@ package fleet
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/types"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
-	"sigs.k8s.io/yaml"
 
 	"capivara.dev/capivara/api/v1alpha1"
-	"capivara.dev/capivara/handlers"
+	"capivara.dev/capivara/internal/classsettings"
 	"capivara.dev/capivara/variables"
 )
 
-// HookSettings are the settings that one of a class's patches sends to handlers with Capivara's names.
-type HookSettings struct {
-	// Extension is the name of the ExtensionConfig.
-	Extension string
-	Settings  map[string]string
-}
-
-// HookSettings lays the settings of each such patch over those of its ExtensionConfig, as Cluster API does.
-func (f *Fleet) HookSettings(class *clusterv1.ClusterClass) []HookSettings {
-	var all []HookSettings
-	for _, patch := range class.Spec.Patches {
-		if patch.External == nil {
-			continue
-		}
-		name, found := strings.CutPrefix(patch.External.DiscoverVariablesExtension, handlers.DiscoverVariablesName+".")
-		if !found {
-			name, found = strings.CutPrefix(patch.External.GeneratePatchesExtension, handlers.GeneratePatchesName+".")
-		}
-		if !found {
-			continue
-		}
-		settings := map[string]string{}
+// HookSettings returns the settings that each of a class's patches sends to handlers with Capivara's names.
+func (f *Fleet) HookSettings(class *clusterv1.ClusterClass) []classsettings.Use {
+	return classsettings.Of(class, func(name string) map[string]string {
 		if config := f.Extensions[types.NamespacedName{Name: name}]; config != nil && config.Value != nil {
-			maps.Copy(settings, config.Value.Spec.Settings)
+			return config.Value.Spec.Settings
 		}
-		maps.Copy(settings, patch.External.Settings)
-		all = append(all, HookSettings{Extension: name, Settings: settings})
-	}
-	return all
+		return nil
+	})
 }
 
 // PackNames lists the VariablePacks that a class uses, also through its ExtensionConfig.
@@ -59,25 +35,26 @@ func (f *Fleet) PackNames(class *clusterv1.ClusterClass) []string {
 
 // UsesPacks reports whether a class names a pack, or has one in its settings.
 func (f *Fleet) UsesPacks(class *clusterv1.ClusterClass) bool {
-	return slices.ContainsFunc(f.HookSettings(class), func(hook HookSettings) bool { return variables.UsesPacks(hook.Settings) })
+	return slices.ContainsFunc(f.HookSettings(class), func(hook classsettings.Use) bool { return variables.UsesPacks(hook.Settings) })
 }
 
-// PackSpecs returns the packs of a class that are at hand, by the name that messages give them. The hook reports a
-// setting that cannot be parsed.
-func (f *Fleet) PackSpecs(class *clusterv1.ClusterClass) map[string]v1alpha1.VariablePackSpec {
-	specs := map[string]v1alpha1.VariablePackSpec{}
-	for _, name := range f.PackNames(class) {
-		if pack := f.Pack(name); pack != nil && pack.Value != nil {
-			specs["VariablePack "+name] = pack.Value.Spec
+// PacksIn returns the packs that settings hold, and those that they name and that are at hand.
+func (f *Fleet) PacksIn(settings map[string]string) []classsettings.Pack {
+	return classsettings.Packs(settings, func(name string) *v1alpha1.VariablePack {
+		if pack := f.Pack(name); pack != nil {
+			return pack.Value
 		}
+		return nil
+	})
+}
+
+// PacksOf is [Fleet.PacksIn] for all settings of a class.
+func (f *Fleet) PacksOf(class *clusterv1.ClusterClass) []classsettings.Pack {
+	var packs []classsettings.Pack
+	for _, hook := range f.HookSettings(class) {
+		packs = append(packs, f.PacksIn(hook.Settings)...)
 	}
-	for i, hook := range f.HookSettings(class) {
-		var spec v1alpha1.VariablePackSpec
-		if text := hook.Settings["pack"]; text != "" && yaml.Unmarshal([]byte(text), &spec) == nil {
-			specs[fmt.Sprintf("the setting pack of call %d", i+1)] = spec
-		}
-	}
-	return specs
+	return packs
 }
 
 // Pack returns a VariablePack, or nil.

@@ -3,12 +3,15 @@
 package jsonschema
 
 import (
+	"bytes"
 	"encoding/json"
 	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	"capivara.dev/capivara/internal/preview/mask"
 )
 
 // Schema is a JSON Schema.
@@ -96,6 +99,10 @@ func fromVariable(v clusterv1.JSONSchemaProps, closed bool) *Schema {
 		MinProperties: v.MinProperties, MaxProperties: v.MaxProperties,
 		// Cluster API applies the defaults before it validates.
 		Required: slices.DeleteFunc(slices.Clone(v.Required), func(name string) bool { return v.Properties[name].Default != nil }),
+	}
+	// An editor would fill in a masked default as it stands.
+	if v.Default != nil && bytes.Contains(v.Default.Raw, []byte(mask.Hidden)) {
+		s.Default = nil
 	}
 	if ptr.Deref(v.XIntOrString, false) {
 		s.Type = types{"integer", "string"}

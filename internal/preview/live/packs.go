@@ -43,8 +43,8 @@ func (r *fleetReader) readPacks(ctx context.Context, changes *fleet.Fleet) {
 			for _, name := range side.PackNames(class.Value) {
 				names = append(names, types.NamespacedName{Name: name})
 			}
-			for _, spec := range side.PackSpecs(class.Value) {
-				targets = append(targets, spec.Targets...)
+			for _, pack := range side.PacksOf(class.Value) {
+				targets = append(targets, pack.Spec.Targets...)
 			}
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -18,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"capivara.dev/capivara/handlers"
+	"capivara.dev/capivara/internal/classsettings"
 	"capivara.dev/capivara/variables"
 )
 
@@ -63,10 +63,7 @@ func (c *extensionClient) CallExtension(ctx context.Context, _ runtimecatalog.Ho
 ) error {
 	handler, extensionName, _ := strings.Cut(name, ".")
 	extension := c.extensions[extensionName]
-	settings := map[string]string{}
-	maps.Copy(settings, extension.settings)
-	maps.Copy(settings, request.GetSettings())
-	request.SetSettings(settings)
+	request.SetSettings(classsettings.Merge(extension.settings, request.GetSettings()))
 
 	if !extension.isCapivara {
 		response.SetStatus(runtimehooksv1.ResponseStatusSuccess)

@@ -1,7 +1,6 @@
 package topology
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -26,20 +25,19 @@ func (c *Class) warnOfMisspeltSelectors(f *fleet.Fleet) {
 	for _, ref := range fleet.References(c.ClusterClass) {
 		templateKinds = append(templateKinds, ref.Kind)
 	}
-	specs := f.PackSpecs(c.ClusterClass)
-	for _, pack := range slices.Sorted(maps.Keys(specs)) {
+	for _, pack := range f.PacksOf(c.ClusterClass) {
 		check := func(place, what string, valid []string, names ...string) {
 			for _, name := range names {
 				nearest := suggest.Nearest(name, valid)
 				if !strings.Contains(name, "*") && !slices.Contains(valid, name) && nearest != "" && levenshtein.ComputeDistance(name, nearest) <= 2 {
-					c.warnf("%s: %s selects the %s %q, which the class does not have; did you mean %q?", pack, place, what, name, nearest)
+					c.warnf("%s: %s selects the %s %q, which the class does not have; did you mean %q?", pack.Label, place, what, name, nearest)
 				}
 			}
 		}
-		for _, target := range specs[pack].Targets {
+		for _, target := range pack.Spec.Targets {
 			check("target "+target.Name, "worker class", workerClasses, target.Classes...)
 		}
-		for _, patch := range specs[pack].Patches {
+		for _, patch := range pack.Spec.Patches {
 			for _, definition := range patch.Definitions {
 				match := definition.Selector.MatchResources
 				check("patch "+patch.Name, "kind", templateKinds, definition.Selector.Kind)

@@ -1,0 +1,67 @@
+package preview
+
+import (
+	"slices"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	"capivara.dev/capivara/internal/preview/diff"
+	"capivara.dev/capivara/internal/preview/mask"
+)
+
+// hideInSchema hides the credentials in a schema, in place. It drops an enum or a pattern that has one, because a masked
+// one would refuse valid values.
+func hideInSchema(known *mask.Known, s *clusterv1.JSONSchemaProps) {
+	hideText := func(text string) string { return known.Text(mask.Text(text)) }
+	for _, sample := range []*apiextensionsv1.JSON{s.Default, s.Example} {
+		if sample != nil {
+			sample.Raw, _ = hideInJSON(known, sample.Raw)
+		}
+	}
+	if slices.ContainsFunc(s.Enum, func(choice apiextensionsv1.JSON) bool { _, found := hideInJSON(known, choice.Raw); return found }) {
+		s.Enum = nil
+	}
+	if known.Text(s.Pattern) != s.Pattern {
+		s.Pattern = ""
+	}
+	s.Description = known.Text(s.Description)
+	for i := range s.XValidations {
+		rule := &s.XValidations[i]
+		rule.Rule, rule.Message, rule.MessageExpression = known.Text(rule.Rule), hideText(rule.Message), known.Text(rule.MessageExpression)
+	}
+
+	for name, property := range s.Properties {
+		hideInSchema(known, &property)
+		s.Properties[name] = property
+	}
+	for _, below := range sameNamedSchemas(s) {
+		hideInSchema(known, below)
+	}
+}
+
+// sameNamedSchemas returns the schemas below s that describe no field with a name of its own.
+func sameNamedSchemas(s *clusterv1.JSONSchemaProps) []*clusterv1.JSONSchemaProps {
+	below := []*clusterv1.JSONSchemaProps{s.Items, s.AdditionalProperties, s.Not}
+	for _, list := range [][]clusterv1.JSONSchemaProps{s.AllOf, s.AnyOf, s.OneOf} {
+		for i := range list {
+			below = append(below, &list[i])
+		}
+	}
+	return slices.DeleteFunc(below, func(s *clusterv1.JSONSchemaProps) bool { return s == nil })
+}
+
+// hideInJSON hides the known credentials, and those that have a known format. It does not judge the field's name,
+// because a provider's public defaults and choices have names such as httpTokens too.
+func hideInJSON(known *mask.Known, raw []byte) (hidden []byte, found bool) {
+	var value any
+	if utiljson.Unmarshal(raw, &value) != nil {
+		return raw, false
+	}
+	masked := diff.Without(known, diff.Masked("", value))
+	if diff.Equal(masked, value) {
+		return raw, false
+	}
+	return []byte(diff.Inline(masked)), true
+}
