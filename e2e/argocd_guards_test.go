@@ -220,6 +220,34 @@ func (in argoCDInstallation) competeForOneServer(t *testing.T) {
 	}
 }
 
+func (in argoCDInstallation) keepTheServer(t *testing.T) {
+	// The rival is older, and copies all that it can see of the owner.
+	rival, owner := in.register(t, in.newClass(t, nil), "test"), in.register(t, in.newClass(t, nil), "test")
+	in.setKubeconfig(t, rival.ns, "test", withServer(in.serverOf(owner.ns, "test")))
+	rival.waitReason("ServerConflict")
+	rival.ns.Update(rival.cluster, func() { rival.cluster.Annotations = owner.secret().Annotations })
+
+	// A Secret that has no Lease gets one.
+	fixture.Must(t, in.Client.Delete(t.Context(), &owner.leases()[0]))
+	fixture.Eventually(t, "the owner has its Lease again", func() error { return sameAs(1, len(owner.leases())) })
+
+	// The pause keeps the owner from restoring its Secret before the rival has tried.
+	owner.pause(true)
+	fixture.Must(t, in.Capivara.Stop())
+	for _, r := range []registration{owner, rival} {
+		fixture.Must(t, in.Client.Delete(t.Context(), r.secret()))
+	}
+	fixture.Must(t, in.Capivara.Start(t.Context()))
+	rival.waitReason("ServerConflict", "first")
+	fixture.Must(t, rival.hasNoSecret())
+	owner.pause(false)
+	fixture.Eventually(t, "the owner's Secret is back", owner.has("", nil))
+
+	in.setKubeconfig(t, owner.ns, "test", withServer(in.serverOf(owner.ns, "elsewhere")))
+	rival.waitReason("Registered")
+	fixture.Eventually(t, "each has only its present server", func() error { return sameAs([]int{1, 1}, []int{len(owner.leases()), len(rival.leases())}) })
+}
+
 func (in argoCDInstallation) narrowTheClass(t *testing.T) {
 	var entry struct{ Values []map[string]any }
 	fromTheGuide(t, "enforce: true", &entry)
@@ -250,8 +278,10 @@ func (in argoCDInstallation) narrowTheClass(t *testing.T) {
 	})
 	r.set("argoCD", `{project: team-a, labels: {own: x}, fromCluster: {labels: ["*"], annotations: ["*"]}}`)
 	fixture.Eventually(t, "a wildcard selects only allowed keys", r.has("team-a", metadataKeys{"baseline": "on", "own": "x", "env": "prod"}))
+	namespace := &corev1.Namespace{}
+	fixture.Must(t, in.Client.Get(t.Context(), client.ObjectKey{Name: ns.Name}, namespace))
 	fixture.Must(t, sameAs(metadataKeys{
-		"example.com/a": "1", "capivara.dev/cluster-uid": string(r.cluster.UID),
+		"example.com/a": "1", "capivara.dev/cluster-uid": string(r.cluster.UID), "capivara.dev/cluster-namespace-uid": string(namespace.UID),
 		"capivara.dev/label-keys": "baseline,env,own", "capivara.dev/annotation-keys": "example.com/a",
 	}, r.secret().Annotations))
 
@@ -275,11 +305,22 @@ func (in argoCDInstallation) changeWhileDown(t *testing.T) {
 	resumed.pause(false)
 	fixture.Eventually(t, "the mark is gone", resumed.has("", nil))
 	resumed.deleteCluster()
-	fixture.Eventually(t, "the Secret goes with the Cluster", resumed.hasNoSecret)
+	fixture.Eventually(t, "the Secret goes with the Cluster", resumed.leftNothing)
+
+	resumed = in.register(t, ns, "resumed-later")
+	resumed.pause(true)
+	fixture.Eventually(t, "the Secret is marked", resumed.has("", isPaused))
+	withNamespace := in.register(t, in.newClass(t, nil), "test")
 
 	deleted, unset, paused, replaced := in.register(t, ns, "deleted"), in.register(t, ns, "unset"), in.register(t, ns, "paused"), in.register(t, ns, "replaced")
 	fixture.Must(t, in.Capivara.Stop())
 	deleted.deleteCluster()
+	resumed.pause(false)
+	resumed.deleteCluster()
+	// No controller empties a namespace here.
+	withNamespace.deleteCluster()
+	fixture.Must(t, in.Client.Delete(t.Context(), withNamespace.marker()))
+	fixture.Must(t, in.Client.Delete(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: withNamespace.ns.Name}}))
 	unset.set("argoCD", "")
 	paused.pause(true)
 	paused.set("argoCD", "")
@@ -291,7 +332,7 @@ func (in argoCDInstallation) changeWhileDown(t *testing.T) {
 	fixture.Must(t, in.Capivara.Start(t.Context()))
 
 	fixture.Eventually(t, "the Secrets have caught up", func() error {
-		return errors.Join(deleted.hasNoSecret(), unset.hasNoSecret(), replaced.hasNoSecret(), paused.has("", isPaused)())
+		return errors.Join(deleted.leftNothing(), resumed.leftNothing(), withNamespace.leftNothing(), unset.leftNothing(), replaced.hasNoSecret(), paused.has("", isPaused)())
 	})
 	unset.waitReason("")
 	replaced.waitReason("WaitingForSecret")

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
+	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -59,6 +60,26 @@ func (r registration) hasNoSecret() error {
 		return fmt.Errorf("reading the Secret gave %v", err) //nolint:errorlint // The error may be nil.
 	}
 	return nil
+}
+
+func (r registration) marker() *corev1.Secret {
+	return &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: r.ns.Name, Name: r.cluster.Name + "-capivara-argocd"}}
+}
+
+func (r registration) hasNoMarker() error {
+	err := r.ns.Client.Get(r.t.Context(), client.ObjectKeyFromObject(r.marker()), r.marker())
+	return sameAs(true, apierrors.IsNotFound(err))
+}
+
+// leases returns the Leases of the servers that the Cluster has.
+func (r registration) leases() []coordinationv1.Lease {
+	var list coordinationv1.LeaseList
+	fixture.Must(r.t, r.ns.Client.List(r.t.Context(), &list, client.MatchingLabels{"capivara.dev/cluster-namespace": r.ns.Name, "capivara.dev/cluster-name": r.cluster.Name}))
+	return list.Items
+}
+
+func (r registration) leftNothing() error {
+	return errors.Join(r.hasNoSecret(), r.hasNoMarker(), sameAs(0, len(r.leases())))
 }
 
 // has checks the project, and all the labels besides the three that every Secret has.
@@ -130,8 +151,10 @@ func TestArgoCD(t *testing.T) {
 	t.Run("an edited kubeconfig", in.editKubeconfig)
 	t.Run("Secrets of others", in.meetOtherSecrets)
 	t.Run("Clusters that want one server at once", in.competeForOneServer)
+	t.Run("the first Cluster keeps its server", in.keepTheServer)
 	t.Run("the class's limits", in.narrowTheClass)
 	t.Run("changes while Capivara is down", in.changeWhileDown)
+	t.Run("a move while Capivara is down", in.moveWhileDown)
 	t.Run("one namespace needs the component's Role", in.watchOneNamespace)
 }
 
@@ -231,31 +254,55 @@ func (in argoCDInstallation) followTheGuide(t *testing.T) {
 	ns.Update(r.cluster, func() { r.cluster.Labels["unselected"] = "x" })
 	fixture.Consistently(t, 2*time.Second, "nothing is written while nothing changes", func() error { return sameAs(version, r.secret().ResourceVersion) })
 
+	in.prepareMove(t, r)
 	in.move(t, r)
+	fixture.Must(t, r.reachesAs(in.workload, "kubernetes-admin")())
+	in.expectKept(t, r, r.has("payments", metadataKeys{"env": "prod", "capivara.dev/cluster-paused": "true"}))
 }
 
-// move takes a registered Cluster to the shared management cluster, whose Capivara has no namespace for Argo CD.
-func (in argoCDInstallation) move(t *testing.T, r registration) {
+// prepareMove gives a provisioned Cluster what clusterctl asks for.
+func (in argoCDInstallation) prepareMove(t *testing.T, r registration) {
 	r.ns.UserData(r.cluster)
 	fixture.Must(t, in.Boot(t.Context(), r.ns.FirstMachine(r.cluster), in.workload))
 	r.ns.WaitCondition(r.cluster, clusterv1.ClusterControlPlaneInitializedCondition, metav1.ConditionTrue)
 	r.ns.WaitCondition(r.ns.FirstMachine(r.cluster), clusterv1.MachineUpToDateCondition, metav1.ConditionTrue)
 	fixture.Eventually(t, "the machine has a node", func() error { return sameAs(true, r.ns.FirstMachine(r.cluster).Status.NodeRef.IsDefined()) })
+}
+
+// move takes a registered Cluster to the shared management cluster, whose Capivara has no namespace for Argo CD.
+func (in argoCDInstallation) move(t *testing.T, r registration) {
 	target := fixture.Management(t)
 	fixture.Clusterctl(t, "", "move", "--namespace", r.ns.Name, "--kubeconfig", in.Kubeconfig, "--to-kubeconfig", target.Kubeconfig)
 	waitClusterGone(t, r.ns, r.cluster.Name)
 
 	moved := watchArgoCD(t, r.ns.In(target), r.cluster)
 	moved.waitReason("NotConfigured", "argoCD", "--argocd-namespace")
+	fixture.Eventually(t, "the marker that came along is gone", moved.hasNoMarker)
 	moved.ns.Update(moved.cluster, func() { moved.cluster.Spec.Paused = new(true) })
+}
 
+// expectKept restarts Capivara, checks that a moved Cluster keeps its Secret, and deletes that.
+func (in argoCDInstallation) expectKept(t *testing.T, r registration, has func() error) {
+	fixture.Eventually(t, "the Secret is marked", has)
 	fixture.Must(t, in.Capivara.Stop())
 	fixture.Must(t, in.Capivara.Start(t.Context()))
 	// Once another Cluster is registered, the controller has seen every Secret.
 	in.register(t, in.newClass(t, nil), "witness")
-	fixture.Consistently(t, time.Second, "the moved Cluster keeps its Secret", r.has("payments", metadataKeys{"env": "prod", "capivara.dev/cluster-paused": "true"}))
-	fixture.Must(t, r.reachesAs(in.workload, "kubernetes-admin")())
+	fixture.Consistently(t, time.Second, "the moved Cluster keeps its Secret", has)
 	// The command of the guide frees the workload cluster's address for the other steps.
 	_, err := in.Kubectl(t.Context(), "", "-n", argoCDNamespace, "delete", "secret", "capivara."+r.name())
 	fixture.Must(t, err)
+}
+
+func (in argoCDInstallation) moveWhileDown(t *testing.T) {
+	ns := in.newClass(t, nil)
+	r := createForArgoCD(t, ns, "moved", "{enabled: true}")
+	ns.ProvisionAt(r.cluster, in.workload)
+	r.waitReason("Registered")
+	in.prepareMove(t, r)
+	fixture.Must(t, in.Capivara.Stop())
+	in.move(t, r)
+	fixture.Must(t, r.has("", nil)())
+	fixture.Must(t, in.Capivara.Start(t.Context()))
+	in.expectKept(t, r, r.has("", metadataKeys{"capivara.dev/cluster-paused": "true"}))
 }

@@ -47,12 +47,14 @@ func TestControllersResolveWhatTheHookWould(t *testing.T) {
 		{name: "not offered", settings: settings{"variables": "ntp", "values.kubeconfig": fleet}, values: hook.Values{"kubeconfig": own}},
 		{name: "locked", settings: settings{"locked": "kubeconfig"}, values: hook.Values{"kubeconfig": own}, err: "is locked"},
 		{name: "admitted unchecked", values: hook.Values{"kubeconfig": "{metdata: {}}"}, err: `did you mean "metadata"`},
+		{name: "a wildcard for no allowed key", settings: settings{"kubeconfigMetadataKeys": "env,b/*"}, values: hook.Values{"kubeconfig": "{fromCluster: {labels: [a/*]}}"}, err: "labels[a/*]: has a key"},
+		{name: "wildcards for allowed keys", settings: settings{"kubeconfigMetadataKeys": "env,b/*"}, values: hook.Values{"kubeconfig": "{fromCluster: {labels: [e*, b*, b/c*, '*']}}"}},
 		{name: "key not allowed", settings: settings{"kubeconfigMetadataKeys": ""}, values: hook.Values{"kubeconfig": own}, err: "kubeconfigMetadataKeys"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			values := variables.ResolveCluster(discovered(t, tc.settings), clusterWith(tc.values))
 			team := ""
-			if kubeconfig := values.Kubeconfig.Value; kubeconfig != nil && values.AllowsKubeconfigKey("team") {
+			if kubeconfig := values.Kubeconfig.Value; kubeconfig != nil {
 				team = string(kubeconfig.Metadata.Labels["team"])
 			}
 			if err := values.Kubeconfig.Err; team != tc.team || (err == nil) != (tc.err == "") || !strings.Contains(fmt.Sprint(err), tc.err) {
@@ -66,6 +68,22 @@ func TestControllersLearnTheClassLimits(t *testing.T) {
 	values := variables.ResolveCluster(discovered(t, settings{"secretNames": "team-*", "kubeconfigMetadataKeys": "env"}), clusterWith(nil))
 	if values.CheckSecretName("team-a") != nil || values.CheckSecretName("other") == nil || !values.AllowsKubeconfigKey("env") || values.AllowsKubeconfigKey("team") {
 		t.Errorf("the limits were lost: %+v", values)
+	}
+}
+
+func TestOnlyAnOptionThatRepeatsMayHaveSeveralValues(t *testing.T) {
+	for options, refused := range map[string]bool{
+		"repeatedOptions: {Networking: {internal-network-name: [a, b]}, Newer: {a: [a, b]}}": false,
+		"repeatedOptions: {Route: {router-id: [a]}}, sections: {Route: {router-id: a}}":      false,
+		"repeatedOptions: {Route: {router-id: [a]}}, sections: {Route: {router-id: b}}":      true,
+		"repeatedOptions: {Networking: {address-sort-order: [a, b]}}":                        true,
+		`repeatedOptions: {'LoadBalancerClass "a"': {subnet-id: [a, b]}}`:                    true,
+	} {
+		own := hook.Values{"openstack": "{cloudConfig: {credentials: {secretName: a}, " + options + "}}"}
+		err := variables.ResolveCluster(discovered(t, nil), clusterWith(own)).OpenStack.Err
+		if (err != nil) != refused || refused && !strings.Contains(err.Error(), "only the last would count") {
+			t.Errorf("%s: got %v", options, err)
+		}
 	}
 }
 

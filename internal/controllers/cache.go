@@ -15,6 +15,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 
+	"capivara.dev/capivara/internal/controllers/argocd"
 	"capivara.dev/capivara/internal/controllers/delivery"
 	"capivara.dev/capivara/internal/controllers/kubeconfig"
 	"capivara.dev/capivara/internal/controllers/percluster"
@@ -95,7 +96,7 @@ func trimSecret(secret *metav1.PartialObjectMetadata) {
 	trimmed := metav1.ObjectMeta{Namespace: secret.Namespace, Name: secret.Name, UID: secret.UID, ResourceVersion: secret.ResourceVersion}
 	labels, annotations, managedFields := kubeconfig.CachedMetadata(secret)
 	trimmed.ManagedFields = managedFields
-	trimmed.Labels = percluster.Pick(secret.Labels, append(labels, delivery.CachedLabels...))
+	trimmed.Labels = percluster.Pick(secret.Labels, slices.Concat(labels, delivery.CachedLabels, []string{argocd.MarkerLabel}))
 	trimmed.Annotations = percluster.Pick(secret.Annotations, append(annotations, delivery.CachedAnnotations...))
 	if delivery.IsPayload(secret) {
 		trimmed.OwnerReferences = secret.OwnerReferences

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 
+	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	addonsv1 "sigs.k8s.io/cluster-api/api/addons/v1beta2"
@@ -27,7 +28,10 @@ var conditionTypes = []string{kubeconfig.Condition, delivery.Condition, argocd.C
 
 // AddToScheme adds the kinds that the controllers use.
 func AddToScheme(scheme *runtime.Scheme) error {
-	return errors.Join(corev1.AddToScheme(scheme), clusterv1.AddToScheme(scheme), addonsv1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme))
+	return errors.Join(
+		corev1.AddToScheme(scheme), coordinationv1.AddToScheme(scheme),
+		clusterv1.AddToScheme(scheme), addonsv1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme),
+	)
 }
 
 // Setup adds the controllers for Clusters, and their metric, to a manager that was made with CacheOptions.

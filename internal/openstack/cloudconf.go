@@ -29,11 +29,9 @@ func writeConf(config cluster.CloudConfig, chosen login) ([]byte, error) {
 	for _, generated := range sections {
 		maps.DeleteFunc(generated, func(_ string, value text) bool { return value == "" })
 	}
-	if err := addSections(sections, config.Sections); err != nil {
-		return nil, err
-	}
-
-	return encodeConf(withRepeatedOptions(sections, config.RepeatedOptions))
+	contradiction := addSections(sections, config.Sections)
+	conf, err := encodeConf(withRepeatedOptions(sections, config.RepeatedOptions))
+	return conf, cmp.Or(err, contradiction)
 }
 
 // optionLists holds the values of each option of one section.
@@ -87,7 +85,8 @@ func encodeConf(sections map[string]optionLists) ([]byte, error) {
 	return conf.Bytes(), nil
 }
 
-func addSections(sections map[string]section, extra map[string]cluster.Section) error {
+// addSections leaves out each option that contradicts a generated one, and reports the first.
+func addSections(sections map[string]section, extra map[string]cluster.Section) (contradiction error) {
 	for _, name := range slices.Sorted(maps.Keys(extra)) {
 		if sections[name] == nil {
 			sections[name] = section{}
@@ -95,12 +94,13 @@ func addSections(sections map[string]section, extra map[string]cluster.Section) 
 		for _, option := range slices.Sorted(maps.Keys(extra[name])) {
 			value := text(extra[name][option])
 			if generated, found := sections[name][option]; found && generated != value {
-				return errorf(Contradiction, "sections.%s.%s contradicts the value generated for it: remove it from sections", name, option)
+				contradiction = cmp.Or(contradiction, errorf(Contradiction, "sections.%s.%s contradicts the value generated for it: remove it from sections", name, option))
+				continue
 			}
 			sections[name][option] = value
 		}
 	}
-	return nil
+	return contradiction
 }
 
 func globalOptions(config cluster.CloudConfig, l login) section {

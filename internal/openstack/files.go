@@ -54,6 +54,8 @@ func errorf(cause Cause, format string, args ...any) error {
 
 // Files returns the data of the Secret that config describes, made from the data of its source.
 // The config must have its defaults applied. Equal input gives equal bytes.
+//
+// With a Contradiction, it also returns the data without the options that are at fault.
 func Files(config cluster.CloudConfig, source map[string][]byte) (map[string][]byte, error) {
 	file, found := source[cloudsKey]
 	if !found {
@@ -85,10 +87,10 @@ func Files(config cluster.CloudConfig, source map[string][]byte) (map[string][]b
 		}
 	}
 	files[confKey], err = writeConf(config, chosen)
-	if err != nil {
+	if files[confKey] == nil {
 		return nil, err
 	}
-	return files, nil
+	return files, err
 }
 
 // findCA returns the certificates to trust, or nil to trust the pod's own CAs. The cloud's cacert

@@ -138,7 +138,8 @@ func (s *supervisor) runManager(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := controllers.Setup(ctx, mgr, argocd.Options{Namespace: s.options.ArgoCDNamespace, ClusterNamespace: s.options.Namespace}); err != nil {
+	argoCD := argocd.Options{Namespace: s.options.ArgoCDNamespace, ClusterNamespace: s.options.Namespace, OwnNamespace: s.lease.Namespace}
+	if err := controllers.Setup(ctx, mgr, argoCD); err != nil {
 		return err
 	}
 	// An installation that sees the classes of only one namespace cannot tell whether a pack is in use.

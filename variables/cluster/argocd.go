@@ -14,7 +14,8 @@ type ArgoCD struct {
 	// enabled says whether to register the Cluster. Defaults to true if another field is set, so `{}` registers nothing.
 	Enabled *bool `json:"enabled,omitempty"`
 
-	// project is the Argo CD project that the cluster is scoped to. The setting `argoCDProjects` limits it.
+	// project is the Argo CD project that the cluster is scoped to. That keeps no other project from deploying there. The
+	// setting `argoCDProjects` limits it.
 	// +kubebuilder:validation:MaxLength=253
 	// +kubebuilder:validation:XValidation:rule=`self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')`,message="must be the name of an AppProject; use lower-case letters, digits, hyphens and dots, and start and end each part with a letter or digit"
 	Project string `json:"project,omitempty" capivara:"argoCDProject"`
@@ -53,6 +54,9 @@ func (a *ArgoCD) IsEnabled() bool {
 	return a != nil && ptr.Deref(a.Enabled,
 		a.Project != "" || len(a.Labels)+len(a.Annotations)+len(a.FromCluster.Labels)+len(a.FromCluster.Annotations) > 0)
 }
+
+// NeedsController reports whether the value asks a controller for anything, and in which field.
+func (a *ArgoCD) NeedsController() (field string, needed bool) { return "", a.IsEnabled() }
 
 // SecretLabels returns the labels that a asks for, given those of the Cluster that it may copy.
 func (a *ArgoCD) SecretLabels(clusterMetadata map[string]string) map[string]string {

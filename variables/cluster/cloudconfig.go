@@ -1,5 +1,14 @@
 package cluster
 
+import (
+	"maps"
+	"regexp"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+)
+
 // CloudConfig describes the files that OpenStack's controllers read in the workload cluster.
 //
 // +kubebuilder:validation:XValidation:rule=`!self.?loadBalancer.provider.hasValue() || !self.?sections.LoadBalancer[?'lb-provider'].hasValue() || self.sections['LoadBalancer']['lb-provider'] == self.loadBalancer.provider`,message="lb-provider in sections must not contradict loadBalancer.provider"
@@ -48,12 +57,31 @@ type CloudConfig struct {
 	Sections map[string]Section `json:"sections,omitempty"`
 
 	// repeatedOptions are options that cloud.conf has once for each value, by section name, such as `internal-network-name` and
-	// `public-network-name` in `Networking`. If `sections` has the option too, its value comes first. Of an option that takes
-	// only one value, the readers use the last.
+	// `public-network-name` in `Networking`. If `sections` has the option too, its value comes first. Several values are
+	// refused for an option that is known to take only one.
 	// +kubebuilder:validation:MaxProperties=4
 	// +kubebuilder:validation:XValidation:rule=`self.all(s, s.matches('^[A-Za-z][-A-Za-z0-9]{0,62}( "[-A-Za-z0-9_. ]{1,63}")?$'))`,message="a section's name must be a word, optionally followed by a space and a name in double quotes"
 	// +kubebuilder:validation:XValidation:rule=`self.all(s, !s.matches('(?i)^(global|loadbalancer)$'))`,message="no option of Global or LoadBalancer repeats; put it in sections"
 	RepeatedOptions map[string]RepeatedOptions `json:"repeatedOptions,omitempty"`
+}
+
+// takesOneValue matches "section option" for the options of which the readers would use only the last value.
+var takesOneValue = regexp.MustCompile(`(?i)^(blockstorage|metadata|route|loadbalancerclass) |^networking (ipv6-support-disabled|address-sort-order)$`)
+
+func (c *CloudConfig) validate(at *field.Path) (errs field.ErrorList) {
+	for _, section := range slices.Sorted(maps.Keys(c.RepeatedOptions)) {
+		for _, option := range slices.Sorted(maps.Keys(c.RepeatedOptions[section])) {
+			values := sets.New(c.RepeatedOptions[section][option]...)
+			if value, found := c.Sections[section][option]; found {
+				values.Insert(value)
+			}
+			if len(values) > 1 && takesOneValue.MatchString(section+" "+option) {
+				errs = append(errs, field.Forbidden(at.Child("repeatedOptions").Key(section).Key(option),
+					"gives several values to an option that takes one, so only the last would count; put that one in sections"))
+			}
+		}
+	}
+	return errs
 }
 
 // CloudConfigFormat says which files hold the credential.

@@ -71,6 +71,14 @@ type KeyPattern string
 // reservedKey matches the keys that the rules above refuse. The rules cannot see the keys that a wildcard selects.
 var reservedKey = regexp.MustCompile(`(?i)^([^/]*[.])?(cluster[.]x-k8s[.]io|capivara[.]dev)(/|$)|^kubectl[.]kubernetes[.]io/last-applied-configuration$`)
 
+// IsEmpty reports whether k, which may be nil, asks for nothing. A Cluster opts out of its class's value in that way.
+func (k *Kubeconfig) IsEmpty() bool {
+	return k == nil || len(k.Metadata.Labels)+len(k.Metadata.Annotations)+len(k.FromCluster.Labels)+len(k.FromCluster.Annotations) == 0
+}
+
+// NeedsController reports whether the value asks a controller for anything, and in which field.
+func (k *Kubeconfig) NeedsController() (field string, needed bool) { return "", !k.IsEmpty() }
+
 // Labels returns the labels that k asks for, given the Cluster's own.
 func (k Kubeconfig) Labels(clusterMetadata map[string]string) map[string]string {
 	return mergeMetadata(k.Metadata.Labels, k.FromCluster.Labels, clusterMetadata)

@@ -1,6 +1,10 @@
 package cluster
 
-import "cmp"
+import (
+	"cmp"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+)
 
 // OpenStack gives one clouds.yaml Secret to both the infrastructure provider and the workload cluster.
 //
@@ -31,6 +35,19 @@ type OpenStackCredentials struct {
 
 // CloudName returns the name of the cloud, with the default applied.
 func (c OpenStackCredentials) CloudName() string { return cmp.Or(c.Cloud, "openstack") }
+
+// Validate refuses the options that the readers of cloud.conf would drop.
+func (o *OpenStack) Validate() field.ErrorList {
+	if o.CloudConfig == nil {
+		return nil
+	}
+	return o.CloudConfig.validate(field.NewPath("cloudConfig"))
+}
+
+// NeedsController reports whether the value asks a controller for anything, and in which field. The credentials are a patch.
+func (o *OpenStack) NeedsController() (field string, needed bool) {
+	return "cloudConfig", o.CloudConfig != nil
+}
 
 // CloudConfigWithDefaults returns a copy of the cloudConfig with its target, mount path, format and
 // credentials filled in. It returns nil if o is nil or has no cloudConfig.

@@ -15,6 +15,9 @@ import (
 // +kubebuilder:validation:MaxItems=32
 type WorkloadSecrets []WorkloadSecret
 
+// NeedsController reports whether the value asks a controller for anything, and in which field.
+func (w WorkloadSecrets) NeedsController() (name string, needed bool) { return "", len(w) > 0 }
+
 // WorkloadSecret is one Secret to deliver.
 //
 // +kubebuilder:validation:XValidation:rule=`!has(self.target) || !has(self.format) || self.format != 'Manifests'`,message="target must not be set with format Manifests, since each manifest names its own object"

@@ -7,6 +7,12 @@ rules:
 - apiGroups:
   - ""
   resources:
+  - namespaces
+  verbs:
+  - get
+- apiGroups:
+  - ""
+  resources:
   - secrets
   verbs:
   - create
@@ -114,5 +120,8 @@ rules:
   - leases
   verbs:
   - create
+  - delete
   - get
+  - list
   - update
+  - watch

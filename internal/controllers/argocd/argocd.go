@@ -2,7 +2,7 @@
 // it keeps one cluster Secret in Argo CD's namespace, made from the Cluster's kubeconfig.
 //
 // An owner reference cannot cross namespaces, and a finalizer would stop the deletion of Clusters while Capivara is
-// down. So the Secret's name leads back to its Cluster, and the controller deletes a Secret whose Cluster is gone.
+// down. So the Secret's name leads back to its Cluster, and the controller deletes a Secret whose Cluster was deleted.
 package argocd
 
 import (
@@ -14,7 +14,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
-	"sigs.k8s.io/cluster-api/util/annotations"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -50,11 +49,13 @@ type reconciler struct {
 	percluster.Base
 	// namespace is Argo CD's. If it is empty, the controller only tells Clusters so, and the fields below are not set.
 	namespace string
-	// secrets reads the Secrets of that namespace, as trimSecret leaves them.
-	secrets    client.Reader
+	// ownNamespace is Capivara's, and has the Leases.
+	ownNamespace string
+	// cache reads those Leases, and the Secrets of Argo CD's namespace as trimSecret leaves them.
+	cache      client.Reader
 	management managementCluster
-	// claiming is held from the check that no Secret has a server until the cache shows the Secret that took it.
-	claiming sync.Mutex
+	// seenPaused holds true for each Cluster that was last seen paused, and false for each that was last seen being deleted.
+	seenPaused sync.Map
 }
 
 func (r *reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
@@ -73,53 +74,30 @@ func (r *reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 	return r.Finish(ctx, cluster, status, followErr, err)
 }
 
-// followCluster deletes the Secret of a Cluster that is gone, unless the Cluster was paused when it was last seen.
-// Cluster API does not finish deleting a paused Cluster, so one that disappears was moved by clusterctl.
-func (r *reconciler) followCluster(ctx context.Context, key client.ObjectKey) error {
-	secret, err := r.cachedSecret(ctx, key)
-	if secret == nil {
-		return err
-	}
-	cluster := &clusterv1.Cluster{}
-	err = r.Client.Get(ctx, key, cluster)
-	if apierrors.IsNotFound(err) && !isPaused(secret) {
-		// The cache of Clusters may be behind that of the Secrets.
-		if err := r.APIReader.Get(ctx, key, cluster); !apierrors.IsNotFound(err) {
-			return err
-		}
-		return r.deleteSecret(ctx, secret)
-	}
-	if err != nil {
-		return client.IgnoreNotFound(err)
-	}
-	if paused := annotations.IsPaused(cluster, cluster); paused != isPaused(secret) {
-		return r.setPaused(ctx, secret, paused)
-	}
-	return nil
-}
-
 func (r *reconciler) reconcileSecret(ctx context.Context, cluster *clusterv1.Cluster, values variables.ClusterValues, status *percluster.Status) error {
-	want, invalid := desired.ArgoCD(values, cluster), values.ArgoCD.Err
+	invalid := values.ArgoCD.Err
 	switch {
-	case want == nil && invalid == nil:
+	case invalid == nil && !values.ArgoCD.Value.IsEnabled():
 		return r.unregister(ctx, cluster)
 	case r.namespace == "":
 		status.Mark(reasonNotConfigured, "The Cluster has a value for %s, but Capivara runs without --argocd-namespace: "+
 			"have an administrator set that flag, or remove the value", values.ArgoCD.Name)
-		return nil
+		// A move may have brought one.
+		return r.deleteMarker(ctx, client.ObjectKeyFromObject(cluster))
 	}
 
 	stored, refused, err := r.readSecret(ctx, cluster)
 	if err != nil {
 		return err
 	}
-	if invalid != nil && stored != nil {
-		want = new(storedRegistration(stored).Allowed(values))
+	var current *desired.Registration
+	if stored != nil {
+		current = new(storedRegistration(stored))
 	}
-	if refused == nil && want != nil {
-		if refused, err = r.register(ctx, cluster, *want, stored); err != nil {
-			return err
-		}
+	if want := desired.ArgoCD(values, cluster, current); want != nil && refused == nil {
+		refused, err = r.register(ctx, cluster, *want, stored)
+	} else if stored != nil {
+		err = r.unregister(ctx, cluster)
 	}
 
 	switch {
@@ -130,22 +108,21 @@ func (r *reconciler) reconcileSecret(ctx context.Context, cluster *clusterv1.Clu
 	default:
 		status.Mark(reasonRegistered, "Argo CD has the cluster as %s", argoCDName(client.ObjectKeyFromObject(cluster)))
 	}
-	return nil
+	return err
 }
 
 // register writes the Secret. If the kubeconfig is missing or refused, a stored Secret keeps its server and credentials,
 // because deleting it would make ApplicationSets delete the cluster's Applications.
 func (r *reconciler) register(ctx context.Context, cluster *clusterv1.Cluster, want desired.Registration, stored *corev1.Secret) (*refusal, error) {
 	conn, refused, err := r.readKubeconfig(ctx, cluster)
-	if err != nil {
-		return nil, err
-	}
-	if refused == nil {
-		if refused, err = r.writeUnlessTaken(ctx, cluster, want, conn, stored); refused == nil {
-			return nil, err
-		}
+	if refused == nil && err == nil {
+		refused, err = r.checkUnique(ctx, cluster, conn.address.String(), stored)
 	}
 	switch {
+	case err != nil:
+		return nil, err
+	case refused == nil:
+		return nil, r.writeRegistration(ctx, cluster, want, conn, stored)
 	case stored == nil:
 		return refused, nil
 	case stored.Annotations[uidAnnotation] != string(cluster.UID):
@@ -153,7 +130,19 @@ func (r *reconciler) register(ctx context.Context, cluster *clusterv1.Cluster, w
 		return refused, r.deleteSecret(ctx, stored)
 	}
 	refused.message += ". Argo CD keeps the server and the credentials that it had"
-	return refused, r.writeSecret(ctx, cluster, want, nil, stored)
+	return refused, r.writeRegistration(ctx, cluster, want, nil, stored)
+}
+
+// writeRegistration writes the marker and the Secret, and then gives up the server that the Secret had before.
+func (r *reconciler) writeRegistration(ctx context.Context, cluster *clusterv1.Cluster, want desired.Registration, conn *connection, stored *corev1.Secret) error {
+	key := client.ObjectKeyFromObject(cluster)
+	// A marker that cannot be created must not hold up new credentials.
+	namespaceUID, markerErr := r.ensureMarker(ctx, key)
+	err := r.writeSecret(ctx, cluster, want, conn, stored, namespaceUID)
+	if err == nil && conn != nil {
+		err = r.release(ctx, key, conn.address.String())
+	}
+	return errors.Join(err, markerErr)
 }
 
 // readKubeconfig returns how to reach the workload cluster, or else why Argo CD must not be given that.
@@ -182,14 +171,21 @@ func (r *reconciler) readKubeconfig(ctx context.Context, cluster *clusterv1.Clus
 	return conn, nil, err
 }
 
+// unregister deletes the Secret before the marker and the Lease, which protect it.
 func (r *reconciler) unregister(ctx context.Context, cluster *clusterv1.Cluster) error {
-	secret, err := r.cachedSecret(ctx, client.ObjectKeyFromObject(cluster))
-	if secret == nil {
+	key := client.ObjectKeyFromObject(cluster)
+	if r.namespace == "" {
+		return r.deleteMarker(ctx, key)
+	}
+	secret, err := r.cachedSecret(ctx, key)
+	if err != nil {
 		return err
 	}
-	if err := r.deleteSecret(ctx, secret); err != nil {
-		return err
+	if secret != nil {
+		if err := r.deleteSecret(ctx, secret); err != nil {
+			return err
+		}
+		r.Recorder.Eventf(cluster, nil, corev1.EventTypeNormal, "ArgoCDSecretDeleted", "Delete", "Deleted Secret %s/%s", secret.Namespace, secret.Name)
 	}
-	r.Recorder.Eventf(cluster, nil, corev1.EventTypeNormal, "ArgoCDSecretDeleted", "Delete", "Deleted Secret %s/%s", secret.Namespace, secret.Name)
-	return nil
+	return errors.Join(r.deleteMarker(ctx, key), r.release(ctx, key, ""))
 }

@@ -38,6 +38,8 @@ const (
 	pausedLabel    = "capivara.dev/cluster-paused"
 
 	uidAnnotation = "capivara.dev/cluster-uid"
+	// namespaceUIDAnnotation is the UID of the Cluster's namespace. It is there only while the Cluster has a marker.
+	namespaceUIDAnnotation = "capivara.dev/cluster-namespace-uid"
 	// These list the keys that come from the variable. Managed fields cannot record that, because Argo CD replaces the
 	// whole Secret when someone edits the cluster there.
 	labelKeysAnnotation      = "capivara.dev/label-keys"
@@ -67,11 +69,8 @@ func isPaused(secret *corev1.Secret) bool { return secret.Labels[pausedLabel] ==
 
 // cachedSecret returns the trimmed Secret that we made for a Cluster, or nil.
 func (r *reconciler) cachedSecret(ctx context.Context, cluster client.ObjectKey) (*corev1.Secret, error) {
-	if r.namespace == "" {
-		return nil, nil
-	}
 	secret := &corev1.Secret{}
-	if err := r.secrets.Get(ctx, r.secretKey(cluster), secret); err != nil || !isOurs(secret, cluster) {
+	if err := r.cache.Get(ctx, r.secretKey(cluster), secret); err != nil || !isOurs(secret, cluster) {
 		return nil, client.IgnoreNotFound(err)
 	}
 	return secret, nil
@@ -100,7 +99,7 @@ func storedRegistration(secret *corev1.Secret) desired.Registration {
 
 // writeSecret creates the Secret if stored is nil, and otherwise updates our keys in it. If conn is nil, the server and
 // the credentials stay. Either write fails if someone else has written the Secret since it was read.
-func (r *reconciler) writeSecret(ctx context.Context, cluster *clusterv1.Cluster, want desired.Registration, conn *connection, stored *corev1.Secret) error {
+func (r *reconciler) writeSecret(ctx context.Context, cluster *clusterv1.Cluster, want desired.Registration, conn *connection, stored *corev1.Secret, namespaceUID string) error {
 	clusterKey := client.ObjectKeyFromObject(cluster)
 	key := r.secretKey(clusterKey)
 	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name}}
@@ -114,6 +113,10 @@ func (r *reconciler) writeSecret(ctx context.Context, cluster *clusterv1.Cluster
 	secret.Annotations = replaceKeys(secret.Annotations, have.Annotations, want.Annotations, map[string]string{
 		uidAnnotation: string(cluster.UID), labelKeysAnnotation: joinKeys(want.Labels), annotationKeysAnnotation: joinKeys(want.Annotations),
 	})
+	delete(secret.Annotations, namespaceUIDAnnotation)
+	if namespaceUID != "" {
+		secret.Annotations[namespaceUIDAnnotation] = namespaceUID
+	}
 	data := map[string][]byte{nameKey: []byte(argoCDName(clusterKey))}
 	if want.Project != "" {
 		data[projectKey] = []byte(want.Project)
@@ -158,16 +161,23 @@ func joinKeys(entries map[string]string) string {
 	return strings.Join(slices.Sorted(maps.Keys(entries)), ",")
 }
 
-// setPaused changes only that label, so it can be given a trimmed Secret.
-func (r *reconciler) setPaused(ctx context.Context, secret *corev1.Secret, paused bool) error {
-	changed := secret.DeepCopy()
+func setPaused(secret *corev1.Secret, paused bool) {
 	if paused {
-		changed.Labels[pausedLabel] = "true"
+		secret.Labels[pausedLabel] = "true"
 	} else {
-		delete(changed.Labels, pausedLabel)
+		delete(secret.Labels, pausedLabel)
+	}
+}
+
+// patchMetadata writes only what edit changes, so it can be given a trimmed Secret.
+func (r *reconciler) patchMetadata(ctx context.Context, secret *corev1.Secret, edit func(*corev1.Secret)) error {
+	changed := secret.DeepCopy()
+	edit(changed)
+	if equality.Semantic.DeepEqual(secret, changed) {
+		return nil
 	}
 	if err := r.Client.Patch(ctx, changed, client.MergeFromWithOptions(secret, client.MergeFromWithOptimisticLock{})); client.IgnoreNotFound(err) != nil {
-		return fmt.Errorf("updating the label %s of Secret %s: %w", pausedLabel, client.ObjectKeyFromObject(secret), err)
+		return fmt.Errorf("updating the metadata of Secret %s: %w", client.ObjectKeyFromObject(secret), err)
 	}
 	return nil
 }

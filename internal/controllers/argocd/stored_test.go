@@ -16,8 +16,11 @@ import (
 
 // These names are in users' alert rules and ApplicationSets. Change one only together with a migration.
 func TestTheConditionAndTheSecretKeepTheirNames(t *testing.T) {
-	key := (&reconciler{namespace: "argocd"}).secretKey(client.ObjectKey{Namespace: "team", Name: "prod"})
-	got := []string{Condition, key.String(), namespaceLabel, nameLabel, pausedLabel, uidAnnotation, labelKeysAnnotation, annotationKeysAnnotation}
+	r, cluster := &reconciler{namespace: "argocd", ownNamespace: "own"}, client.ObjectKey{Namespace: "team", Name: "prod"}
+	got := []string{
+		Condition, r.secretKey(cluster).String(), namespaceLabel, nameLabel, pausedLabel, uidAnnotation, labelKeysAnnotation, annotationKeysAnnotation,
+		namespaceUIDAnnotation, markerKey(cluster).String(), MarkerLabel, r.leaseKey("prod.test:443/").String(),
+	}
 	for _, r := range []percluster.Reason{
 		reasonRegistered, reasonWaitingForSecret, reasonNotConfigured, reasonKubeconfigRefused, reasonManagementCluster, reasonServerConflict, reasonNameConflict,
 	} {
@@ -26,6 +29,7 @@ func TestTheConditionAndTheSecretKeepTheirNames(t *testing.T) {
 	want := strings.Fields(`ArgoCDRegistered argocd/capivara.team.prod
 		capivara.dev/cluster-namespace capivara.dev/cluster-name capivara.dev/cluster-paused
 		capivara.dev/cluster-uid capivara.dev/label-keys capivara.dev/annotation-keys
+		capivara.dev/cluster-namespace-uid team/prod-capivara-argocd capivara.dev/argocd-marker own/capivara-argocd-234040359a648684cf85318ca829d69f
 		Registered=True WaitingForSecret=False NotConfigured=False KubeconfigRefused=False ManagementCluster=False ServerConflict=False NameConflict=False`)
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"strings"
 
+	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/cluster-api/util/conditions"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -28,6 +30,8 @@ const (
 	// serverIndex and nameIndex find Argo CD's cluster Secrets, whoever made them.
 	serverIndex = "server"
 	nameIndex   = "name"
+	// holderIndex finds the Leases of a Cluster.
+	holderIndex = "holder"
 	// reasonIndex finds Clusters by the reason of our condition.
 	reasonIndex = "argoCDReason"
 )
@@ -38,21 +42,23 @@ type Options struct {
 	Namespace string
 	// ClusterNamespace is the only one whose Clusters the manager sees, or empty if it sees all.
 	ClusterNamespace string
+	// OwnNamespace is Capivara's.
+	OwnNamespace string
 }
 
 // Setup adds the controller to a manager.
 func Setup(ctx context.Context, mgr ctrl.Manager, o Options) error {
-	r := &reconciler{Base: percluster.NewBase(mgr, Condition), namespace: o.Namespace}
+	r := &reconciler{Base: percluster.NewBase(mgr, Condition), namespace: o.Namespace, ownNamespace: o.OwnNamespace}
 	controller := r.NewController(mgr, "argocd")
 	if o.Namespace == "" {
 		return controller.Complete(r)
 	}
 
-	secrets, err := newSecretCache(ctx, mgr, o.Namespace)
+	separate, err := newCache(ctx, mgr, o)
 	if err != nil {
-		return fmt.Errorf("watching the Secrets of the namespace %s: %w", o.Namespace, err)
+		return fmt.Errorf("watching the Secrets of the namespace %s and the Leases of %s: %w", o.Namespace, o.OwnNamespace, err)
 	}
-	r.secrets = secrets
+	r.cache = separate
 	if r.management, err = newManagementCluster(mgr.GetConfig(), mgr.GetHTTPClient()); err != nil {
 		return err
 	}
@@ -62,28 +68,44 @@ func Setup(ctx context.Context, mgr ctrl.Manager, o Options) error {
 	if err != nil {
 		return err
 	}
-	toClusters := func(ctx context.Context, secret *corev1.Secret) (requests []ctrl.Request) {
-		for _, cluster := range r.affectedClusters(ctx, secret) {
-			// The Clusters of other namespaces belong to other installations.
-			if o.ClusterNamespace == "" || cluster.Namespace == o.ClusterNamespace {
-				requests = append(requests, ctrl.Request{NamespacedName: cluster})
-			}
-		}
-		return requests
+	ofSecret := func(ctx context.Context, secret *corev1.Secret) []ctrl.Request {
+		return o.requestsFor(r.affectedClusters(ctx, secret))
 	}
+	ofLease := func(ctx context.Context, lease *coordinationv1.Lease) []ctrl.Request {
+		return o.requestsFor(append(r.waitingForAServer(ctx), holderOf(lease)))
+	}
+	changed := builder.WithPredicates(predicate.ResourceVersionChangedPredicate{})
 	return controller.
-		Watches(percluster.SecretMetadata(), handler.EnqueueRequestsFromMapFunc(percluster.ClusterOfKubeconfig),
-			builder.WithPredicates(predicate.ResourceVersionChangedPredicate{})).
-		// At the start this has an event for each Secret, which finds those whose Cluster has gone in the meantime.
-		WatchesRawSource(source.Kind(secrets, &corev1.Secret{}, handler.TypedEnqueueRequestsFromMapFunc(toClusters))).
+		Watches(percluster.SecretMetadata(), handler.EnqueueRequestsFromMapFunc(percluster.ClusterOfKubeconfig), changed).
+		Watches(percluster.SecretMetadata(), handler.EnqueueRequestsFromMapFunc(clusterOfMarker), changed).
+		// At the start these have an event for each object, which finds those whose Cluster has gone in the meantime.
+		WatchesRawSource(source.Kind(separate, &corev1.Secret{}, handler.TypedEnqueueRequestsFromMapFunc(ofSecret))).
+		WatchesRawSource(source.Kind(separate, &coordinationv1.Lease{}, handler.TypedEnqueueRequestsFromMapFunc(ofLease))).
 		Complete(r)
 }
 
-// newSecretCache is separate from the manager's cache, which has no data of Secrets and may not cover this namespace.
-func newSecretCache(ctx context.Context, mgr ctrl.Manager, namespace string) (cache.Cache, error) {
-	secrets, err := cache.New(mgr.GetConfig(), cache.Options{
+// requestsFor leaves out the Clusters of other namespaces, which belong to other installations.
+func (o Options) requestsFor(clusters []client.ObjectKey) (requests []ctrl.Request) {
+	for _, cluster := range clusters {
+		if o.ClusterNamespace == "" || cluster.Namespace == o.ClusterNamespace {
+			requests = append(requests, ctrl.Request{NamespacedName: cluster})
+		}
+	}
+	return requests
+}
+
+// newCache is separate from the manager's cache, which has no data of Secrets and may not cover these namespaces.
+func newCache(ctx context.Context, mgr ctrl.Manager, o Options) (cache.Cache, error) {
+	hasHolder, err := labels.Parse(namespaceLabel + "," + nameLabel)
+	if err != nil {
+		return nil, err
+	}
+	separate, err := cache.New(mgr.GetConfig(), cache.Options{
 		HTTPClient: mgr.GetHTTPClient(), Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(),
-		DefaultNamespaces: map[string]cache.Config{namespace: {}},
+		ByObject: map[client.Object]cache.ByObject{
+			&corev1.Secret{}:        {Namespaces: map[string]cache.Config{o.Namespace: {}}},
+			&coordinationv1.Lease{}: {Namespaces: map[string]cache.Config{o.OwnNamespace: {}}, Label: hasHolder},
+		},
 		DefaultTransform: func(in any) (any, error) {
 			if secret, ok := in.(*corev1.Secret); ok {
 				trimSecret(secret)
@@ -94,14 +116,17 @@ func newSecretCache(ctx context.Context, mgr ctrl.Manager, namespace string) (ca
 	if err != nil {
 		return nil, err
 	}
-	return secrets, errors.Join(
-		secrets.IndexField(ctx, &corev1.Secret{}, serverIndex, func(secret client.Object) []string {
+	return separate, errors.Join(
+		separate.IndexField(ctx, &corev1.Secret{}, serverIndex, func(secret client.Object) []string {
 			return nonEmpty(serverOf(secret.(*corev1.Secret)))
 		}),
-		secrets.IndexField(ctx, &corev1.Secret{}, nameIndex, func(secret client.Object) []string {
+		separate.IndexField(ctx, &corev1.Secret{}, nameIndex, func(secret client.Object) []string {
 			return nonEmpty(string(secret.(*corev1.Secret).Data[nameKey]))
 		}),
-		mgr.Add(secrets),
+		separate.IndexField(ctx, &coordinationv1.Lease{}, holderIndex, func(lease client.Object) []string {
+			return []string{holderOf(lease.(*coordinationv1.Lease)).String()}
+		}),
+		mgr.Add(separate),
 	)
 }
 
@@ -117,6 +142,8 @@ func trimSecret(secret *corev1.Secret) {
 	trimmed := corev1.Secret{TypeMeta: secret.TypeMeta, ObjectMeta: metav1.ObjectMeta{
 		Namespace: secret.Namespace, Name: secret.Name, UID: secret.UID, ResourceVersion: secret.ResourceVersion,
 		Labels: percluster.Pick(secret.Labels, []string{typeLabel, namespaceLabel, nameLabel, pausedLabel}),
+		// The other key keeps the map from becoming empty, which a patch would write as the removal of all annotations.
+		Annotations: percluster.Pick(secret.Annotations, []string{namespaceUIDAnnotation, uidAnnotation}),
 	}}
 	if secret.Labels[typeLabel] == clusterType {
 		trimmed.Data = map[string][]byte{nameKey: secret.Data[nameKey], serverKey: secret.Data[serverKey]}
@@ -144,16 +171,20 @@ func (r *reconciler) affectedClusters(ctx context.Context, secret *corev1.Secret
 	}
 
 	var sameServer corev1.SecretList
-	var waiting clusterv1.ClusterList
-	err := errors.Join(
-		r.secrets.List(ctx, &sameServer, client.MatchingFields{serverIndex: server}),
-		r.Client.List(ctx, &waiting, client.MatchingFields{reasonIndex: reasonServerConflict.Name}, client.UnsafeDisableDeepCopy),
-	)
-	if err != nil {
-		ctrl.LoggerFrom(ctx).Error(err, "Cannot list the Clusters that conflict with a Secret", "Secret", client.ObjectKeyFromObject(secret))
+	if err := r.cache.List(ctx, &sameServer, client.MatchingFields{serverIndex: server}); err != nil {
+		ctrl.LoggerFrom(ctx).Error(err, "Cannot list the Secrets that have the same server", "Secret", client.ObjectKeyFromObject(secret))
 	}
 	for i := range sameServer.Items {
 		addOwner(&sameServer.Items[i])
+	}
+	return append(clusters, r.waitingForAServer(ctx)...)
+}
+
+// waitingForAServer returns the Clusters whose server is taken.
+func (r *reconciler) waitingForAServer(ctx context.Context) (clusters []client.ObjectKey) {
+	var waiting clusterv1.ClusterList
+	if err := r.Client.List(ctx, &waiting, client.MatchingFields{reasonIndex: reasonServerConflict.Name}, client.UnsafeDisableDeepCopy); err != nil {
+		ctrl.LoggerFrom(ctx).Error(err, "Cannot list the Clusters whose server is taken")
 	}
 	for i := range waiting.Items {
 		clusters = append(clusters, client.ObjectKeyFromObject(&waiting.Items[i]))

@@ -6,11 +6,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	addonsv1 "sigs.k8s.io/cluster-api/api/addons/v1beta2"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -93,9 +93,6 @@ func newReconcileState(base percluster.Base, cluster *clusterv1.Cluster, values 
 	}
 	for _, delivery := range desired.Deliveries(s.values) {
 		s.entries = append(s.entries, &entry{Delivery: delivery})
-		if delivery.Err == nil && delivery.Target.Name != "" {
-			s.writers[objectID{schema.GroupKind{Kind: "Secret"}, delivery.Target.Namespace, delivery.Target.Name}] = writer{field: delivery.Field}
-		}
 	}
 	return s
 }
@@ -113,8 +110,18 @@ func (s *reconcileState) reconcileEntries(ctx context.Context, statuses *statusL
 			errs = append(errs, fmt.Errorf("%s: %w", e.Field, err))
 		}
 	}
-	for _, e := range s.entries {
-		record(e, s.choosePayload(ctx, e))
+	// The enforced entries claim their objects first. If one of them cannot be read, the others could overwrite it.
+	for _, enforced := range []bool{true, false} {
+		entries := slices.DeleteFunc(slices.Clone(s.entries), func(e *entry) bool { return e.Enforced != enforced })
+		s.claimTargets(entries)
+		mustWait := len(errs) > 0
+		for _, e := range entries {
+			if mustWait {
+				e.status.Mark(reasonApplying, "it waits until the enforced entries can be read")
+			} else {
+				record(e, s.choosePayload(ctx, e))
+			}
+		}
 	}
 	// Pruning comes before the writes, so that no set is created at the moment when another is deleted.
 	if err := s.prune(ctx); err != nil {

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -66,7 +67,9 @@ type objectID struct {
 }
 
 func idOf(object unstructured.Unstructured) objectID {
-	return objectID{object.GroupVersionKind().GroupKind(), object.GetNamespace(), object.GetName()}
+	kind := object.GroupVersionKind().GroupKind()
+	kind.Kind = strings.ToLower(kind.Kind) // Kubernetes' client finds a kind in lower case too.
+	return objectID{kind, object.GetNamespace(), object.GetName()}
 }
 
 // writer is an entry that writes an object.
@@ -76,11 +79,26 @@ type writer struct {
 	manifest *unstructured.Unstructured
 }
 
+// claimTargets records that the entries write their targets, unless the manifests of an enforced entry have them.
+func (s *reconcileState) claimTargets(entries []*entry) {
+	for _, e := range entries {
+		if e.Err != nil || e.Target.Name == "" {
+			continue
+		}
+		id := objectID{schema.GroupKind{Kind: "secret"}, e.Target.Namespace, e.Target.Name}
+		if other, taken := s.writers[id]; taken {
+			e.Err = e.DuplicateOf(other.field)
+		} else {
+			s.writers[id] = writer{field: e.Field}
+		}
+	}
+}
+
 // claimObjects records that the entry writes the objects in data, and marks it if another entry writes one of them.
 // If the two would write that object differently, it records nothing and returns false.
 func (s *reconcileState) claimObjects(e *entry, data payloadData) bool {
 	if e.Secret == nil || e.Secret.Format != cluster.FormatManifests {
-		return true // Its target was claimed at the start.
+		return true // claimTargets has claimed its target.
 	}
 	const duplicate = "Secret %s: manifest %d of key %s is the target of %s too: remove the object from one of the two"
 	var conflict percluster.Status

@@ -63,9 +63,13 @@ func (s *reconcileState) convert(e *entry, source *corev1.Secret) (payloadData, 
 	if e.CloudConfig != nil {
 		files, err := openstack.Files(*e.CloudConfig, source.Data)
 		if refusal, ok := errors.AsType[*openstack.Error](err); ok {
-			return nil, e.failSource(openStackReasons[refusal.Cause], "%v", err)
+			err = e.failSource(openStackReasons[refusal.Cause], "%v", err)
 		}
-		return secretData(e.Target, corev1.SecretTypeOpaque, files), err
+		// An option that contradicts the source is reported, but does not hold up a new credential that is enforced.
+		if files == nil || err != nil && !e.Enforced {
+			return nil, err
+		}
+		return secretData(e.Target, corev1.SecretTypeOpaque, files), nil
 	}
 	values, err := e.chooseKeys(source.Data)
 	if err != nil {

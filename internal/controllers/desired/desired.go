@@ -4,43 +4,13 @@ package desired
 
 import (
 	"fmt"
-	"maps"
-	"strings"
+	"slices"
 
-	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"k8s.io/utils/ptr"
 
 	"capivara.dev/capivara/variables"
 	"capivara.dev/capivara/variables/cluster"
 )
-
-// Metadata is a set of labels and annotations on a Secret.
-type Metadata struct {
-	Labels, Annotations map[string]string
-}
-
-// KubeconfigMetadata returns what c wants on its kubeconfig Secret.
-func KubeconfigMetadata(values variables.ClusterValues, c *clusterv1.Cluster) Metadata {
-	kubeconfig := values.Kubeconfig.Value
-	if kubeconfig == nil {
-		return Metadata{}
-	}
-	return Metadata{Labels: kubeconfig.Labels(c.Labels), Annotations: kubeconfig.Annotations(c.Annotations)}.Allowed(values)
-}
-
-// Allowed returns m without the keys that the class does not allow.
-func (m Metadata) Allowed(values variables.ClusterValues) Metadata {
-	allowed := func(all map[string]string) map[string]string {
-		kept := maps.Clone(all)
-		maps.DeleteFunc(kept, func(key, _ string) bool { return !values.AllowsKubeconfigKey(key) })
-		return kept
-	}
-	return Metadata{Labels: allowed(m.Labels), Annotations: allowed(m.Annotations)}
-}
-
-// Equal reports whether m and other hold the same keys and values.
-func (m Metadata) Equal(other Metadata) bool {
-	return maps.Equal(m.Labels, other.Labels) && maps.Equal(m.Annotations, other.Annotations)
-}
 
 // Delivery is one thing to put into the workload cluster. Either Secret or CloudConfig is set,
 // with its defaults applied.
@@ -58,32 +28,70 @@ type Delivery struct {
 	Secret      *cluster.WorkloadSecret
 	CloudConfig *cluster.CloudConfig
 
+	// Enforced is true if a pack enforces the entry, or the class locks it.
+	Enforced bool
 	// Err is set if an earlier entry has the same Name.
 	Err error
 }
 
-// Deliveries returns the entries of the valid variables, the OpenStack configuration first.
+// Deliveries returns the entries in the order in which they win a target: the enforced ones, then the OpenStack
+// configuration, then the others. Of a variable that is not valid, it returns only what is enforced.
 func Deliveries(values variables.ClusterValues) []Delivery {
-	var all []Delivery
-	if config := values.OpenStack.Value.CloudConfigWithDefaults(); config != nil {
-		d := newDelivery(values.OpenStack.Name+".cloudConfig", config.Credentials.SecretName, config.Target)
-		d.CloudConfig = config
-		all = append(all, d)
-	}
-	if secrets := values.WorkloadSecrets.Value; secrets != nil {
-		duplicates := cluster.ValidateTargets(values.OpenStack.Value, *secrets)
-		for i, secret := range *secrets {
-			secret = secret.WithDefaults()
-			index := fmt.Sprintf("[%d]", i)
-			d := newDelivery(values.WorkloadSecrets.Name+index, secret.SecretName, secret.Target)
-			d.Secret = &secret
-			for _, duplicate := range duplicates {
-				if strings.HasPrefix(duplicate.Field, index) {
-					d.Err = fmt.Errorf("cannot deliver %s, because %s", d.Name, duplicate.Detail)
-				}
-			}
-			all = append(all, d)
+	var enforced, others []Delivery
+	for _, d := range secretDeliveries(values.WorkloadSecrets) {
+		if d.Enforced {
+			enforced = append(enforced, d)
+		} else {
+			others = append(others, d)
 		}
+	}
+	all := slices.Concat(enforced, cloudConfigDeliveries(values.OpenStack), others)
+	for i, d := range all {
+		first := slices.IndexFunc(all, func(other Delivery) bool { return other.Name == d.Name })
+		if first < i {
+			all[i].Err = d.DuplicateOf(all[first].Field)
+		}
+	}
+	return all
+}
+
+// DuplicateOf returns the error of an entry that writes what the entry in another field writes.
+func (d Delivery) DuplicateOf(field string) error {
+	if d.Target == (cluster.Target{}) {
+		return fmt.Errorf("cannot deliver %s, because %s already applies this Secret's manifests: list all its keys in one entry", d.Name, field)
+	}
+	return fmt.Errorf("cannot deliver %s, because %s has the same target: give one of them a different target", d.Name, field)
+}
+
+func cloudConfigDeliveries(openStack variables.Resolved[cluster.OpenStack]) []Delivery {
+	value := openStack.Value
+	if openStack.Err != nil && openStack.Enforced != nil {
+		// The enforced fields alone may not make a whole configuration.
+		value = openStack.Repaired
+	}
+	config := value.CloudConfigWithDefaults()
+	if config == nil {
+		return nil
+	}
+	d := newDelivery(openStack.Name+".cloudConfig", config.Credentials.SecretName, config.Target)
+	d.CloudConfig = config
+	d.Enforced = openStack.Enforced.CloudConfigWithDefaults() != nil
+	return []Delivery{d}
+}
+
+func secretDeliveries(secrets variables.Resolved[cluster.WorkloadSecrets]) (all []Delivery) {
+	enforced := ptr.Deref(secrets.Enforced, nil)
+	for i, secret := range ptr.Deref(secrets.Value, enforced) {
+		secret = secret.WithDefaults()
+		field := fmt.Sprintf("%s[%d]", secrets.Name, i)
+		if secrets.Err != nil {
+			// An index would point to another entry of the Cluster's own list.
+			field = fmt.Sprintf("%s[%s]", secrets.Name, secret.MergeKey())
+		}
+		d := newDelivery(field, secret.SecretName, secret.Target)
+		d.Secret = &secret
+		d.Enforced = slices.ContainsFunc(enforced, func(other cluster.WorkloadSecret) bool { return other.MergeKey() == secret.MergeKey() })
+		all = append(all, d)
 	}
 	return all
 }

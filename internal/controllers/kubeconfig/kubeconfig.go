@@ -76,11 +76,7 @@ func (r reconciler) reconcileSecret(ctx context.Context, cluster *clusterv1.Clus
 
 	labelKeys, annotationKeys := ownedKeys(secret.ManagedFields)
 	have := desired.Metadata{Labels: percluster.Pick(secret.Labels, labelKeys), Annotations: percluster.Pick(secret.Annotations, annotationKeys)}
-	want := desired.KubeconfigMetadata(values, cluster)
-	if values.Kubeconfig.Err != nil {
-		// While the value is invalid the current keys stay, except those that the class no longer allows.
-		want = have.Allowed(values)
-	}
+	want := desired.KubeconfigMetadata(values, cluster, have)
 	if exists && !want.Equal(have) {
 		if err := r.apply(ctx, cluster, secret, want); err != nil {
 			status.Mark(percluster.WriteFailed, "%v", err)
@@ -91,7 +87,7 @@ func (r reconciler) reconcileSecret(ctx context.Context, cluster *clusterv1.Clus
 	switch {
 	case values.Kubeconfig.Err != nil:
 		status.Mark(percluster.InvalidVariable, "%v", values.Kubeconfig.Err)
-	case !usesKubeconfig(values):
+	case values.Kubeconfig.Value.IsEmpty():
 		// The Cluster gets no condition.
 	case !exists:
 		status.Mark(reasonWaitingForSecret, "The control plane provider has not created Secret %s yet", name)
@@ -102,12 +98,6 @@ func (r reconciler) reconcileSecret(ctx context.Context, cluster *clusterv1.Clus
 		status.Mark(reasonApplied, "")
 	}
 	return nil
-}
-
-// usesKubeconfig is also false for an empty value, with which a Cluster opts out of its class's value.
-func usesKubeconfig(values variables.ClusterValues) bool {
-	k := values.Kubeconfig.Value
-	return k != nil && len(k.Metadata.Labels)+len(k.Metadata.Annotations)+len(k.FromCluster.Labels)+len(k.FromCluster.Annotations) > 0
 }
 
 // apply replaces our keys with want, and updates secret from the response, which holds only metadata.

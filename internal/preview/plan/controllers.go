@@ -30,10 +30,10 @@ func (s *side) controllerInputs() controllerInputs {
 		return a
 	}
 	values := variables.ResolveCluster(s.class.ClusterClass, s.cluster)
-	if metadata := desired.KubeconfigMetadata(values, s.cluster); len(metadata.Labels)+len(metadata.Annotations) > 0 {
+	if metadata := desired.KubeconfigMetadata(values, s.cluster, desired.Metadata{}); len(metadata.Labels)+len(metadata.Annotations) > 0 {
 		a.kubeconfig = map[string]any{"labels": asJSON(metadata.Labels), "annotations": asJSON(metadata.Annotations)}
 	}
-	a.argoCD = desired.ArgoCD(values, s.cluster)
+	a.argoCD = desired.ArgoCD(values, s.cluster, nil)
 	for _, delivery := range desired.Deliveries(values) {
 		a.sources[delivery.Name] = delivery
 		if delivery.Secret != nil {

@@ -181,7 +181,6 @@ values:
 			t.Fatal(resolved.Kubeconfig.Err)
 		}
 		labels := resolved.Kubeconfig.Value.Labels(nil)
-		maps.DeleteFunc(labels, func(key, _ string) bool { return !resolved.AllowsKubeconfigKey(key) })
 		if hook.JSON(labels) != tc.labels || resolved.OpenStack.Value != nil {
 			t.Errorf("got the labels %v and %v; want %s, and no OpenStack", labels, resolved.OpenStack.Value, tc.labels)
 		}

@@ -52,12 +52,14 @@ func (r *Resolver) CheckSecrets(v *definition.Value) []definition.Problem {
 	return r.secretsProblems[v]
 }
 
-// checkMetadataKeys applies the setting kubeconfigMetadataKeys to a Cluster's own value. Only the controller knows which
-// keys a wildcard selects, so it filters those.
+// checkMetadataKeys applies the setting kubeconfigMetadataKeys to a Cluster's own value. It refuses a wildcard that can
+// select no allowed key. Only the controller knows which keys any other selects, so it filters those.
 func checkMetadataKeys(allowed settings.Patterns, v *definition.Value) []definition.Problem {
 	var errs field.ErrorList
 	check := func(at *field.Path, key string) {
-		if !strings.HasSuffix(key, "*") && !allowed.Allow(key) {
+		start, isWildcard := strings.CutSuffix(key, "*")
+		matchesListed := isWildcard && slices.ContainsFunc(allowed, func(listed string) bool { return strings.HasPrefix(listed, start) })
+		if !matchesListed && !allowed.Allow(key) {
 			errs = append(errs, field.Forbidden(at.Key(key), metadataKeyNotAllowed))
 		}
 	}
