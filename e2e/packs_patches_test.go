@@ -23,12 +23,8 @@ patches:
         template: |
           {{ if eq .outcome "template-fails" }}{{ fail "choose another outcome" }}{{ end }}
           {{ if eq .outcome "template-panics" }}{{ div 1 0 }}{{ end }}
+          {{ if eq .outcome "template-loops" }}{{ range 99999999999 }}{{ end }}{{ end }}
           - echo {{ .outcome }}
-- name: brackets
-  enabledIf: '{{ eq .outcome "engine-panics" }}'
-  definitions:
-  - selector: *workers
-    jsonPatches: [{op: add, path: /spec/template/spec/format, valueFrom: {variable: "outcome]0["}}]
 `
 
 func TestAPatchOfAPackThatFailsOrPanicsFailsOnlyThatCall(t *testing.T) {
@@ -51,7 +47,7 @@ func TestAPatchOfAPackThatFailsOrPanicsFailsOnlyThatCall(t *testing.T) {
 	for _, test := range []struct{ outcome, patch, message string }{
 		{"template-fails", "command", "choose another outcome"},
 		{"template-panics", "command", "integer divide by zero"},
-		{"engine-panics", "brackets", "makes Cluster API's patch engine panic"},
+		{"template-loops", "command", "the template exceeds its cost limit"},
 	} {
 		before := ns.BootstrapTemplate(faulty, "md-0").Name
 		ns.SetVariables(faulty, fixture.Variables{"outcome": test.outcome})

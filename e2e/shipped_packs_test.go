@@ -48,6 +48,8 @@ type templateSpecs struct {
 type acceptedValue struct {
 	clusterv1.ClusterVariable
 	templateSpecs
+	// Alone is true for a value that sets the same field as another.
+	Alone bool
 }
 
 func readYAML[T any](t *testing.T, path string) *T {
@@ -124,7 +126,7 @@ func (c plainClass) render(t *testing.T, clusters map[string][]clusterv1.Cluster
 // the class gives without packs.
 func (c plainClass) checkAccepted(t *testing.T, server *stack.APIServer) {
 	all := slices.Concat(c.Infrastructure.Accepted, c.ControlPlane.Accepted)
-	values := map[string][]acceptedValue{"none": nil, "all": all}
+	values := map[string][]acceptedValue{"none": nil, "all": slices.DeleteFunc(slices.Clone(all), func(value acceptedValue) bool { return value.Alone })}
 	for _, value := range all {
 		values["only-"+strings.ToLower(value.Name)] = []acceptedValue{value}
 	}

@@ -29,7 +29,7 @@ func admitted(t *testing.T, cluster hook.Cluster) bool {
 		if err := utiljson.Unmarshal(variable.Value.Raw, &plain); err != nil {
 			t.Fatal(err)
 		}
-		return len(validator.Validate(plain)) == 0
+		return len(validator.Validate(t.Context(), plain)) == 0
 	}
 	t.Fatalf("%s is not offered", variable.Name)
 	return false

@@ -93,7 +93,7 @@ func (p *Packs) ForDiscovery(ctx context.Context, given map[string]string) (*Set
 // Check checks a pack before any class names it, and returns the number of its variables. The warnings say what could
 // not be checked. If the pack is at fault, the error is a [*PackError].
 func (p *Packs) Check(ctx context.Context, object *v1alpha1.VariablePack) (variables int, warnings []string, err error) {
-	compiled, err := p.compile(object)
+	compiled, err := p.compile(ctx, object)
 	if err != nil {
 		return 0, nil, err
 	}
@@ -197,11 +197,11 @@ func (p *Packs) load(ctx context.Context, given map[string]string) ([]*pack.Pack
 			errs = append(errs, &PackError{Pack: name, Problems: []string{notFound(name, slices.Collect(maps.Keys(installed)))}})
 			continue
 		}
-		compiled, err := p.compile(installed[name])
+		compiled, err := p.compile(ctx, installed[name])
 		packs, errs = append(packs, compiled), append(errs, err)
 	}
 	if text := given[settings.PackKey]; strings.TrimSpace(text) != "" {
-		compiled, err := p.compileSetting(text)
+		compiled, err := p.compileSetting(ctx, text)
 		packs, errs = append(packs, compiled), append(errs, err)
 	}
 	return packs, errors.Join(errs...)
@@ -214,36 +214,46 @@ func notFound(name string, installed []string) string {
 	return fmt.Sprintf("was not found; apply it, or did you mean %q?", suggest.Nearest(name, installed))
 }
 
-func (p *Packs) compile(object *v1alpha1.VariablePack) (*pack.Pack, error) {
-	return once(p.orDefault().compiled, object, func() (*pack.Pack, error) {
+func (p *Packs) compile(ctx context.Context, object *v1alpha1.VariablePack) (*pack.Pack, error) {
+	return once(ctx, p.orDefault().compiled, object, func() (*pack.Pack, error) {
 		spec, err := json.Marshal(object.Spec)
 		if err != nil {
 			return nil, err
 		}
-		return pack.Compile(object.Name, spec)
+		return pack.Compile(ctx, object.Name, spec)
 	})
 }
 
-func (p *Packs) compileSetting(text string) (*pack.Pack, error) {
+func (p *Packs) compileSetting(ctx context.Context, text string) (*pack.Pack, error) {
 	if len(text) > settings.MaxPackBytes {
 		return nil, &PackError{Problems: []string{fmt.Sprintf("is longer than %d KiB; make it a VariablePack", settings.MaxPackBytes>>10)}}
 	}
-	return once(p.compiledSettings, text, func() (*pack.Pack, error) {
+	return once(ctx, p.compiledSettings, text, func() (*pack.Pack, error) {
 		spec, err := settings.YAMLToJSON(text)
 		if err != nil {
 			return nil, &PackError{Problems: []string{err.Error()}}
 		}
-		return pack.Compile("", spec)
+		return pack.Compile(ctx, "", spec)
 	})
 }
 
-func once[K comparable](cache *lru.Cache, key K, compile func() (*pack.Pack, error)) (*pack.Pack, error) {
-	cached, found := cache.Get(key)
-	if !found {
-		cached = sync.OnceValues(compile)
-		cache.Add(key, cached)
+// once lets all callers share one result. If the caller that compiles leaves, the next one starts again.
+func once[K comparable](ctx context.Context, cache *lru.Cache, key K, compile func() (*pack.Pack, error)) (*pack.Pack, error) {
+	for {
+		cached, found := cache.Get(key)
+		if !found {
+			cached = sync.OnceValues(compile)
+			cache.Add(key, cached)
+		}
+		compiled, err := cached.(func() (*pack.Pack, error))()
+		if !errors.Is(err, context.Canceled) && !errors.Is(err, context.DeadlineExceeded) {
+			return compiled, err
+		}
+		cache.Remove(key)
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
 	}
-	return cached.(func() (*pack.Pack, error))()
 }
 
 func (p *Packs) derive(ctx context.Context, compiled *pack.Pack) (definition.Catalogue, []string, error) {
@@ -254,7 +264,7 @@ func (p *Packs) derive(ctx context.Context, compiled *pack.Pack) (definition.Cat
 	} else if err != nil {
 		return compiled.Unchecked, nil, nil //nolint:nilerr // A pack with its own schemas works without the CRDs.
 	}
-	return compiled.Derive(pack.CRDs{Names: names, Partial: partial, Get: func(name string) (*apiextensionsv1.CustomResourceDefinition, error) {
+	return compiled.Derive(ctx, pack.CRDs{Names: names, Partial: partial, Get: func(name string) (*apiextensionsv1.CustomResourceDefinition, error) {
 		return source.CRD(ctx, name)
 	}})
 }

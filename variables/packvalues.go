@@ -95,7 +95,7 @@ func (p *Packs) installedDefinitions(ctx context.Context, name string, derived m
 		if !slices.ContainsFunc(object.Spec.Variables, func(v v1alpha1.Variable) bool { return strings.HasPrefix(v.Name+".", name+".") }) {
 			continue
 		}
-		if compiled, err := p.compile(object); err == nil && derived[object] == nil {
+		if compiled, err := p.compile(ctx, object); err == nil && derived[object] == nil {
 			// What is wrong with that pack shows in its own condition.
 			if derived[object], _, err = p.derive(ctx, compiled); err != nil {
 				derived[object] = compiled.Unchecked

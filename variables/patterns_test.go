@@ -101,7 +101,7 @@ func TestRulesAcceptExactlyWhatTheReleasedPatternsDid(t *testing.T) {
 			before, atAdmission := admissionValidator(t, released), admissionValidator(t, now)
 			for _, text := range textsNear(released.Pattern) {
 				want := before(text)
-				for place, got := range map[string]field.ErrorList{"admission": atAdmission(text), "the hook": inHook.Validate(text)} {
+				for place, got := range map[string]field.ErrorList{"admission": atAdmission(text), "the hook": inHook.Validate(t.Context(), text)} {
 					explained := slices.ContainsFunc(got, func(err *field.Error) bool { return err.Detail == message })
 					if (len(got) == 0) != (len(want) == 0) || len(want) > 0 && strings.Contains(want[0].Detail, "should match") && !explained {
 						t.Fatalf("%s: %q gives %v in %s, and gave %v in the release", path, text, got, place, want)

@@ -60,6 +60,10 @@ func TestPatchesBecomeEntries(t *testing.T) {
 		"a long description": {
 			variable("note", "{type: string, description: "+strings.Repeat("a", 5000)+"}"), "", "[{name: note, schema: {type: string, description: " + strings.Repeat("a", 5000) + "}}]",
 		},
+		"a large integer is not rounded": {
+			variable("big", "{type: boolean}"), patch("p", ".big", machines, "add", "disk/sizeGiB", "value: 9007199254740993"),
+			`[{name: big, sets: [machines.disk.sizeGiB], when: self, value: "9007199254740993", schema: {type: boolean}}]`,
+		},
 		"a variable that no patch reads stays": {variable("note", text), "", "[{name: note, schema: {type: string}}]"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -236,4 +240,14 @@ spec:
 	result := mustExtract(t, original, providerCRD)
 	wantSameRendering(t, original, result, providerCRD)
 	wantText(t, result.Report.String(), "cancels these settings of the ExtensionConfig, since it did not have them before: fleetPacks, locked, values.ntp, values.tag, variablePrefix.")
+}
+
+// A pack's variable may not overwrite another's value, and a patch may.
+func TestAPatchThatOverwritesAValueStaysAPatch(t *testing.T) {
+	t.Parallel()
+	original := classWith(t, variable("first", text)+variable("second", text)+variable("count", "{type: integer, maximum: 9223372036854775807}"),
+		patch("a", ".first", machines, "add", "image/name", "valueFrom: {variable: first}")+
+			patch("b", ".second", machines, "add", "image/name", "valueFrom: {variable: second}")) +
+		clusterWith("{name: first, value: one}, {name: second, value: two}")
+	wantSameRendering(t, original, mustExtract(t, original, providerCRD), providerCRD)
 }

@@ -1,11 +1,11 @@
 package extract
 
 import (
-	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
 
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 )
 
@@ -48,7 +48,7 @@ func (o *operation) isConstant() bool {
 // constant returns the value that the operation always writes, or nil.
 func (o *operation) constant() (value any) {
 	if given := o.jsonPatches()[0]; given.Value != nil && given.Op != "remove" {
-		_ = json.Unmarshal(given.Value.Raw, &value) // Cluster API has accepted the class.
+		_ = utiljson.Unmarshal(given.Value.Raw, &value) // Cluster API has accepted the class.
 	}
 	return value
 }

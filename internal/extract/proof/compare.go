@@ -48,7 +48,7 @@ func (p *Prover) compareOutcomes(ctx context.Context, c *Case, change Change, af
 	switch {
 	case len(before.refusals) > 0 && len(after.refusals) == 0:
 		return "accepts a value that the class refuses"
-	case len(before.refusals) > 0 || !c.IsGiven && hasNullItem(before.state):
+	case len(before.refusals) > 0 || after.isIncomparable || !c.IsGiven && hasNullItem(before.state):
 		return ""
 	case len(after.refusals) > 0 && !c.IsGiven && (before.failure != nil || p.providerRefuses(ctx, before.state, change, after.refusals)):
 		return ""

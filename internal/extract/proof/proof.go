@@ -37,6 +37,8 @@ type outcome struct {
 	defaulted *clusterv1.Cluster
 	failure   error
 	state     *topology.State
+	// isIncomparable is true if a generated Cluster is refused for a field that had no effect in the class.
+	isIncomparable bool
 }
 
 func run(ctx context.Context, class *topology.Class, cluster *clusterv1.Cluster) (result outcome) {
@@ -119,7 +121,7 @@ func (p *Prover) Compare(ctx context.Context, change Change, cases []*Case, prog
 	err := fleet.Each(ctx, names, progress, func(ctx context.Context, i int) error {
 		// Only the cases after a difference are skipped, so the result does not depend on timing.
 		if int64(i) < first.Load() {
-			found[i] = p.compareOutcomes(ctx, cases[i], change, run(ctx, after, cases[i].Cluster))
+			found[i] = p.compareOutcomes(ctx, cases[i], change, runChanged(ctx, after, cases[i]))
 		}
 		if found[i] != "" {
 			first.Store(int64(i))

@@ -117,7 +117,8 @@ func numbers(name string, schema Schema) []any {
 	ordinary := int64(11 + crc32.ChecksumIEEE([]byte(name))%89)
 	values := []any{min(max(ordinary, ptr.Deref(schema.Minimum, ordinary)), ptr.Deref(schema.Maximum, largeNumber)), int64(0), int64(largeNumber)}
 	for _, limit := range []*int64{schema.Minimum, schema.Maximum} {
-		if limit != nil {
+		// Cluster API would round a larger value, and so a pack refuses it.
+		if limit != nil && !jsonvalue.MayBeRounded(float64(*limit)*2) {
 			values = append(values, *limit-1, *limit, *limit+1)
 		}
 	}
@@ -127,7 +128,6 @@ func numbers(name string, schema Schema) []any {
 func (g Generator) lists(ctx context.Context, name string, schema Schema) []any {
 	valid, invalid := g.Of(ctx, name, ptr.Deref(schema.Items, Schema{}))
 	filled := slices.DeleteFunc(slices.Clone(valid), jsonvalue.IsZero)
-	// No list has the same item twice, since `append` in a pack would leave one out.
 	values := []any{slices.Clone(filled[:min(len(filled), int(max(2, ptr.Deref(schema.MinItems, 0))))]), []any{}}
 	if len(filled) == 0 {
 		values = values[1:]

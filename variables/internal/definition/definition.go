@@ -89,6 +89,8 @@ type Usage struct {
 	Skipped bool
 	// HasMachines is false for a hosted control plane with no pools.
 	HasMachines bool
+	// Inherited is the value that an override of a pack's variable takes the place of, decoded, or nil.
+	Inherited any
 	// WithDefaults asks for the fields that have their default too.
 	WithDefaults bool
 }

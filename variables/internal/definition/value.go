@@ -2,6 +2,7 @@ package definition
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
+	"capivara.dev/capivara/internal/jsonvalue"
 	"capivara.dev/capivara/variables/internal/merge"
 )
 
@@ -66,9 +68,15 @@ func (d *Definition) ParsePartial(origin Origin, raw []byte) *Value {
 	return v
 }
 
+// TooLargeMessage follows the name of something that holds a number beyond 64 bits.
+const TooLargeMessage = "has a number of 2^63 or more, which Kubernetes would round; write it as a string, or make it smaller"
+
 func (v *Value) validate(partial bool) []Problem {
 	if err := utiljson.Unmarshal(v.JSON, &v.Plain); err != nil || v.Plain == nil {
 		return v.Problem("has no value in JSON; give it one, or remove it")
+	}
+	if jsonvalue.ExceedsInt64(v.Plain) {
+		return v.Problem(TooLargeMessage)
 	}
 	compile, schemaOf := v.validator, v.Schema
 	if partial {
@@ -81,7 +89,7 @@ func (v *Value) validate(partial bool) []Problem {
 	if err != nil {
 		return v.Problem("has a schema that does not compile, which is a bug in Capivara: " + err.Error())
 	}
-	errs := validator.Validate(v.Plain)
+	errs := validator.Validate(context.Background(), v.Plain)
 	if len(errs) == 0 && v.Decode != nil {
 		v.Typed, errs = v.Decode(v.JSON)
 		errs = slices.DeleteFunc(errs, func(err *field.Error) bool { return partial && err.Type == field.ErrorTypeRequired })

@@ -3,6 +3,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -20,10 +21,22 @@ import (
 // size of each patch and each merged value, and stops if that fails or ctx ends.
 // Any other error is a [*definition.Error] with all that is wrong.
 func Run(ctx context.Context, s *settings.Settings, mutators []Mutator, topology Topology, reserve func(bytes int) error) (Result, error) {
-	r := &run{
-		Topology: topology, resolver: resolve.New(s), items: make([]item, 0, len(topology.Templates)),
-		patches: map[patchKey]patch{}, documents: map[patchKey]*document.Document{}, valueIDs: map[*definition.Value]int{},
+	r := &run{Topology: topology}
+	result, err := r.patchAll(ctx, s, mutators, reserve)
+	if err == nil {
+		err = r.checkGeneratedNames(ctx, s, mutators, result.Patches)
 	}
+	// A value that was not validated to the end is not at fault.
+	if err := cmp.Or(ctx.Err(), err); err != nil {
+		return Result{}, err
+	}
+	return result, nil
+}
+
+func (r *run) patchAll(ctx context.Context, s *settings.Settings, mutators []Mutator, reserve func(bytes int) error) (Result, error) {
+	topology := r.Topology
+	r.resolver, r.items = resolve.New(s), make([]item, 0, len(topology.Templates))
+	r.patches, r.documents, r.valueIDs = map[patchKey]patch{}, map[patchKey]*document.Document{}, map[*definition.Value]int{}
 	r.values = r.resolver.Cluster(topology.Values)
 
 	selections := map[Target]*Selection{}
@@ -133,6 +146,7 @@ type patch struct {
 	json               []byte
 	problems, warnings []definition.Problem
 	skipped            []string
+	writes             []*Write
 	err                error
 }
 
@@ -187,9 +201,10 @@ func (r *run) keyOf(it item) patchKey {
 func (r *run) mutate(ctx context.Context, it item, doc *document.Document) patch {
 	var p patch
 	var enforcement Enforcement
+	writes := r.newWrites(ctx, it)
 	for _, m := range it.selection.mutators {
 		in := r.inputOf(it, m.Reads)
-		in.Enforcement = &enforcement
+		in.Context, in.Enforcement, in.Writes = ctx, &enforcement, writes
 		for _, problem := range m.Mutate(doc, in) {
 			if problem.Warning {
 				p.warnings = append(p.warnings, problem)
@@ -209,6 +224,7 @@ func (r *run) mutate(ctx context.Context, it item, doc *document.Document) patch
 	if len(p.problems) == 0 {
 		p.problems, p.skipped = enforcement.problems(), enforcement.skipped
 	}
+	p.writes = writes.all
 	p.json, p.err = doc.Patch()
 	return p
 }

@@ -23,7 +23,8 @@ type Part struct {
 	Role      Role
 	Pool      string
 	Variables []Explained
-	// Skipped has a sentence for each value that has an effect elsewhere, and that the class keeps from this part.
+	// Skipped has a sentence for each value that has an effect elsewhere, and that the class keeps from this part, and
+	// for each that another variable overwrites here.
 	Skipped []string
 }
 
@@ -60,7 +61,9 @@ func (r *run) explain(ctx context.Context, s *settings.Settings) *Explanation {
 			part.Pool = items[0].Pool
 		}
 		for _, d := range s.Catalogue {
-			if explained := r.explainVariable(ctx, d, items); len(explained.Fields)+len(explained.Lost) > 0 {
+			explained := r.explainVariable(ctx, d, items)
+			part.Skipped = append(part.Skipped, r.withoutOverwritten(d, &explained, items)...)
+			if len(explained.Fields)+len(explained.Lost) > 0 {
 				part.Variables = append(part.Variables, explained)
 			} else if d.Scope == definition.ScopeNode && items[0].selection.Skipped && (r.values[d.Name] != nil || r.merger.VariesByPlace(d)) {
 				part.Skipped = append(part.Skipped, explained.Name+" is skipped: the pool's class is in skipWorkerClasses")

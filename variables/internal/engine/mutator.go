@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -55,8 +56,11 @@ type Input struct {
 	Network           runtimehooksv1.ClusterNetworkBuiltins
 	// Builtins has the parts of builtin that Reads asks for, decoded.
 	Builtins map[string]any
-	// Enforcement is shared by the mutators of one template.
+	// Enforcement and Writes are shared by the mutators of one template.
 	Enforcement *Enforcement
+	Writes      *Writes
+	// Context ends when the caller leaves.
+	Context context.Context
 }
 
 // Selection is the mutators that match one target, and all that they read.

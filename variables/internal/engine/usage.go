@@ -46,13 +46,13 @@ func usageIn(selections []*Selection, name string) definition.Usage {
 	return usage
 }
 
-// reportUnused refuses a Cluster's own value of a built-in variable. One from the settings may be meant for other
-// classes, and one of a pack's variable for templates that the Cluster will have later, so those are not errors.
+// reportUnused refuses a Cluster's own value. One from the settings may be meant for other classes, and one of a pack's
+// variable for templates that the Cluster will have later, so those are not errors.
 func (r *run) reportUnused(v *definition.Value, problem definition.Problem) {
 	switch {
 	case v.FromSettings:
 		r.skipped = append(r.skipped, problem.String()+" is skipped: it "+problem.Detail)
-	case v.FromPack:
+	case problem.Warning:
 		r.warnings.Add("", problem)
 	default:
 		problem.Detail += "; remove it from the Cluster"
@@ -98,7 +98,17 @@ func (r *run) checkOverride(it item, v *definition.Value, selections []*Selectio
 	case v.Scope == definition.ScopeControlPlane && it.Role != RoleControlPlane:
 		add(&r.report, v.Problem("applies to the control plane only; move the override to spec.topology.variables"))
 	case v.FromPack:
-		add(&r.warnings, v.Unused(v, usage))
+		if inherited := r.values[v.Name]; inherited != nil {
+			usage.Inherited = inherited.Plain
+		}
+		for _, problem := range v.Unused(v, usage) {
+			if problem.Warning {
+				r.warnings.Add(it.place(), problem)
+			} else {
+				problem.Detail += "; remove the override, or move it to spec.topology.variables"
+				r.report.Add(it.place(), problem)
+			}
+		}
 	default:
 		add(&r.report, v.Unused(v, usage))
 	}

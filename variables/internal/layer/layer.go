@@ -3,7 +3,6 @@
 package layer
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -159,12 +158,12 @@ func (l *Layer) Value(ctx context.Context, d *definition.Definition, in expressi
 			object, _ := in.Self.(map[string]any)
 			in.Self = object[key]
 		}
-		result, err := l.expressions[i].Evaluate(in)
+		result, err := l.expressions[i].Evaluate(ctx, in)
 		size += len(merge.Encode(result))
 		if size > maxComputedBytes {
 			err = fmt.Errorf("the entry's results for this variable have more than %d KiB", maxComputedBytes>>10)
 		}
-		if err := cmp.Or(err, ctx.Err()); err != nil {
+		if err != nil {
 			v := &definition.Value{Definition: d, Origin: l.origin(d), FromSettings: true}
 			v.Problems = []definition.Problem{{Origin: v.Origin.At(strings.TrimPrefix(computed.Name(), ".")), Detail: "cannot be computed: " + err.Error()}}
 			return v

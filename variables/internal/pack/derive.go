@@ -2,6 +2,7 @@ package pack
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -20,8 +21,8 @@ import (
 type props = clusterv1.JSONSchemaProps
 
 // Derive returns the variables with their schemas from the CRDs, and checks the pack against those. The warnings name
-// the targets whose CRD is not at hand. The error is an [*Error], unless a CRD could not be read.
-func (p *Pack) Derive(crds CRDs) (catalogue definition.Catalogue, warnings []string, err error) {
+// the targets whose CRD is not at hand. The error is an [*Error], unless a CRD could not be read or ctx has ended.
+func (p *Pack) Derive(ctx context.Context, crds CRDs) (catalogue definition.Catalogue, warnings []string, err error) {
 	d := &deriver{pack: p, schemas: map[*target]providerSchemas{}}
 	for _, t := range p.targets {
 		d.schemas[t], err = crds.schemasOf(t)
@@ -31,7 +32,7 @@ func (p *Pack) Derive(crds CRDs) (catalogue definition.Catalogue, warnings []str
 				"%s: values for %s went unchecked, because the CRD of that kind was not given or could not be read; add it with -f", Label(p.Name), t.Kind))
 		}
 	}
-	catalogue, err = d.definitions()
+	catalogue, err = d.definitions(ctx)
 	return catalogue, slices.Compact(warnings), err
 }
 
@@ -61,7 +62,7 @@ func (d *deriver) fail(where string, err error) {
 	d.found.add(where, err)
 }
 
-func (d *deriver) definitions() (definition.Catalogue, error) {
+func (d *deriver) definitions(ctx context.Context) (definition.Catalogue, error) {
 	var catalogue definition.Catalogue
 	schemas := map[string]props{}
 	for _, variable := range d.pack.variables {
@@ -69,7 +70,10 @@ func (d *deriver) definitions() (definition.Catalogue, error) {
 		before := len(d.found)
 		s, required := d.schemaOf(variable)
 		// Without its CRD a field has no type, so even a correct rule may not compile.
-		finished, err := crdschema.Finish(s, func(rule string) bool { return d.ownRules[rule] && !d.incomplete })
+		finished, err := crdschema.Finish(ctx, s, func(rule string) bool { return d.ownRules[rule] && !d.incomplete })
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
 		if len(d.found) == before {
 			d.fail("variable "+variable.name, err)
 		}
@@ -80,6 +84,9 @@ func (d *deriver) definitions() (definition.Catalogue, error) {
 		catalogue = append(catalogue, d.pack.define(variable, finished, required))
 	}
 	for _, e := range d.pack.entries {
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
 		d.fail("variable "+e.Name, d.checkTypes(e, schemas))
 	}
 	if d.unavailable != nil {

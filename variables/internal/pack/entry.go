@@ -1,6 +1,7 @@
 package pack
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -88,6 +89,9 @@ func (p *Pack) addEntry(given v1alpha1.Variable) error {
 	err := errors.Join(e.checkKeys(), e.parseSets(p), e.parseFields(), e.parseSchema(), e.compileExpressions())
 	if err == nil {
 		err = e.checkOverlap(p.entries)
+	}
+	for _, to := range e.sets {
+		err = cmp.Or(err, checkOwnName(e.reads, to.target.kind, to.target.Classes, to.target.selects))
 	}
 	p.entries = append(p.entries, e)
 	return err

@@ -67,7 +67,7 @@ func withSpec(spec string, more settings) hook.Cluster {
 }
 
 // discover calls DiscoverVariables, and has Cluster API's own webhook check the schemas.
-func discover(t *testing.T, c hook.Cluster) ([]clusterv1.ClusterClassVariable, error) {
+func discover(t testing.TB, c hook.Cluster) ([]clusterv1.ClusterClassVariable, error) {
 	t.Helper()
 	var response runtimehooksv1.DiscoverVariablesResponse
 	handlers.Hooks{Packs: c.Packs}.DiscoverVariables(t.Context(), &runtimehooksv1.DiscoverVariablesRequest{CommonRequest: runtimehooksv1.CommonRequest{Settings: c.Settings}}, &response)
@@ -83,7 +83,7 @@ func discover(t *testing.T, c hook.Cluster) ([]clusterv1.ClusterClassVariable, e
 	return response.Variables, nil
 }
 
-func mustDiscover(t *testing.T, c hook.Cluster) []clusterv1.ClusterClassVariable {
+func mustDiscover(t testing.TB, c hook.Cluster) []clusterv1.ClusterClassVariable {
 	t.Helper()
 	discovered, err := discover(t, c)
 	if err != nil {
@@ -95,18 +95,29 @@ func mustDiscover(t *testing.T, c hook.Cluster) []clusterv1.ClusterClassVariable
 // admit has Cluster API's own code default and validate a Cluster's values, and returns them.
 func admit(t *testing.T, discovered []clusterv1.ClusterClassVariable, values hook.Values) (hook.Values, error) {
 	t.Helper()
-	class, cluster := &clusterv1.ClusterClass{}, &clusterv1.Cluster{}
-	for _, d := range discovered {
-		class.Status.Variables = append(class.Status.Variables, clusterv1.ClusterClassStatusVariable{
-			Name: d.Name, Definitions: []clusterv1.ClusterClassStatusVariableDefinition{{From: "capivara", Required: d.Required, Schema: d.Schema}},
-		})
-	}
+	return admitUpdate(t, discovered, nil, values)
+}
+
+func clusterWith(values hook.Values) *clusterv1.Cluster {
+	cluster := &clusterv1.Cluster{}
 	for _, v := range (hook.Cluster{Values: values}).Request().Variables {
 		if v.Name != runtimehooksv1.BuiltinsName {
 			cluster.Spec.Topology.Variables = append(cluster.Spec.Topology.Variables, clusterv1.ClusterVariable{Name: v.Name, Value: v.Value})
 		}
 	}
-	if errs := (&admission.Cluster{}).DefaultAndValidateVariables(t.Context(), cluster, nil, class); len(errs) > 0 {
+	return cluster
+}
+
+// admitUpdate is like admit, for a Cluster that had other values before.
+func admitUpdate(t *testing.T, discovered []clusterv1.ClusterClassVariable, old, values hook.Values) (hook.Values, error) {
+	t.Helper()
+	class, cluster := &clusterv1.ClusterClass{}, clusterWith(values)
+	for _, d := range discovered {
+		class.Status.Variables = append(class.Status.Variables, clusterv1.ClusterClassStatusVariable{
+			Name: d.Name, Definitions: []clusterv1.ClusterClassStatusVariableDefinition{{From: "capivara", Required: d.Required, Schema: d.Schema}},
+		})
+	}
+	if errs := (&admission.Cluster{}).DefaultAndValidateVariables(t.Context(), cluster, clusterWith(old), class); len(errs) > 0 {
 		return nil, errs.ToAggregate()
 	}
 	admitted := hook.Values{}

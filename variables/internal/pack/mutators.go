@@ -6,8 +6,8 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
 
+	"capivara.dev/capivara/internal/jsonvalue"
 	"capivara.dev/capivara/variables/internal/definition"
 	"capivara.dev/capivara/variables/internal/document"
 	"capivara.dev/capivara/variables/internal/engine"
@@ -21,35 +21,56 @@ func (p *Pack) Mutators(offered []string) []engine.Mutator {
 		mutators = append(mutators, p.refuseOtherVersion(t))
 	}
 	for _, patch := range p.patches {
-		mutators = append(mutators, engine.Mutator{
-			Name:    "the patch " + patch.Name + " of " + Label(p.Name),
-			Matches: patch.matches,
-			Reads:   engineReads(patch.reads, offered, patch.leavesTemplateSpec),
-			Mutate: func(doc *document.Document, in engine.Input) []definition.Problem {
-				if err := patch.apply(doc, in); err != nil {
-					doc.Fail(fmt.Errorf("%s: patch %s: %w", Label(p.Name), patch.Name, err))
-				}
-				return nil
-			},
-		})
+		mutators = append(mutators, p.refuseUnpatchedVersion(patch), p.patchMutator(patch, offered))
 	}
 	for _, e := range p.entries {
-		reads := engineReads(e.reads, offered, false)
-		reads.Variables = append(reads.Variables, e.Name)
-		name := "the variable " + e.Name + " of " + Label(p.Name)
-		mutators = append(mutators, engine.Mutator{Name: name, Matches: e.matches, Reads: reads, Mutate: func(doc *document.Document, in engine.Input) []definition.Problem {
-			i := slices.IndexFunc(in.Values, func(v *definition.Value) bool { return v.Name == e.variable })
-			// A built-in variable may have the name of one that the class does not take from this pack.
-			if i < 0 || !in.Values[i].FromPack {
-				return nil
-			}
-			if err := e.apply(doc, in, in.Values[i]); err != nil {
-				return []definition.Problem{{Origin: in.Values[i].Origin.At(e.within.String()), Detail: fmt.Sprintf("in %s, %v", Label(p.Name), err)}}
-			}
-			return nil
-		}})
+		mutators = append(mutators, p.entryMutator(e, offered))
 	}
 	return mutators
+}
+
+func (p *Pack) patchMutator(patch *inlinePatch, offered []string) engine.Mutator {
+	reads := engineReads(patch.reads, offered, patch.leavesTemplateSpec)
+	writer := &engine.Writer{Name: "the patch " + patch.name + " of " + Label(p.Name), Matches: patch.matches, IsPatch: true, Reads: reads.Variables}
+	return engine.Mutator{Name: writer.Name, Matches: patch.matches, Reads: reads, Mutate: func(doc *document.Document, in engine.Input) []definition.Problem {
+		writes, err := patch.apply(doc, in)
+		if err != nil {
+			doc.Fail(fmt.Errorf("%s: patch %s: %w", Label(p.Name), patch.name, err))
+			return nil
+		}
+		doc.Commit()
+		return in.Writes.Add(writer, writes, document.Read[any](doc, nil))
+	}}
+}
+
+func (p *Pack) entryMutator(e *entry, offered []string) engine.Mutator {
+	reads := engineReads(e.reads, offered, false)
+	writer := &engine.Writer{
+		Name: "the variable " + e.Name + " of " + Label(p.Name), Matches: e.matches, Reads: reads.Variables,
+		IsConditional: e.when != nil && !reflect.ValueOf(e.when.Reads).IsZero(),
+	}
+	reads.Variables = append(reads.Variables, e.Name)
+	return engine.Mutator{Name: writer.Name, Matches: e.matches, Reads: reads, Mutate: func(doc *document.Document, in engine.Input) []definition.Problem {
+		v := valueNamed(in, e.variable)
+		// A built-in variable may have the name of one that the class does not take from this pack.
+		if v == nil || !v.FromPack {
+			return nil
+		}
+		writes, err := e.apply(doc, in, v)
+		if err != nil {
+			return []definition.Problem{{Origin: v.Origin.At(e.within.String()), Detail: fmt.Sprintf("in %s, %v", Label(p.Name), err)}}
+		}
+		doc.Commit()
+		return in.Writes.Add(writer, writes, document.Read[any](doc, nil))
+	}}
+}
+
+// valueNamed returns nil if the variable is not set.
+func valueNamed(in engine.Input, name string) *definition.Value {
+	if i := slices.IndexFunc(in.Values, func(v *definition.Value) bool { return v.Name == name }); i >= 0 {
+		return in.Values[i]
+	}
+	return nil
 }
 
 func engineReads(reads expression.Reads, offered []string, wholeSpec bool) engine.Reads {
@@ -72,15 +93,29 @@ func (p *Pack) refuseOtherVersion(t *target) engine.Mutator {
 	}
 }
 
+// refuseUnpatchedVersion fails if the class has a kind that a patch selects, in a version that no patch of the pack is for.
+func (p *Pack) refuseUnpatchedVersion(patch *inlinePatch) engine.Mutator {
+	return engine.Mutator{
+		Matches: func(template engine.Target) bool {
+			return patch.selects(template) && !slices.ContainsFunc(p.patches, func(other *inlinePatch) bool { return other.kind == template.GroupVersionKind })
+		},
+		Mutate: func(doc *document.Document, in engine.Input) []definition.Problem {
+			doc.Fail(fmt.Errorf("%s: patch %s is for %s in %s, and the class names that kind in %s; use the same API version in both",
+				Label(p.Name), patch.name, in.Kind, patch.kind.GroupVersion(), in.GroupVersion()))
+			return nil
+		},
+	}
+}
+
 func (e *entry) matches(template engine.Target) bool {
 	return slices.ContainsFunc(e.sets, func(d destination) bool { return d.target.selects(template) })
 }
 
-// apply writes the entry's part of a variable's value, if that is set.
-func (e *entry) apply(doc *document.Document, in engine.Input, v *definition.Value) error {
+// apply writes the entry's part of a variable's value, if that is set, and returns what it wrote.
+func (e *entry) apply(doc *document.Document, in engine.Input, v *definition.Value) ([]*engine.Write, error) {
 	self := e.within.get(v.Plain)
 	if self == nil {
-		return nil
+		return nil, nil
 	}
 	enforced := e.enforcedParts(v)
 	value, err := e.evaluate(in, self)
@@ -88,23 +123,32 @@ func (e *entry) apply(doc *document.Document, in engine.Input, v *definition.Val
 		for _, part := range enforced {
 			in.Enforcement.Skip(part.Enforced, "the when of the variable "+e.Name+" is false, or its value is null")
 		}
-		return err
+		return nil, err
 	}
 	spec := document.Read[any](doc, nil)
+	var writes []*engine.Write
 	for _, to := range e.sets {
 		if !to.target.selects(in.Target) {
 			continue
 		}
+		if err := in.Writes.Reserve(jsonvalue.Size(value)); err != nil {
+			return nil, err
+		}
 		for _, field := range e.fieldsOf(value) {
-			spec, err = e.write(spec, to.child(field), field.get(value))
+			at, content := to.child(field), field.get(value)
+			spec, err = e.write(spec, at, content)
 			if err != nil {
-				return fmt.Errorf("%s cannot be set: %w", to.child(field), err)
+				return nil, fmt.Errorf("%s cannot be set: %w", at, err)
+			}
+			if content != nil {
+				w := written{value: v, from: slices.Concat(e.within, field), source: e.Value, content: content, to: at.path, target: to.target.Name}
+				writes = append(writes, w.writes()...)
 			}
 		}
 		e.protect(in.Enforcement, enforced, to, value, spec)
 	}
 	doc.Set(nil, spec)
-	return nil
+	return writes, nil
 }
 
 // evaluate returns what to write, or nil if `when` is false.
@@ -114,7 +158,7 @@ func (e *entry) evaluate(in engine.Input, self any) (any, error) {
 	}
 	input := expression.Input{Self: self, Vars: plainValues(in), Builtin: in.Builtins, Version: in.KubernetesVersion}
 	if e.when != nil {
-		result, err := e.when.Evaluate(input)
+		result, err := e.when.Evaluate(in.Context, input)
 		if err != nil {
 			return nil, fmt.Errorf("when: %w", err)
 		}
@@ -127,7 +171,7 @@ func (e *entry) evaluate(in engine.Input, self any) (any, error) {
 	if e.value == nil {
 		return self, nil
 	}
-	result, err := e.value.Evaluate(input)
+	result, err := e.value.Evaluate(in.Context, input)
 	if err != nil {
 		return nil, fmt.Errorf("value: %w", err)
 	}
@@ -175,13 +219,7 @@ func (e *entry) write(spec any, to destination, value any) (any, error) {
 		if !isList && old != nil {
 			return nil, errors.New("append needs a list, and the template has something else there")
 		}
-		list = slices.Clip(list)
-		for _, item := range items {
-			if !slices.ContainsFunc(list, func(other any) bool { return reflect.DeepEqual(item, other) }) {
-				list = append(list, item)
-			}
-		}
-		return list, nil
+		return slices.Concat(list, without(items, list)), nil
 	})
 }
 
@@ -192,27 +230,4 @@ func (p *Pack) define(variable *node, s props, required bool) *definition.Defini
 		Schema: func() props { return s },
 		Unused: p.unused,
 	})
-}
-
-// unused finds the entries that a value sets and no template reads. A default is not the Cluster's doing, so it is left out.
-func (p *Pack) unused(v *definition.Value, usage definition.Usage) []definition.Problem {
-	var problems []definition.Problem
-	for _, e := range p.entries {
-		if e.variable != v.Name || len(e.sets) == 0 && len(e.node.children) > 0 || usage.Reads(e.Name) {
-			continue
-		}
-		if value := e.within.get(v.Plain); value == nil || !usage.WithDefaults && reflect.DeepEqual(value, definition.DefaultOf(propertyAt(v.Schema(), e.within))) {
-			continue
-		}
-		detail := "is read by no patch or expression that applies here"
-		if len(e.sets) > 0 {
-			var targets []string
-			for _, to := range e.sets {
-				targets = append(targets, to.target.describe())
-			}
-			detail = "reaches no template here; " + Label(p.Name) + " writes it to " + strings.Join(slices.Compact(targets), " and ")
-		}
-		problems = append(problems, definition.Problem{Origin: v.Origin.At(e.within.String()), Detail: detail})
-	}
-	return problems
 }

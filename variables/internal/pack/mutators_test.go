@@ -23,12 +23,13 @@ func TestValueReplacesItsFieldAndNothingBesideIt(t *testing.T) {
 		"false":                     {"sets: [machines.spot]", "false", "{}", "{spot: false}"},
 		"the empty list":            {"sets: [machines.tags]", "[]", "{tags: [a]}", "{tags: []}"},
 		"the empty object":          {"sets: [machines.labels]", "{}", "{labels: {a: b}}", "{labels: {}}"},
-		"a large integer":           {"sets: [machines.memoryMiB]", "9007199254740996", "{}", "{memoryMiB: 9007199254740996}"},
+		"a large integer":           {"sets: [machines.memoryMiB]", "9007199254740988", "{}", "{memoryMiB: 9007199254740988}"},
 		"an item":                   {`sets: ["machines.network.ports[1].mtu"]`, "9", "{network: {ports: [{name: a}, {name: b}]}}", "{network: {ports: [{name: a}, {name: b, mtu: 9}]}}"},
 		"the first item of no list": {`sets: ["machines.network.ports[0].name"]`, "a", "{}", "{network: {ports: [{name: a}]}}"},
 		"a key with dots":           {`sets: ['machines.labels["a.b/c"]']`, "d", "{labels: {e: f}}", "{labels: {a.b/c: d, e: f}}"},
 		"two fields":                {"sets: [machines.sshKeyName, machines.image.id]", "a", "{}", "{sshKeyName: a, image: {id: a}}"},
-		"append":                    {"sets: [machines.tags], append: true", "[c, a, c]", "{tags: [b, a]}", "{tags: [b, a, c]}"},
+		"append":                    {"sets: [machines.tags], append: true", "[c, a, c]", "{tags: [b, a]}", "{tags: [b, a, c, c]}"},
+		"append an item twice":      {"sets: [machines.tags, workers.tags], append: true", "[a, a]", "{tags: [a]}", "{tags: [a, a]}"},
 		"append objects":            {"sets: [machines.network.ports], append: true", "[{name: a, mtu: 1}, {name: b}]", "{network: {ports: [{name: a, mtu: 1}]}}", "{network: {ports: [{name: a, mtu: 1}, {name: b}]}}"},
 		"append to no list":         {"sets: [machines.tags], append: true", "[a]", "{}", "{tags: [a]}"},
 		"append nothing":            {"sets: [machines.tags], append: true", "[]", "{}", "{}"},
@@ -140,7 +141,7 @@ func TestValueThatReachesNoTemplateIsAWarning(t *testing.T) {
 - {name: network.key, sets: [machines.sshKeyName]}
 - {name: gpuKey, sets: [gpu.sshKeyName]}
 - {name: unread, schema: {type: string}}`, settings{"values.gpuKey": "a"})
-	c.Values = hook.Values{"workerFlavor": "large", "workerDisk": "50", "unread": "a"}
+	c.Values = hook.Values{"workerFlavor": "large", "workerDisk": "50", "unread": "a", "network": "{region: a}"}
 	c.ControlPlane.Overrides, c.Pools = hook.Values{"network": "{region: a, key: b}"}, []hook.Template{}
 	outcome := c.Patch(t).Outcome
 	if diff := cmp.Diff([]string{

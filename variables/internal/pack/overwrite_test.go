@@ -58,12 +58,12 @@ func TestNoOtherVariableOverwritesAnEnforcedOne(t *testing.T) {
 
 func TestOnlyTheEnforcedFieldsOfAVariableAreKept(t *testing.T) {
 	c := withPack(`
-- {name: early, sets: [workers.labels.a]}
+- {name: early, sets: [workers.labels.a], default: early}
 - {name: machine.labels, sets: [workers.labels]}
 - {name: late, sets: [workers.labels.b]}
 values: [{name: base, enforce: true, set: {machine: {labels: {a: enforced}}}}]`, nil)
-	c.Values = hook.Values{"early": "early", "machine": "{labels: {b: own}}", "late": "late"}
-	expectSpecs(t, c.Patch(t), map[string]string{workerMachine: "labels: {a: enforced, b: late}"})
+	c.Values = hook.Values{"machine": "{labels: {b: own}}"}
+	expectSpecs(t, withOverride(c, hook.Values{"late": "late"}).Patch(t), map[string]string{workerMachine: "labels: {a: enforced, b: late}"})
 }
 
 func TestALaterPacksPatchCannotOverwriteAnEnforcedVariable(t *testing.T) {

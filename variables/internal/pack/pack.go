@@ -5,6 +5,8 @@
 package pack
 
 import (
+	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -18,6 +20,7 @@ import (
 
 	"capivara.dev/capivara/api/v1alpha1"
 	"capivara.dev/capivara/config/crd"
+	"capivara.dev/capivara/internal/jsonvalue"
 	"capivara.dev/capivara/internal/suggest"
 	"capivara.dev/capivara/variables/internal/definition"
 	"capivara.dev/capivara/variables/internal/layer"
@@ -97,27 +100,33 @@ func (p problems) err(pack string) error {
 	return &Error{Pack: pack, Problems: p}
 }
 
-// Compile compiles a pack's spec, given in JSON. Its error is an [*Error].
-func Compile(name string, specJSON []byte) (*Pack, error) {
+// Compile compiles a pack's spec, given in JSON. Its error is an [*Error], or that of ctx.
+func Compile(ctx context.Context, name string, specJSON []byte) (*Pack, error) {
 	var found problems
-	spec := decodeSpec(specJSON, &found)
-	if len(found) > 0 {
-		return nil, found.err(name)
+	spec := decodeSpec(ctx, specJSON, &found)
+	if err := cmp.Or(ctx.Err(), found.err(name)); err != nil {
+		return nil, err
 	}
 	p := &Pack{Name: name}
 	for _, t := range spec.Targets {
 		found.add("target "+t.Name, p.addTarget(t))
 	}
 	for _, v := range spec.Variables {
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
 		found.add("variable "+v.Name, p.addEntry(v))
 	}
 	for _, entry := range spec.Values {
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
 		for _, err := range p.addValues(entry) {
 			found.add("values "+entry.Name, err)
 		}
 	}
 	if name == "" && len(spec.Patches) > 0 {
-		found.add("patches", errors.New("are allowed only in a VariablePack, because a Go template has no cost limit and any caller can send settings"))
+		found.add("patches", errors.New("are allowed only in a VariablePack, because any caller can send settings; make this pack one"))
 	} else {
 		for _, patch := range spec.Patches {
 			found.add("patch "+patch.Name, p.addPatch(patch))
@@ -127,7 +136,7 @@ func Compile(name string, specJSON []byte) (*Pack, error) {
 		return nil, found.err(name)
 	}
 	var err error
-	p.Unchecked, err = (&deriver{pack: p}).definitions()
+	p.Unchecked, err = (&deriver{pack: p}).definitions(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -143,7 +152,7 @@ var specValidator = sync.OnceValues(func() (*schema.Validator, error) {
 	return schema.NewValidator(crdschema.Convert(new(own.Spec.Versions[0].Schema.OpenAPIV3Schema.Properties["spec"])))
 })
 
-func decodeSpec(specJSON []byte, found *problems) (spec v1alpha1.VariablePackSpec) {
+func decodeSpec(ctx context.Context, specJSON []byte, found *problems) (spec v1alpha1.VariablePackSpec) {
 	if len(specJSON) > MaxSpecBytes {
 		found.add("spec", fmt.Errorf("has %d KiB as JSON, and the limit is %d; split it into several packs", len(specJSON)>>10+1, MaxSpecBytes>>10))
 		return spec
@@ -154,8 +163,11 @@ func decodeSpec(specJSON []byte, found *problems) (spec v1alpha1.VariablePackSpe
 		found.add("spec", err)
 		return spec
 	}
-	for _, err := range validator.Validate(plain) {
+	for _, err := range validator.Validate(ctx, plain) {
 		found.add(strings.TrimSuffix("spec."+err.Field, "."), errors.New(definition.Detail(err)))
+	}
+	if jsonvalue.ExceedsInt64(plain) {
+		found.add("spec", errors.New(definition.TooLargeMessage))
 	}
 	slices.Sort(*found)
 	if len(*found) == 0 {
@@ -182,7 +194,7 @@ func (p *Pack) CheckReferences(known []string) error {
 		check("values "+l.Entry, l.Reads.Variables)
 	}
 	for _, patch := range p.patches {
-		check("patch "+patch.Name, patch.reads.Variables)
+		check("patch "+patch.name, patch.reads.Variables)
 	}
 	return found.err(p.Name)
 }

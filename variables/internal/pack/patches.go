@@ -12,88 +12,116 @@ import (
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	runtimehooksv1 "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
-	"sigs.k8s.io/cluster-api/core/reconcilers/topology/cluster/patches/inline"
+	patchvariables "sigs.k8s.io/cluster-api/core/reconcilers/topology/cluster/patches/variables"
 
 	"capivara.dev/capivara/internal/workerclass"
 	"capivara.dev/capivara/variables/internal/document"
 	"capivara.dev/capivara/variables/internal/engine"
+	"capivara.dev/capivara/variables/internal/merge"
 	"capivara.dev/capivara/variables/internal/pack/expression"
+	"capivara.dev/capivara/variables/internal/pack/gotemplate"
 )
 
 // inlinePatch is one definition of one of a pack's patches. Each selects its own templates, and reads its own inputs.
 type inlinePatch struct {
-	clusterv1.ClusterClassPatch
-	reads expression.Reads
+	name  string
+	kind  schema.GroupVersionKind
+	match clusterv1.PatchSelectorMatch
+	// enabledIf is nil if the patch always applies.
+	enabledIf  *gotemplate.Template
+	operations []operation
+	reads      expression.Reads
 	// leavesTemplateSpec is true if a path is outside spec.template.spec.
 	leavesTemplateSpec bool
 }
 
+// operation is one of a definition's jsonPatches.
+type operation struct {
+	clusterv1.JSONPatch
+	// template is nil unless the value comes from one.
+	template *gotemplate.Template
+	reads    expression.Reads
+}
+
+const templateSpecPointer = "/spec/template/spec/"
+
 // addPatch makes the checks that Cluster API's webhook would make on a class's patch.
 func (p *Pack) addPatch(given clusterv1.ClusterClassPatch) error {
 	switch {
-	case slices.ContainsFunc(p.patches, func(other *inlinePatch) bool { return other.Name == given.Name }):
+	case slices.ContainsFunc(p.patches, func(other *inlinePatch) bool { return other.name == given.Name }):
 		return errors.New("is defined twice")
 	case given.External != nil:
 		return errors.New("a pack cannot call another extension; leave that patch in the class")
 	case len(given.Definitions) == 0:
 		return errors.New("has no definitions")
 	}
-	enabledIf, err := readsOfTemplate(given.EnabledIf)
-	if err != nil {
-		return fmt.Errorf("enabledIf: %w", err)
+	base := inlinePatch{name: given.Name}
+	if given.EnabledIf != "" {
+		var err error
+		if base.enabledIf, err = gotemplate.Parse(given.EnabledIf); err != nil {
+			return fmt.Errorf("enabledIf: %w", err)
+		}
+		base.reads = base.enabledIf.Reads
 	}
 	var errs []error
 	for i, definition := range given.Definitions {
-		patch := &inlinePatch{ClusterClassPatch: given}
-		patch.Definitions = given.Definitions[i : i+1]
-		patch.reads.Add(enabledIf)
-		// Cluster API's engine selects workers by these.
-		patch.reads.Add(expression.Reads{Builtins: [][]string{{"machineDeployment", "class"}, {"machinePool", "class"}}})
-		if match := definition.Selector.MatchResources; !ptr.Deref(match.ControlPlane, false) && !ptr.Deref(match.InfrastructureCluster, false) &&
-			len(deploymentClasses(match)) == 0 && len(poolClasses(match)) == 0 {
+		patch, match := new(base), definition.Selector.MatchResources
+		patch.kind, patch.match = schema.FromAPIVersionAndKind(definition.Selector.APIVersion, definition.Selector.Kind), match
+		if !ptr.Deref(match.ControlPlane, false) && !ptr.Deref(match.InfrastructureCluster, false) && len(deploymentClasses(match)) == 0 && len(poolClasses(match)) == 0 {
 			errs = append(errs, fmt.Errorf("definitions[%d].selector.matchResources selects nothing", i))
 		}
-		for j, operation := range definition.JSONPatches {
-			if err := patch.addOperation(operation); err != nil {
+		for j, jsonPatch := range definition.JSONPatches {
+			o, err := compileOperation(jsonPatch)
+			if err != nil {
 				errs = append(errs, fmt.Errorf("definitions[%d].jsonPatches[%d]: %w", i, j, err))
 			}
+			patch.operations = append(patch.operations, o)
+			patch.reads.Add(o.reads)
+			patch.leavesTemplateSpec = patch.leavesTemplateSpec || !strings.HasPrefix(o.Path, templateSpecPointer)
 		}
+		errs = append(errs, checkOwnName(patch.reads, patch.kind, deploymentClasses(match), patch.matches))
 		p.patches = append(p.patches, patch)
 	}
 	return errors.Join(errs...)
 }
 
-var fieldOrIndex = regexp.MustCompile(`[^.\[\]]+`)
+var (
+	fieldOrIndex = regexp.MustCompile(`[^.\[\]]+`)
+	// closedFirst matches a part of a variable's path on which Cluster API's parser panics.
+	closedFirst = regexp.MustCompile(`(^|\.)[^.\[]*\]`)
+)
 
-func (p *inlinePatch) addOperation(operation clusterv1.JSONPatch) error {
-	p.leavesTemplateSpec = p.leavesTemplateSpec || !strings.HasPrefix(operation.Path, "/spec/template/spec/")
-	from := ptr.Deref(operation.ValueFrom, clusterv1.JSONPatchValue{})
+func compileOperation(given clusterv1.JSONPatch) (operation, error) {
+	o := operation{JSONPatch: given}
+	from := ptr.Deref(given.ValueFrom, clusterv1.JSONPatchValue{})
 	var sources int
-	for _, given := range []bool{operation.Value != nil, from.Variable != "", from.Template != ""} {
-		if given {
+	for _, isGiven := range []bool{given.Value != nil, from.Variable != "", from.Template != ""} {
+		if isGiven {
 			sources++
 		}
 	}
+	var err error
 	switch {
-	case !strings.HasPrefix(operation.Path, "/spec"):
-		return errors.New("the path must start with /spec")
-	case operation.Op == "remove":
-		return nil
+	case !strings.HasPrefix(given.Path, "/spec"):
+		err = errors.New("the path must start with /spec")
+	case given.Op == "remove":
 	case sources != 1:
-		return errors.New("needs exactly one of value, valueFrom.variable and valueFrom.template")
+		err = errors.New("needs exactly one of value, valueFrom.variable and valueFrom.template")
+	case closedFirst.MatchString(from.Variable):
+		err = errors.New("valueFrom.variable closes a bracket that it has not opened; write an item as in disks[0]")
 	case from.Variable != "":
-		addRead(&p.reads, fieldOrIndex.FindAllString(from.Variable, -1))
-		return nil
+		gotemplate.AddRead(&o.reads, fieldOrIndex.FindAllString(from.Variable, -1))
+	case from.Template != "":
+		if o.template, err = gotemplate.Parse(from.Template); err == nil {
+			o.reads = o.template.Reads
+		}
 	}
-	reads, err := readsOfTemplate(from.Template)
-	p.reads.Add(reads)
-	return err
+	return o, err
 }
 
 func deploymentClasses(match clusterv1.PatchSelectorMatch) []string {
@@ -105,94 +133,126 @@ func poolClasses(match clusterv1.PatchSelectorMatch) []string {
 }
 
 func (p *inlinePatch) matches(t engine.Target) bool {
-	selector := p.Definitions[0].Selector
-	if selector.Kind != t.Kind || selector.APIVersion != t.GroupVersion().String() {
+	return p.selects(t) && p.kind.Version == t.Version
+}
+
+// selects ignores the API version.
+func (p *inlinePatch) selects(t engine.Target) bool {
+	if p.kind.GroupKind() != t.GroupKind() {
 		return false
 	}
-	switch match := selector.MatchResources; t.Role {
+	switch t.Role {
 	case engine.RoleInfrastructure:
-		return ptr.Deref(match.InfrastructureCluster, false)
+		return ptr.Deref(p.match.InfrastructureCluster, false)
 	case engine.RoleControlPlane:
-		return ptr.Deref(match.ControlPlane, false)
+		return ptr.Deref(p.match.ControlPlane, false)
 	case engine.RoleMachinePool:
-		return workerclass.Matches(poolClasses(match), t.WorkerClass)
+		return workerclass.Matches(poolClasses(p.match), t.WorkerClass)
 	default:
-		return workerclass.Matches(deploymentClasses(match), t.WorkerClass)
+		return workerclass.Matches(deploymentClasses(p.match), t.WorkerClass)
 	}
 }
 
-// holders has, for each role, a holder that Cluster API's engine takes for that role.
-var holders = map[engine.Role]runtimehooksv1.HolderReference{
-	engine.RoleInfrastructure:    {Kind: clusterv1.ClusterKind, FieldPath: "spec.infrastructureRef"},
-	engine.RoleControlPlane:      {Kind: clusterv1.ClusterKind, FieldPath: "spec.controlPlaneRef"},
-	engine.RoleMachineDeployment: {Kind: "MachineDeployment", FieldPath: "spec.template.spec.infrastructureRef"},
-	engine.RoleMachinePool:       {Kind: "MachinePool", FieldPath: "spec.template.spec.infrastructureRef"},
+// jsonPatch is an operation with its value.
+type jsonPatch struct {
+	Op    string          `json:"op"`
+	Path  string          `json:"path"`
+	Value json.RawMessage `json:"value,omitempty"`
 }
 
-// apply has Cluster API's own engine write the JSON patch, and applies it with the library that Cluster API uses.
-func (p *inlinePatch) apply(doc *document.Document, in engine.Input) error {
-	kind := &unstructured.Unstructured{}
-	kind.SetGroupVersionKind(in.GroupVersionKind)
-	item := runtimehooksv1.GeneratePatchesRequestItem{HolderReference: holders[in.Role], Object: runtime.RawExtension{Object: kind}}
+// apply applies the patch with the library that Cluster API uses. It returns what that wrote of the variables' values.
+func (p *inlinePatch) apply(doc *document.Document, in engine.Input) ([]*engine.Write, error) {
 	values := plainValues(in)
 	values[runtimehooksv1.BuiltinsName] = in.Builtins
-	for name, value := range values {
-		raw, err := json.Marshal(value)
+	if p.enabledIf != nil {
+		enabled, err := p.enabledIf.Render(in.Context, values)
 		if err != nil {
-			return err
+			return nil, fmt.Errorf("enabledIf: %w", err)
+		} else if string(enabled) != "true" {
+			return nil, nil
 		}
-		item.Variables = append(item.Variables, runtimehooksv1.Variable{Name: name, Value: apiextensionsv1.JSON{Raw: raw}})
 	}
-	response, err := p.generate(item)
-	if err != nil {
-		return withoutRenderedText(err)
-	}
-	if len(response.Items) == 0 {
-		return nil
+	var patch []jsonPatch
+	var writes []*engine.Write
+	for _, o := range p.operations {
+		value, err := o.value(in.Context, values)
+		if err == nil {
+			err = in.Writes.Reserve(len(value))
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s %s: %w", o.Op, o.Path, err)
+		}
+		patch, writes = append(patch, jsonPatch{o.Op, o.Path, value}), append(writes, o.writes(in, value)...)
 	}
 
 	type template struct {
 		Spec document.Object `json:"spec"`
 	}
-	operations, decodeErr := jsonpatch.DecodePatch(response.Items[0].Patch)
-	before, encodeErr := json.Marshal(template{doc.Spec()})
-	if err := errors.Join(decodeErr, encodeErr); err != nil {
-		return err
-	}
-	after, err := operations.Apply(before)
+	operations, err := jsonpatch.DecodePatch(merge.Encode(patch))
 	if err != nil {
-		return err
+		return nil, err
+	}
+	after, err := operations.Apply(merge.Encode(template{doc.Spec()}))
+	if err != nil {
+		return nil, err
 	}
 	var patched template
 	if err := utiljson.Unmarshal(after, &patched); err != nil {
-		return err
+		return nil, err
 	}
 	doc.SetSpec(patched.Spec)
-	return nil
+	return writes, nil
 }
 
-// generate turns a panic of Cluster API's engine into an error, so that the message names the patch that caused it.
-func (p *inlinePatch) generate(item runtimehooksv1.GeneratePatchesRequestItem) (response *runtimehooksv1.GeneratePatchesResponse, err error) {
-	defer func() {
-		// The panic's own text is left out, since it might quote a value.
-		if recover() != nil {
-			err = errors.New("it makes Cluster API's patch engine panic; check its templates, and the brackets in valueFrom.variable")
+// value returns the operation's value in JSON, or nil if it takes none.
+func (o operation) value(ctx context.Context, values map[string]any) ([]byte, error) {
+	switch {
+	case o.Op == "remove":
+		return nil, nil
+	case o.Value != nil:
+		return o.Value.MarshalJSON()
+	case o.template != nil:
+		return o.template.Render(ctx, values)
+	}
+	encoded := map[string]apiextensionsv1.JSON{}
+	if name := fieldOrIndex.FindString(o.ValueFrom.Variable); values[name] != nil {
+		encoded[name] = apiextensionsv1.JSON{Raw: merge.Encode(values[name])}
+	}
+	value, err := patchvariables.GetVariableValue(encoded, o.ValueFrom.Variable)
+	if err != nil {
+		return nil, err
+	}
+	return value.Raw, nil
+}
+
+var unescapePointer = strings.NewReplacer("~1", "/", "~0", "~")
+
+// writes returns what the operation writes of each variable that it names.
+func (o operation) writes(in engine.Input, value []byte) []*engine.Write {
+	pointer, isInSpec := strings.CutPrefix(o.Path, templateSpecPointer)
+	var w written
+	if !isInSpec || len(o.reads.Variables) == 0 || utiljson.Unmarshal(value, &w.content) != nil || w.content == nil {
+		return nil
+	}
+	// An item may move within its list, so it is looked for in the whole list.
+	for _, key := range slices.Backward(strings.Split(pointer, "/")) {
+		w.to = slices.Insert(w.to, 0, step{key: unescapePointer.Replace(key)})
+		if _, err := strconv.Atoi(key); err == nil || key == "-" {
+			item, _ := w.to[1:].update(nil, func(any) (any, error) { return w.content, nil }) // It only makes objects.
+			w.content, w.to = []any{item}, nil
 		}
-	}()
-	return inline.NewGenerator(&p.ClusterClassPatch).Generate(context.Background(), nil,
-		&runtimehooksv1.GeneratePatchesRequest{Items: []runtimehooksv1.GeneratePatchesRequestItem{item}})
-}
-
-// withoutRenderedText cuts a template's result out of Cluster API's error, since it may hold a password.
-func withoutRenderedText(err error) error {
-	const marker = "failed to unmarshal rendered template"
-	if before, _, found := strings.Cut(err.Error(), marker); found {
-		return errors.New(before + "its result is not valid YAML")
 	}
-	// The template's own text is quoted too, and may be 10 KB long.
-	if before, rest, found := strings.Cut(err.Error(), "failed to render template: "); found {
-		quoted, _ := strconv.QuotedPrefix(rest)
-		return errors.New(before + strings.TrimPrefix(rest[len(quoted):], ": "))
+	w.source = o.ValueFrom.Template
+	if variable, _, _ := strings.Cut(o.ValueFrom.Variable, "["); variable != "" {
+		for _, key := range strings.Split(variable, ".")[1:] {
+			w.from = append(w.from, step{key: key})
+		}
 	}
-	return err
+	var writes []*engine.Write
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(o.reads.Variables))) {
+		if w.value = valueNamed(in, name); w.value != nil {
+			writes = append(writes, w.writes()...)
+		}
+	}
+	return writes
 }

@@ -83,6 +83,7 @@ func TestPatchesGiveWhatTheyWouldInAClass(t *testing.T) {
 		"{{ .text }}", "{{ range .disks }}- {{ .text }}-{{ $.text }}\n{{ end }}", "{{ with .disks }}{{ len . }}{{ else }}{{ .text }}{{ end }}",
 		`{{ index . "text" }}`, "{{ toJson . }}", "{{ $all := . }}{{ $all.text }}", "{{ (.).text }}", `{{ define "t" }}{{ .text }}{{ end }}{{ template "t" $ }}`,
 		"{{ if .builtin.controlPlane }}{{ .builtin.controlPlane.version }}{{ else if .builtin.machineDeployment }}{{ .builtin.machineDeployment.topologyName }}{{ else }}pool{{ end }}",
+		"{{ .builtin.missing }}", "{{ range $i, $d := .disks }}{{ if eq $i 0 | and (ne $d.text nil) }}{{ $d.size | default 1000000 }}{{ end }}{{ end }}",
 		"{{ toJson .builtin }}", "{{ with .builtin.machineDeployment }}{{ .version }}{{ else }}none{{ end }}",
 	} {
 		specs = append(specs, patchOf(everyMachine, "true", addTemplate(text)))
@@ -117,14 +118,16 @@ func TestPatchesGiveWhatTheyWouldInAClass(t *testing.T) {
 func TestMistakesInPatches(t *testing.T) {
 	const add = "{op: add, path: /spec/template/spec/a, value: 1}"
 	for spec, message := range map[string]string{
-		patchOf(everyMachine, "{{ .text", add):                                           "patch p: enabledIf: template: template:1: unclosed action",
-		patchOf(everyMachine, "true", addTemplate("{{ now }}")):                          `definitions[0].jsonPatches[0]: template: template:1: function "now" not defined`,
-		patchOf(everyMachine, "true", addTemplate("{{ .txet }}")):                        `patch p: reads the variable "txet", which is not defined; did you mean "text"?`,
-		patchOf(everyMachine, "true", "{op: add, path: /metadata/name, value: a}"):       "the path must start with /spec",
-		patchOf(everyMachine, "true", "{op: add, path: /spec/a}"):                        "needs exactly one of value",
-		patchOf(everyMachine, "true", "{op: move, path: /spec/a}"):                       "spec.patches[0].definitions[0].jsonPatches[0].op: supported values",
-		patchOf("{controlPlane: false}", "true", add):                                    "selects nothing",
-		"patches: [{name: p, external: {generatePatchesExtension: generate.elsewhere}}]": "cannot call another extension",
+		patchOf(everyMachine, "{{ .text", add):                                                      "patch p: enabledIf: template: template:1: unclosed action",
+		patchOf(everyMachine, "true", addTemplate("{{ now }}")):                                     `definitions[0].jsonPatches[0]: template: template:1: function "now" not defined`,
+		patchOf(everyMachine, "true", addTemplate("{{ .txet }}")):                                   `patch p: reads the variable "txet", which is not defined; did you mean "text"?`,
+		patchOf(everyMachine, "true", "{op: add, path: /metadata/name, value: a}"):                  "the path must start with /spec",
+		patchOf(everyMachine, "true", "{op: add, path: /spec/a}"):                                   "needs exactly one of value",
+		patchOf(everyMachine, "true", "{op: move, path: /spec/a}"):                                  "spec.patches[0].definitions[0].jsonPatches[0].op: supported values",
+		patchOf(everyMachine, "true", "{op: add, path: /spec/a, valueFrom: {variable: 'text]0['}}"): "closes a bracket",
+		patchOf(everyMachine, "{{ randInt 0 2 | eq 1 }}", add):                                      "patch p: enabledIf: calls randInt, whose result differs from call to call",
+		patchOf("{controlPlane: false}", "true", add):                                               "selects nothing",
+		"patches: [{name: p, external: {generatePatchesExtension: generate.elsewhere}}]":            "cannot call another extension",
 	} {
 		_, err := discover(t, withSpec(patchVariables+spec, nil))
 		expectError(t, err, message)
@@ -133,12 +136,11 @@ func TestMistakesInPatches(t *testing.T) {
 
 func TestPatchThatFailsNamesItselfAndQuotesNoValue(t *testing.T) {
 	for operation, message := range map[string]string{
-		addTemplate("[{{ .text }}"):                                  "its result is not valid YAML",
-		addTemplate("{{ .text.a.b }}"):                               "can't evaluate field a",
-		addTemplate("{{ div (len .text) 0 }}"):                       "integer divide by zero",
-		"{op: add, path: /spec/a, valueFrom: {variable: 'text]0['}}": "makes Cluster API's patch engine panic",
-		"{op: replace, path: /spec/template/spec/a/b, value: 1}":     "doc is missing path",
-		"{op: add, path: /spec/a, valueFrom: {variable: 'disks'}}":   `variable "disks" does not exist`,
+		addTemplate("[{{ .text }}"):                                "its result is not valid YAML",
+		addTemplate("{{ .text.a.b }}"):                             "can't evaluate field a",
+		addTemplate("{{ div (len .text) 0 }}"):                     "integer divide by zero",
+		"{op: replace, path: /spec/template/spec/a/b, value: 1}":   "doc is missing path",
+		"{op: add, path: /spec/a, valueFrom: {variable: 'disks'}}": `variable "disks" does not exist`,
 	} {
 		c := withSpec(patchVariables+patchOf(everyMachine, "true", operation), nil)
 		c.Values = hook.Values{"text": "hunter2"}

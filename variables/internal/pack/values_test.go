@@ -124,7 +124,11 @@ func TestEachPairOfLayersMergesTheSameWay(t *testing.T) {
 				t.Errorf("admission refuses the layer: %v", err)
 			}
 			override := withValues("[]", settings{"overrides": "Merge"})
-			override.Values, override.ControlPlane.Overrides = hook.Values{tc.variable: tc.weaker}, own
+			override.Values = hook.Values{tc.variable: tc.weaker}
+			// That one is for workers only.
+			if tc.variable != "disk" {
+				override.ControlPlane.Overrides = own
+			}
 			if v, _ := variables.Lookup(tc.variable); v.Scope != variables.ScopeControlPlane {
 				override.Pools = []hook.Template{{Name: hook.Worker, Overrides: own}}
 			}

@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"regexp"
@@ -50,7 +51,7 @@ func withEnforced(offer settings.Offer, layers []*layer.Layer, props clusterv1.J
 		return props
 	}
 	// One rule that costs too much, or that cannot stand in its place, would stop the whole class.
-	finished, err := crdschema.Finish(ruled, func(rule string) bool { return !added[rule] })
+	finished, err := crdschema.Finish(context.Background(), ruled, func(rule string) bool { return !added[rule] })
 	if err != nil {
 		return props
 	}

@@ -96,6 +96,9 @@ func (r *Resolver) Given(given []runtimehooksv1.Variable) definition.Values {
 	return values
 }
 
+// roundedMessage is for a Cluster's values, which Cluster API's defaulting reads as float64 and writes back.
+const roundedMessage = "has a number of 2^53 or more, and Cluster API rounds those in a Cluster; make it smaller, or give it in the class's settings or in a pack's values"
+
 func (r *Resolver) parse(name string, raw []byte) *definition.Value {
 	offer, offered := r.offers[name]
 	if !offered {
@@ -104,6 +107,8 @@ func (r *Resolver) parse(name string, raw []byte) *definition.Value {
 	v := r.settings.ParseValue(offer.Definition, name, raw)
 	if offer.Locked {
 		v.Problems = v.Problem(lockedMessage)
+	} else if jsonvalue.MayBeRounded(v.Plain) {
+		v.Problems = v.Problem(roundedMessage)
 	} else if len(v.Problems) == 0 {
 		v.Problems = append(checkMetadataKeys(r.settings.MetadataKeys, v), checkProjects(r.settings.ArgoCDProjects, v)...)
 	}

@@ -39,6 +39,9 @@ func Definitions(s *settings.Settings) []clusterv1.ClusterClassVariable {
 		} else {
 			props = withEnforced(offer, layers, props)
 		}
+		if offer.FromPack {
+			props = schema.WithCheapUniqueness(props)
+		}
 		props.XMetadata.Annotations = s.Annotations(offer)
 		definitions = append(definitions, clusterv1.ClusterClassVariable{
 			Name:     offer.NameOnCluster,

@@ -14,6 +14,7 @@ import (
 	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
+	"capivara.dev/capivara/internal/jsonvalue"
 	"capivara.dev/capivara/internal/openapi"
 	"capivara.dev/capivara/internal/suggest"
 )
@@ -31,7 +32,11 @@ type Validator struct {
 // NewValidator compiles a schema.
 func NewValidator(props clusterv1.JSONSchemaProps) (*Validator, error) {
 	v := &Validator{props: props, patterns: map[string]*regexp.Regexp{}}
-	converted, err := openapi.FromVariable(editCopy(props, v.extractPatterns))
+	converted, err := openapi.FromVariable(WithCheapUniqueness(editCopy(props, func(s *clusterv1.JSONSchemaProps) {
+		v.extractPatterns(s)
+		// checkFields does that, in time that grows only with the list's length.
+		s.UniqueItems = nil
+	})))
 	if err != nil {
 		return nil, err
 	}
@@ -52,12 +57,23 @@ func (v *Validator) extractPatterns(s *clusterv1.JSONSchemaProps) {
 	})
 }
 
-// Validate returns what is wrong with a decoded JSON value, with paths relative to it.
-func (v *Validator) Validate(value any) field.ErrorList {
-	return v.accepted.Validate(value, v.validate)
+// Validate returns what is wrong with a decoded JSON value, with paths relative to it. Once ctx has ended, it
+// refuses every value.
+func (v *Validator) Validate(ctx context.Context, value any) field.ErrorList {
+	return v.accepted.Validate(value, func(value any) field.ErrorList { return v.validate(ctx, value) })
 }
 
-func (v *Validator) validate(value any) field.ErrorList {
+// maxValues limits the fields and items of one value. The OpenAPI validator cannot be interrupted, and it compares each
+// of its errors with all others.
+const maxValues = 25_000
+
+func (v *Validator) validate(ctx context.Context, value any) field.ErrorList {
+	if ctx.Err() != nil {
+		return field.ErrorList{{Type: field.ErrorTypeInternal, Detail: "was not validated: " + ctx.Err().Error()}}
+	}
+	if jsonvalue.Count(value) > maxValues {
+		return field.ErrorList{{Type: field.ErrorTypeTooMany, Detail: fmt.Sprintf("has more than %d fields and items; give it fewer", maxValues)}}
+	}
 	// The API server's validators need a root with a name.
 	root := field.NewPath("value")
 	errs := validation.ValidateCustomResource(root, value, v.compiled.OpenAPI)
@@ -73,7 +89,7 @@ func (v *Validator) validate(value any) field.ErrorList {
 	}
 	errs = append(v.checkFields(root, v.props, value), errs...)
 	if len(errs) == 0 && v.compiled.Rules() != nil {
-		errs, _ = v.compiled.Rules().Validate(context.Background(), root, v.compiled.Structural, value, nil, celconfig.RuntimeCELCostBudget)
+		errs, _ = v.compiled.Rules().Validate(ctx, root, v.compiled.Structural, value, nil, celconfig.RuntimeCELCostBudget)
 	}
 	for _, err := range errs {
 		err.Field = strings.TrimPrefix(strings.TrimPrefix(err.Field, root.String()), ".")
@@ -81,7 +97,7 @@ func (v *Validator) validate(value any) field.ErrorList {
 	return errs
 }
 
-// checkFields applies the pattern rules. It also reports each unknown field, with the name that was probably meant.
+// checkFields applies the pattern rules and uniqueItems. It also reports each unknown field, with the name that was probably meant.
 func (v *Validator) checkFields(path *field.Path, s clusterv1.JSONSchemaProps, value any) field.ErrorList {
 	var errs field.ErrorList
 	switch value := value.(type) {
@@ -92,8 +108,11 @@ func (v *Validator) checkFields(path *field.Path, s clusterv1.JSONSchemaProps, v
 			}
 		}
 	case []any:
+		if ptr.Deref(s.UniqueItems, false) && hasDuplicates(value) {
+			errs = append(errs, field.Invalid(path, field.OmitValueType{}, "shouldn't contain duplicates"))
+		}
 		if s.Items == nil {
-			return nil
+			return errs
 		}
 		for i, item := range value {
 			errs = append(errs, v.checkFields(path.Index(i), *s.Items, item)...)

@@ -24,7 +24,7 @@ func TestOnlyAPlainPatternRuleRunsWithoutCEL(t *testing.T) {
 		if usesCEL := validator.compiled.Rules() != nil; usesCEL != tc.needsCEL {
 			t.Errorf("%s uses CEL: %v", tc.rule, usesCEL)
 		}
-		if valid, invalid := validator.Validate(tc.valid), validator.Validate(tc.invalid); len(valid) > 0 || len(invalid) != 1 || invalid[0].Detail != "must fit" {
+		if valid, invalid := validator.Validate(t.Context(), tc.valid), validator.Validate(t.Context(), tc.invalid); len(valid) > 0 || len(invalid) != 1 || invalid[0].Detail != "must fit" {
 			t.Errorf("%s: %q gives %v, and %q gives %v", tc.rule, tc.valid, valid, tc.invalid, invalid)
 		}
 	}
@@ -36,7 +36,7 @@ func TestAPatternWithNoMessageGetsAGeneralSentence(t *testing.T) {
 		t.Fatal(err)
 	}
 	const want = "is not in the form that this field accepts; it should match '^ami-'"
-	if errs := validator.Validate("image"); len(errs) != 1 || errs[0].Detail != want {
+	if errs := validator.Validate(t.Context(), "image"); len(errs) != 1 || errs[0].Detail != want {
 		t.Errorf("got %v", errs)
 	}
 }

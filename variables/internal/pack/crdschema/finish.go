@@ -1,6 +1,7 @@
 package crdschema
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,13 +28,14 @@ import (
 	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
+	"capivara.dev/capivara/internal/jsonvalue"
 	"capivara.dev/capivara/internal/openapi"
 )
 
 // Finish makes a variable's whole schema acceptable to Cluster API, which stops every Cluster of a class over one
 // schema that it refuses. Its own checks cannot be imported, so they are made here in the same way, and a test holds the
 // two together. A rule that Cluster API would refuse is dropped, unless mustKeep says that it is an error.
-func Finish(s clusterv1.JSONSchemaProps, mustKeep func(rule string) bool) (clusterv1.JSONSchemaProps, error) {
+func Finish(ctx context.Context, s clusterv1.JSONSchemaProps, mustKeep func(rule string) bool) (clusterv1.JSONSchemaProps, error) {
 	s = *s.DeepCopy()
 	root := field.NewPath("schema")
 	if s.Items != nil {
@@ -60,12 +62,15 @@ func Finish(s clusterv1.JSONSchemaProps, mustKeep func(rule string) bool) (clust
 	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(external, &internal, nil); err != nil {
 		return props{}, err
 	}
-	f := &finisher{mustKeep: mustKeep}
+	f := &finisher{ctx: ctx, mustKeep: mustKeep}
 	f.walk(root, &s, &internal, crdvalidation.RootCELContext(&internal))
-	if len(f.errs) > 0 {
-		return props{}, errors.Join(f.errs...)
+	// Bounding a rule has made it longer.
+	fitIntoStatus(&s)
+	// Once ctx has ended, a rule or an enum's value may have been dropped for no other reason.
+	if err := cmp.Or(ctx.Err(), errors.Join(f.errs...)); err != nil {
+		return props{}, err
 	}
-	return s, checkDefaults(root, s)
+	return s, checkDefaults(ctx, root, s)
 }
 
 var usesSelf = regexp.MustCompile(`\bself\b`)
@@ -94,18 +99,20 @@ func compile(s props) (*openapi.Schema, error) {
 	return openapi.Compile(converted, false)
 }
 
-func checkDefaults(root *field.Path, s props) error {
+func checkDefaults(ctx context.Context, root *field.Path, s props) error {
 	compiled, err := compile(s)
 	if err != nil {
 		return err
 	}
-	errs, err := defaulting.ValidateDefaults(context.Background(), root, compiled.Structural, false, true)
+	errs, err := defaulting.ValidateDefaults(ctx, root, compiled.Structural, false, true)
 	if err != nil || len(errs) == 0 {
 		return err
 	}
 	slices.SortFunc(errs, func(a, b *field.Error) int { return strings.Compare(a.Error(), b.Error()) })
 	return errs.ToAggregate()
 }
+
+const maxRootMessageLength = 512
 
 // fitIntoStatus keeps to the limits of ClusterClass's own CRD, which apply to the top level of a schema only.
 func fitIntoStatus(s *props) {
@@ -118,7 +125,7 @@ func fitIntoStatus(s *props) {
 	}
 	var rules []clusterv1.ValidationRule
 	for _, rule := range s.XValidations {
-		rule.Message = truncate(rule.Message, 512)
+		rule.Message = truncate(rule.Message, maxRootMessageLength)
 		if len(rule.MessageExpression) > 1024 {
 			rule.MessageExpression = ""
 		}
@@ -137,6 +144,7 @@ func truncate(text string, length int) string {
 }
 
 type finisher struct {
+	ctx       context.Context
 	mustKeep  func(rule string) bool
 	totalCost uint64
 	errs      []error
@@ -146,6 +154,9 @@ var validTypes = []string{"", "object", "array", "string", "number", "integer", 
 
 // walk goes through a schema and its copy in the API server's type together.
 func (f *finisher) walk(at *field.Path, s *props, internal *apiextensions.JSONSchemaProps, rules *crdvalidation.CELSchemaContext) {
+	if f.ctx.Err() != nil {
+		return
+	}
 	f.checkKeywords(at, s)
 	f.fitRules(at, s, rules)
 	for _, name := range slices.Sorted(maps.Keys(s.Properties)) {
@@ -172,6 +183,10 @@ func (f *finisher) checkKeywords(at *field.Path, s *props) {
 	if s.AdditionalProperties != nil && len(s.Properties) > 0 {
 		errs = append(errs, field.Forbidden(at, "an object has either properties or additionalProperties"))
 	}
+	var value any
+	if s.Default != nil && utiljson.Unmarshal(s.Default.Raw, &value) == nil && jsonvalue.MayBeRounded(value) {
+		errs = append(errs, field.Forbidden(at.Child("default"), "Cluster API rounds a number of 2^53 or more when it writes it into a Cluster; give it in the pack's values instead"))
+	}
 	for _, err := range errs {
 		f.errs = append(f.errs, err)
 	}
@@ -193,7 +208,7 @@ func (f *finisher) fitSamples(at *field.Path, s *props) {
 		if utiljson.Unmarshal(sample.Raw, &value) != nil || value == nil || len(validation.ValidateCustomResource(at, value, compiled.OpenAPI)) > 0 {
 			return true
 		}
-		errs, _ := compiled.Rules().Validate(context.Background(), at, compiled.Structural, value, nil, celconfig.RuntimeCELCostBudget)
+		errs, _ := compiled.Rules().Validate(f.ctx, at, compiled.Structural, value, nil, celconfig.RuntimeCELCostBudget)
 		return len(errs) > 0
 	}
 	if s.Example != nil && isRefused(*s.Example) {
@@ -208,13 +223,19 @@ func (f *finisher) fitSamples(at *field.Path, s *props) {
 }
 
 func (f *finisher) fitRules(at *field.Path, s *props, rules *crdvalidation.CELSchemaContext) {
-	s.XValidations = slices.DeleteFunc(s.XValidations, func(rule clusterv1.ValidationRule) bool {
-		err := f.admitRule(rule, rules)
-		if err != nil && f.mustKeep(rule.Rule) {
-			f.errs = append(f.errs, fmt.Errorf("%s: the rule %q %w", at, truncate(rule.Rule, 100), err))
+	var kept []clusterv1.ValidationRule
+	for _, written := range s.XValidations {
+		rule, err := bounded(written)
+		if err == nil && f.ctx.Err() == nil {
+			err = f.admitRule(rule, rules)
 		}
-		return err != nil
-	})
+		if err == nil {
+			kept = append(kept, rule)
+		} else if f.mustKeep(written.Rule) {
+			f.errs = append(f.errs, fmt.Errorf("%s: the rule %q %w", at, truncate(written.Rule, 100), err))
+		}
+	}
+	s.XValidations = kept
 }
 
 var (

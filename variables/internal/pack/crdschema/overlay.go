@@ -33,6 +33,10 @@ func Overlay(base, over clusterv1.JSONSchemaProps) (clusterv1.JSONSchemaProps, e
 		}
 	}
 	errs := []error{json.Unmarshal(raw, &merged), checkKeywordsApply(base, over)}
+	if ptr.Deref(over.XIntOrString, false) {
+		// It narrows a field that takes any value, and cannot stand beside that keyword.
+		merged.XPreserveUnknownFields = nil
+	}
 
 	below := func(what, ofType string, base *props, over props) *props {
 		if base == nil && !acceptsAnyField(merged) {

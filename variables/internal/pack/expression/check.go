@@ -25,29 +25,46 @@ type props = clusterv1.JSONSchemaProps
 // Check type-checks the expression against the schemas of self and of some variables. Other variables may have any
 // type. It returns a schema of the result, in which anyOf lists alternatives and no type means any.
 func (e *Expression) Check(self props, vars map[string]props) (props, error) {
-	base, err := libraries()
+	// A number is an int if it is written without a fraction.
+	checked, p, err := e.check(self, vars, types.DynType)
 	if err != nil {
 		return props{}, err
+	}
+	if strings.Contains(e.source, "/") {
+		whole, _, wholeErr := e.check(self, vars, types.IntType, mixedArithmetic()...)
+		fractional, _, fractionalErr := e.check(self, vars, types.DoubleType, mixedArithmetic()...)
+		if wholeErr == nil && fractionalErr == nil {
+			err = checkDivisions(whole, fractional)
+		}
+	}
+	return p.schemaOf(checked, checked.Expr()), err
+}
+
+// check gives each value of the type number the type in number.
+func (e *Expression) check(self props, vars map[string]props, number *types.Type, more ...cel.EnvOption) (*ast.AST, *typeProvider, error) {
+	base, err := libraries()
+	if err != nil {
+		return nil, nil, err
 	}
 	all := maps.Clone(vars)
 	for _, name := range e.Reads.Variables {
 		all[name] = vars[name]
 	}
-	p := &typeProvider{Provider: base.CELTypeProvider(), objects: map[string]props{}, nearest: map[string]string{}}
-	env, err := base.Extend(cel.CustomTypeProvider(p),
+	p := &typeProvider{Provider: base.CELTypeProvider(), number: number, objects: map[string]props{}, nearest: map[string]string{}}
+	env, err := base.Extend(append(more, cel.CustomTypeProvider(p),
 		cel.Variable(selfName, p.typeOf(selfName, self)),
 		cel.Variable(varsName, p.typeOf(varsName, props{Type: "object", Properties: all, XPreserveUnknownFields: new(e.Reads.AllVariables)})),
 		cel.Variable(builtinName, p.typeOf(builtinName, BuiltinSchema())),
 		cel.Variable(versionName, cel.StringType),
-	)
+	)...)
 	if err != nil {
-		return props{}, err
+		return nil, nil, err
 	}
 	checked, issues := env.Compile(e.source)
 	if issues.Err() != nil {
-		return props{}, describeIssues(issues, p.hint)
+		return nil, nil, describeIssues(issues, p.hint)
 	}
-	return p.schemaOf(checked.NativeRep(), checked.NativeRep().Expr()), nil
+	return checked.NativeRep(), p, nil
 }
 
 // BuiltinSchema describes Cluster API's variable builtin.
@@ -81,6 +98,7 @@ func schemaOfGoType(t reflect.Type) props {
 // and bytes of strings, which a program here does not do.
 type typeProvider struct {
 	types.Provider
+	number *types.Type
 	// objects are by their type's name, and nearest by the name of a field that was not found.
 	objects map[string]props
 	nearest map[string]string
@@ -98,8 +116,9 @@ func (p *typeProvider) typeOf(path string, s props) *types.Type {
 		return types.BoolType
 	case s.Type == "array":
 		return types.NewListType(p.typeOf(path+"[]", ptr.Deref(s.Items, props{})))
+	case s.Type == "number":
+		return p.number
 	case s.Type != "object":
-		// That includes a number, which is an int if it is written without a fraction.
 		return types.DynType
 	case s.AdditionalProperties != nil:
 		return types.NewMapType(types.StringType, p.typeOf(path+"[]", *s.AdditionalProperties))

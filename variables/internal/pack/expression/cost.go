@@ -5,14 +5,14 @@ import (
 	"slices"
 
 	"github.com/google/cel-go/cel"
-	"github.com/google/cel-go/common/functions"
 	"github.com/google/cel-go/common/operators"
 	"github.com/google/cel-go/common/overloads"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/common/types/traits"
-	"github.com/google/cel-go/interpreter"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
+
+	"capivara.dev/capivara/variables/internal/pack/bounds"
 )
 
 // Kubernetes bounds a rule's cost before it runs, from the schema's limits. A program here has no schema, and without
@@ -21,12 +21,16 @@ const (
 	costLimit = celconfig.PerCallLimit
 	// bytesPerCost is CEL's own rate for strings. Every other value counts as that many bytes.
 	bytesPerCost = 10
+	// maxRange is the longest list that lists.range makes.
+	maxRange = 10_000
 )
 
 var errTooCostly = errors.New("the expression exceeds its cost limit; simplify it, or give it a smaller value")
 
 func costOptions(env *cel.Env) []cel.ProgramOption {
-	return []cel.ProgramOption{cel.CostLimit(costLimit), cel.CostTracking(costBySize{}), cel.CustomDecoratorV2(refuseCostlyCalls(env))}
+	return []cel.ProgramOption{
+		cel.CostLimit(costLimit), cel.CostTracking(costBySize{}), cel.CustomDecoratorV2(interceptCalls(env)), cel.InterruptCheckFrequency(1),
+	}
 }
 
 type costBySize struct{}
@@ -42,8 +46,15 @@ var quadratic = []string{
 
 func costOf(function string, args []ref.Val) uint64 {
 	switch function {
-	case overloads.Size, overloads.TypeConvertDyn, operators.Index, operators.OptIndex:
+	case overloads.TypeConvertDyn, operators.Index, operators.OptIndex:
 		return 1
+	case overloads.Size:
+		// Counting characters is fast, but not free.
+		text, _ := args[0].(types.String)
+		return 1 + uint64(len(text))/1000
+	case "lists.range":
+		length, _ := args[0].(types.Int)
+		return 1 + uint64(min(max(length, 0), maxRange))
 	case operators.Add, "cel.@mapInsert":
 		// A loop adds to its result in each turn, which does not copy what is already there.
 		if _, isCollection := args[0].(traits.Iterable); isCollection {
@@ -61,7 +72,17 @@ func costOf(function string, args []ref.Val) uint64 {
 	case slices.Contains(quadratic, function):
 		sum += largest * (sum - largest)
 	}
-	return 1 + sum/bytesPerCost
+	return 1 + sum/bytesPerCost + regexpCost(function, args)
+}
+
+// regexpCost counts the compiled program, which can be a hundred times as large as the regular expression's text.
+func regexpCost(function string, args []ref.Val) uint64 {
+	if !slices.Contains(bounds.RegexpFunctions, function) {
+		return 0
+	}
+	text, _ := args[0].(types.String)
+	pattern, _ := args[1].(types.String)
+	return bounds.RegexpSteps(string(pattern), string(text)) / (bounds.MaxRegexpSteps / costLimit)
 }
 
 // sizeOf returns the size of a value and all that it holds, in bytes.
@@ -89,34 +110,4 @@ func sizeOf(value ref.Val) uint64 {
 		}
 	}
 	return size
-}
-
-// refuseCostlyCalls checks the cost of a quadratic function before it runs. CEL checks it only afterwards, when one
-// call may already have used all memory.
-func refuseCostlyCalls(env *cel.Env) interpreter.InterpretableDecoratorV2 {
-	return func(step interpreter.InterpretableV2) (interpreter.InterpretableV2, error) {
-		call, isCall := step.(interpreter.InterpretableCall)
-		if !isCall || !slices.Contains(quadratic, call.Function()) {
-			return step, nil
-		}
-		bindings, err := env.Functions()[call.Function()].Bindings()
-		if err != nil {
-			return nil, err
-		}
-		// The binding with the function's own name chooses among the overloads.
-		binding := bindings[slices.IndexFunc(bindings, func(b *functions.Overload) bool { return b.Operator == call.Function() })]
-		return interpreter.NewCall(call.ID(), call.Function(), call.OverloadID(), call.Args(), func(args ...ref.Val) ref.Val {
-			switch {
-			case costOf(call.Function(), args) > costLimit:
-				return types.WrapErr(errTooCostly)
-			case binding.OperandTrait != 0 && !args[0].Type().HasTrait(binding.OperandTrait):
-				return types.NoSuchOverloadErr()
-			case len(args) == 1 && binding.Unary != nil:
-				return binding.Unary(args[0])
-			case len(args) == 2 && binding.Binary != nil:
-				return binding.Binary(args[0], args[1])
-			}
-			return binding.Function(args...)
-		}), nil
-	}
 }

@@ -5,6 +5,7 @@
 package expression
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"regexp"
@@ -32,7 +33,7 @@ var libraries = sync.OnceValues(func() (*cel.Env, error) {
 		cel.DefaultUTCTimeZone(true), cel.CrossTypeNumericComparisons(true), cel.OptionalTypes(),
 		cel.ASTValidators(cel.ValidateDurationLiterals(), cel.ValidateTimestampLiterals(), cel.ValidateRegexLiterals()),
 		ext.Strings(ext.StringsVersion(2), ext.StringsMaxPrecision(100)), ext.Sets(), ext.TwoVarComprehensions(),
-		ext.Lists(ext.ListsVersion(3), ext.ListsMaxRangeSize(10_000)), ext.Encoders(ext.EncodersVersion(0)),
+		ext.Lists(ext.ListsVersion(3), ext.ListsMaxRangeSize(maxRange)), ext.Encoders(ext.EncodersVersion(0)),
 		library.URLs(), library.Regex(), library.Lists(), library.Quantity(), library.IP(), library.CIDR(), library.Format(),
 		library.SemverLib(library.SemverVersion(1)),
 	)
@@ -85,9 +86,12 @@ type Input struct {
 	Version       string
 }
 
-// Evaluate returns the result as decoded JSON. Its error quotes no value.
-func (e *Expression) Evaluate(in Input) (any, error) {
-	result, _, err := e.program.Eval(map[string]any{selfName: in.Self, varsName: in.Vars, builtinName: in.Builtin, versionName: in.Version})
+// Evaluate returns the result as decoded JSON. Its error quotes no value. It stops when ctx ends.
+func (e *Expression) Evaluate(ctx context.Context, in Input) (any, error) {
+	result, _, err := e.program.ContextEval(ctx, map[string]any{selfName: in.Self, varsName: in.Vars, builtinName: in.Builtin, versionName: in.Version})
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
 	if err != nil {
 		return nil, e.withoutValues(err)
 	}

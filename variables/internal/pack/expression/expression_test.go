@@ -1,13 +1,16 @@
 package expression_test
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
 
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
+	"capivara.dev/capivara/internal/testutil/testwork"
 	"capivara.dev/capivara/variables/internal/pack/expression"
 )
 
@@ -20,7 +23,7 @@ func evaluate(t *testing.T, source string, self any) (string, error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	result, err := compiled.Evaluate(expression.Input{Self: self, Version: "v1.34.2"})
+	result, err := compiled.Evaluate(t.Context(), expression.Input{Self: self, Version: "v1.34.2"})
 	raw, _ := json.Marshal(result)
 	return string(raw), err
 }
@@ -71,7 +74,8 @@ func TestCostLimitStopsAnExpressionBeforeItTakesMuchMemory(t *testing.T) {
 		"[self]" + strings.Repeat(".map(m, {'a': m, 'b': m})", 40),
 		"[self]" + strings.Repeat(".map(m, lists.range(9).transformMap(i, n, m))", 20),
 		"self.replace('a', self)", "self.split('').join(self)", "self.matches(self + 'b')", "self.indexOf(self + 'b')",
-		"self.split('').distinct()",
+		"self.split('').distinct()", "self.findAll('a*b|a')", "self.matches('a{1000}a{1000}b')", "'a'.matches(self)",
+		"lists.range(10000).all(a, size(lists.range(10000)) > 0)", "lists.range(10000).all(a, size(self) > 0)",
 	} {
 		t.Run(fmt.Sprintf("%.50s", source), func(t *testing.T) {
 			if _, err := evaluate(t, source, strings.Repeat("a", 100_000)); err == nil || !strings.Contains(err.Error(), "exceeds its cost limit") {
@@ -93,4 +97,99 @@ func TestOrdinaryWorkOnLargeValuesIsWithinTheCostLimit(t *testing.T) {
 			t.Errorf("%s: %v", source, err)
 		}
 	}
+}
+
+func TestALargeQuantityIsRefusedBeforeItIsParsed(t *testing.T) {
+	for _, source := range []string{"quantity(self).isGreaterThan(quantity('1Gi'))", "isQuantity(self)", "quantity('1').add(quantity(self + '')) == quantity('2')"} {
+		for _, text := range []string{"1e99999999", "1e-99999999", "1.5E+1000", strings.Repeat("9", 1_000_000)} {
+			var err error
+			testwork.Bounded(t, func() { _, err = evaluate(t, source, text) })
+			if !strings.Contains(fmt.Sprint(err), "a quantity may have at most") {
+				t.Errorf("%s with %.20s gives %v", source, text, err)
+			}
+		}
+	}
+	for text, want := range map[string]string{"1e999": "true", "2Ei": "true", "1E": "true", "100m": "true", "medium": "false", "1e9x999": "false"} {
+		if got, err := evaluate(t, "isQuantity(self)", text); got != want {
+			t.Errorf("%s gives %s and %v", text, got, err)
+		}
+	}
+}
+
+func TestANumberMayBeWholeOrNot(t *testing.T) {
+	for source, want := range map[string][2]string{
+		"int(self * 1024.0)":           {"8192", "1536"},
+		"int(self * 1024)":             {"8192", "1536"},
+		"string(1024.0 * self - self)": {`"8184"`, `"1534.5"`},
+		"self / 16.0":                  {"0.5", "0.09375"},
+		"12.0 / self":                  {"1.5", "8"},
+		"int(self) / 2":                {"4", "0"},
+		"[self, 0.5].sum()":            {"8.5", "2"},
+		"[self, 2.5].sort()":           {"[2.5,8]", "[1.5,2.5]"},
+		"'%.1f'.format([self])":        {`"8.0"`, `"1.5"`},
+		"self > 2.0 && self == 8.0":    {"true", "false"},
+	} {
+		for i, self := range []any{int64(8), 1.5} {
+			if got, err := evaluate(t, source, self); got != want[i] {
+				t.Errorf("%s with %v gives %s and %v, want %s", source, self, got, err, want[i])
+			}
+		}
+	}
+	if got, err := evaluate(t, "self * self", int64(1<<40)); !strings.Contains(fmt.Sprint(err), "overflow") {
+		t.Errorf("an overflow gives %s and %v", got, err)
+	}
+}
+
+func TestADivisionThatWouldDependOnANumberBeingWholeIsRefused(t *testing.T) {
+	for source, refused := range map[string]bool{
+		"self / 2": true, "self * 1024 / 3": true, "100 / self": true, "vars.count / self": true,
+		"self / 2.0": false, "double(self) / 2.0": false, "int(self * 1024.0) / 3": false, "vars.count / 2": false,
+	} {
+		compiled, err := expression.Compile(source)
+		if err == nil {
+			_, err = compiled.Check(clusterv1.JSONSchemaProps{Type: "number"}, map[string]clusterv1.JSONSchemaProps{"count": {Type: "integer"}})
+		}
+		if (err != nil) != refused || refused && !strings.Contains(err.Error(), "would drop the remainder") {
+			t.Errorf("%s gives %v", source, err)
+		}
+	}
+}
+
+func TestAnExpressionStopsWhenItsCallerLeaves(t *testing.T) {
+	compiled, err := expression.Compile("lists.range(10000).map(a, lists.range(10000).map(b, a))")
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, leave := context.WithCancel(t.Context())
+	leave()
+	// To run up to the cost limit takes millions of allocations.
+	allocations := testing.AllocsPerRun(1, func() { _, err = compiled.Evaluate(ctx, expression.Input{}) })
+	if !errors.Is(err, context.Canceled) || allocations > 50_000 {
+		t.Errorf("got %v after %v allocations", err, allocations)
+	}
+}
+
+func FuzzExpression(f *testing.F) {
+	for _, source := range []string{
+		"quantity(self.a).add(quantity(self.b)).isInteger()", "self.a.matches(self.b)", "self.b.findAll(self.a)", "self.a.format([1.5, self])",
+		"[self.a].map(s, s + s).join(self.b).split('').sort()", "semver(self.a, true).major()", "string(timestamp(0) + duration(self.a))",
+		"self.transformMapEntry(k, v, {v: k}).map(k, url(k).getQuery())", "{quantity('1'): 1, quantity('1'): 2}.transformList(k, v, v)",
+	} {
+		f.Add(source, "1e99999999", "(a{1000})", uint16(400))
+		f.Add(source, "%.999999999f", "1", uint16(1))
+	}
+	f.Fuzz(func(t *testing.T, source, a, b string, repeats uint16) {
+		compiled, err := expression.Compile(source[:min(len(source), 4096)])
+		if err != nil {
+			return
+		}
+		in := expression.Input{Self: map[string]any{"a": a, "b": strings.Repeat(b[:min(len(b), 20)], int(repeats))}}
+		var results [2]string
+		for i := range results {
+			testwork.Bounded(t, func() { results[i] = fmt.Sprint(compiled.Evaluate(t.Context(), in)) })
+		}
+		if results[0] != results[1] {
+			t.Errorf("it gives %.200s, and then %.200s", results[0], results[1])
+		}
+	})
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/overloads"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/common/types/traits"
@@ -25,7 +26,7 @@ var (
 	// differ from call to call, and roll machines each time.
 	orderedFunction = cel.Function(orderedName, cel.Overload(orderedName, []*cel.Type{sameType}, sameType, cel.UnaryBinding(func(value ref.Val) ref.Val {
 		if mapper, isMap := value.(traits.Mapper); isMap {
-			return orderedMap{mapper}
+			return inOrder(mapper)
 		}
 		return value
 	})))
@@ -35,7 +36,9 @@ var (
 	literalFunction = cel.Function(literalName, cel.Overload(literalName, []*cel.Type{sameType}, sameType, cel.UnaryBinding(func(value ref.Val) ref.Val { return value })))
 )
 
-// instrument wraps the range of each loop in orderedFunction, and each list or map literal in literalFunction.
+// instrument wraps the range of each loop in orderedFunction, and each list or map literal in literalFunction. It
+// wraps arithmetic in dyn(), since CEL takes self * 2 for an int, and would then refuse a double. So it does a regular
+// expression, since CEL replaces a call that has a literal one, and interceptCalls would not see it.
 func instrument(tree *ast.AST) {
 	factory, nextID := ast.NewExprFactory(), ast.MaxID(tree)
 	wrap := func(function string, e ast.Expr) {
@@ -44,20 +47,44 @@ func instrument(tree *ast.AST) {
 		inner.SetKindCase(e)
 		e.SetKindCase(factory.NewCall(e.ID(), function, inner))
 	}
-	var literals, ranges []ast.Expr
+	var literals, ranges, dynamic []ast.Expr
 	ast.PostOrderVisit(tree.Expr(), ast.NewExprVisitor(func(e ast.Expr) {
 		if e.Kind() == ast.ListKind && e.AsList().Size() > 0 || e.Kind() == ast.MapKind && e.AsMap().Size() > 0 {
 			literals = append(literals, e)
 		} else if e.Kind() == ast.ComprehensionKind {
 			ranges = append(ranges, e.AsComprehension().IterRange())
+		} else if call := e.AsCall(); slices.Contains(arithmetic, call.FunctionName()) && !slices.ContainsFunc(call.Args(), isListOrText) {
+			dynamic = append(dynamic, e)
+		} else if (call.FunctionName() == "find" || call.FunctionName() == "findAll") && len(call.Args()) > 0 {
+			dynamic = append(dynamic, call.Args()[0])
 		}
 	}))
 	for _, e := range literals {
 		wrap(literalName, e)
 	}
+	for _, e := range dynamic {
+		wrap(overloads.TypeConvertDyn, e)
+	}
 	for _, e := range ranges {
 		wrap(orderedName, e)
 	}
+}
+
+func isListOrText(e ast.Expr) bool {
+	_, isText := e.AsLiteral().(types.String)
+	return isText || e.Kind() == ast.ListKind
+}
+
+// inOrder refuses keys such as quantities. CEL tells those apart by their addresses, so they have no order.
+func inOrder(mapper traits.Mapper) ref.Val {
+	for keys := mapper.Iterator(); keys.HasNext() == types.True; {
+		switch keys.Next().(type) {
+		case types.String, types.Int, types.Uint, types.Bool, types.Double:
+		default:
+			return types.NewErr("a loop needs a map whose keys are strings, numbers or booleans")
+		}
+	}
+	return orderedMap{mapper}
 }
 
 type orderedMap struct{ traits.Mapper }

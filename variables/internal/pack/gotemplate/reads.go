@@ -1,31 +1,16 @@
-package pack
+package gotemplate
 
 import (
 	"slices"
-	"text/template"
 	"text/template/parse"
 
-	"github.com/Masterminds/sprig/v3"
 	runtimehooksv1 "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
 
 	"capivara.dev/capivara/variables/internal/pack/expression"
 )
 
-var templateFunctions = sprig.HermeticTxtFuncMap()
-
-// readsOfTemplate parses a Go template as Cluster API does, and finds what it may read.
-func readsOfTemplate(text string) (expression.Reads, error) {
-	var reads expression.Reads
-	parsed, err := template.New("template").Funcs(templateFunctions).Parse(text)
-	if err == nil && parsed.Tree != nil {
-		// A named template reads only what it is given, which counts where it is called.
-		addNodeReads(&reads, parsed.Root, true)
-	}
-	return reads, err
-}
-
-// addRead records a read of a path that starts with a variable's name. The empty path reads everything.
-func addRead(reads *expression.Reads, path []string) {
+// AddRead records a read of a path that starts with a variable's name. The empty path reads everything.
+func AddRead(reads *expression.Reads, path []string) {
 	switch {
 	case len(path) == 0:
 		reads.Add(expression.Reads{AllVariables: true, Builtins: [][]string{nil}})
@@ -73,15 +58,15 @@ func addNodeReads(reads *expression.Reads, node parse.Node, dotIsRoot bool) {
 		walk(node.Node)
 	case *parse.DotNode:
 		if dotIsRoot {
-			addRead(reads, nil)
+			AddRead(reads, nil)
 		}
 	case *parse.FieldNode:
 		if dotIsRoot {
-			addRead(reads, slices.Clone(node.Ident))
+			AddRead(reads, slices.Clone(node.Ident))
 		}
 	case *parse.VariableNode:
 		if node.Ident[0] == "$" {
-			addRead(reads, node.Ident[1:])
+			AddRead(reads, node.Ident[1:])
 		}
 	}
 }

@@ -1,0 +1,193 @@
+package pack_test
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/utils/ptr"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/yaml"
+
+	hook "capivara.dev/capivara/internal/testutil/testhook"
+	"capivara.dev/capivara/internal/testutil/testwork"
+	"capivara.dev/capivara/variables"
+)
+
+// fromCRD returns a Cluster whose variable v has the schema of a provider's field.
+func fromCRD(t testing.TB, schema string) hook.Cluster {
+	t.Helper()
+	var field apiextensionsv1.JSONSchemaProps
+	if err := yaml.UnmarshalStrict([]byte(schema), &field); err != nil {
+		t.Fatal(err)
+	}
+	installed := demoProvider()
+	crd, _ := installed.CRD(t.Context(), "demomachinetemplates.infrastructure.cluster.x-k8s.io")
+	crd.Spec.Versions[1].Schema.OpenAPIV3Schema.Properties["spec"].Properties["template"].Properties["spec"].Properties["extra"] = field
+	installed.AddPack("acme", targets+"variables: [{name: v, sets: [machines.extra]}]")
+	return hook.Cluster{Packs: variables.NewPacks(installed), Settings: settings{"packs": "acme", "variables": "none"}, Machine: hook.Template{Spec: "{}"}}
+}
+
+func ownSchema(schema string) hook.Cluster {
+	return withPack("[{name: v, sets: [machines.extra], schema: "+schema+"}]", nil)
+}
+
+// quantityRules are schemas that give a value to the parser of quantities, with that value's place.
+var quantityRules = map[string]string{
+	`{type: string, x-kubernetes-validations: [{rule: "isQuantity(self) && quantity(self).isGreaterThan(quantity('1Gi'))"}]}`:                                              `"%s"`,
+	`{x-kubernetes-int-or-string: true, x-kubernetes-validations: [{rule: "type(self) == int || quantity(self).compareTo(quantity('1')) > 0"}]}`:                           `"%s"`,
+	`{type: string, maxLength: 16, x-kubernetes-validations: [{rule: "quantity('1').add(quantity(self.trim() + '')).isGreaterThan(quantity('0'))"}]}`:                      `"%s"`,
+	`{type: string, x-kubernetes-validations: [{rule: "size(self) < 5", messageExpression: "quantity(self).sub(1).isInteger() ? 'a' : 'b'"}]}`:                             `"%s"`,
+	`{type: array, maxItems: 8, items: {type: string, maxLength: 16, x-kubernetes-validations: [{rule: ".quantity(self).isGreaterThan(quantity('1'))"}]}}`:                 `["%s"]`,
+	`{type: object, maxProperties: 8, additionalProperties: {type: integer}, x-kubernetes-validations: [{rule: "self.all(k, quantity(k).isGreaterThan(quantity('1')))"}]}`: `{"%s": 1}`,
+	`{type: object, properties: {a: {type: string}}, x-kubernetes-validations: [{rule: "!self.?a.hasValue() || has(self.a) && quantity(self.a) == quantity(self.a)"}]}`:    `{"a": "%s"}`,
+}
+
+func TestNoRuleGivesALargeQuantityToClusterAPI(t *testing.T) {
+	for schema, format := range quantityRules {
+		for source, c := range map[string]hook.Cluster{"the CRD": fromCRD(t, schema), "the pack": ownSchema(schema)} {
+			discovered := mustDiscover(t, c)
+			for text, valid := range map[string]bool{"2Gi": true, "3e12": true, "1e99999999": false, "1e-99999999": false} {
+				c.Values = hook.Values{"v": fmt.Sprintf(format, text)}
+				var atAdmission, inHook error
+				testwork.Bounded(t, func() {
+					_, atAdmission = admit(t, discovered, c.Values)
+					_, inHook = hook.CallWith(c.Packs, c.Request())
+				})
+				if (atAdmission == nil) != valid || source == "the pack" && (inHook == nil) != valid {
+					t.Errorf("%s from %s: %s gives %v at admission, and %v in the hook", schema, source, text, atAdmission, inHook)
+				}
+			}
+		}
+	}
+}
+
+// An old value was admitted unchecked if its class was not ready then.
+func TestARuleOnOldSelfIsBoundedToo(t *testing.T) {
+	discovered := mustDiscover(t, ownSchema(`{type: string, maxLength: 16, x-kubernetes-validations: [{rule: "!quantity(self).isLessThan(quantity(oldSelf))"}]}`))
+	for old, message := range map[string]string{`"1Gi"`: "", `"3Gi"`: "failed rule: !quantity(self).isLessThan(quantity(oldSelf))", `"1e99999999"`: "quantities must match"} {
+		var err error
+		testwork.Bounded(t, func() { _, err = admitUpdate(t, discovered, hook.Values{"v": old}, hook.Values{"v": "2Gi"}) })
+		expectError(t, err, message)
+	}
+}
+
+func TestARuleCannotTakeItsPatternFromAValue(t *testing.T) {
+	const format = `{type: string, maxLength: 99, x-kubernetes-validations: [{rule: %q}]}`
+	for _, rule := range []string{"self.matches(self)", "matches('a', '^' + self)", "'a'.findAll(self) == []", "self.format([1.5]) != ''"} {
+		_, err := discover(t, ownSchema(fmt.Sprintf(format, rule)))
+		expectError(t, err, "takes a regular expression or a format from a value")
+		if rules := mustDiscover(t, fromCRD(t, fmt.Sprintf(format, rule)))[0].Schema.OpenAPIV3Schema.XValidations; len(rules) > 0 {
+			t.Errorf("the provider's rule %s is kept", rule)
+		}
+	}
+	mustDiscover(t, ownSchema(fmt.Sprintf(format, "self.matches(size(self) > 5 ? '^a' + 'b' : 'c')")))
+	for _, schema := range []string{
+		`{type: string, allOf: [{x-kubernetes-validations: [{rule: "isQuantity(self)"}]}]}`,
+		`{type: integer, x-kubernetes-validations: [{rule: "lists.range(self).all(a, a >= 0)"}]}`,
+	} {
+		if _, err := discover(t, ownSchema(schema)); err == nil {
+			t.Errorf("%s is accepted", schema)
+		}
+	}
+}
+
+func TestARuleFindsAllMatchesOnlyInAShortText(t *testing.T) {
+	discovered := mustDiscover(t, ownSchema(`{type: string, x-kubernetes-validations: [{rule: "size(self.findAll('a*b|a')) < 3", message: has too many}]}`))
+	for text, message := range map[string]string{"aa": "", "aaa": "has too many", strings.Repeat("a", 1_000_000): "index out of bounds"} {
+		var err error
+		testwork.Bounded(t, func() { _, err = admit(t, discovered, hook.Values{"v": text}) })
+		if (err == nil) != (message == "") || !strings.Contains(fmt.Sprint(err), message) {
+			t.Errorf("%.9s gives %.300v", text, err)
+		}
+	}
+}
+
+func numbersUpTo(count int) []int {
+	numbers := make([]int, count)
+	for i := range numbers {
+		numbers[i] = i
+	}
+	return numbers
+}
+
+func TestALongListIsNotComparedItemByItem(t *testing.T) {
+	own := ownSchema("{type: array, uniqueItems: true, items: {type: integer}}")
+	for _, c := range []hook.Cluster{own, fromCRD(t, "{type: array, x-kubernetes-list-type: set, items: {type: integer}}")} {
+		discovered := mustDiscover(t, c)
+		_, err := admit(t, discovered, hook.Values{"v": "[1, 2, 1]"})
+		expectError(t, err, "shouldn't contain duplicates")
+		// To find this duplicate, Cluster API would have to compare all items.
+		_, err = admit(t, discovered, hook.Values{"v": hook.JSON(append(numbersUpTo(300), 299))})
+		expectError(t, err, "")
+	}
+	own.Values = hook.Values{"v": hook.JSON(append(numbersUpTo(300), 299))}
+	own.Refused(t, "v: shouldn't contain duplicates")
+	own.Values = hook.Values{"v": hook.JSON(numbersUpTo(100_000))}
+	own.Refused(t, "v: has more than 25000 fields and items")
+}
+
+// costlyTexts are short or ordinary for their fields, and costly for some parser.
+var costlyTexts = []string{
+	"1e99999999", "1e-99999999", "0.1E+99999999", "99999999999999999999h", "0-2147483647", "(a{1000})", "%.999999999f", "1Gi", "1s", "a", "memory", "memory.available",
+	"https://" + strings.Repeat("a.", 500), strings.Repeat("9", 1000),
+}
+
+// sparseValue returns a value of the schema's shape. It sets few fields, since the rules run only if the keywords pass.
+func sparseValue(random *rand.Rand, s clusterv1.JSONSchemaProps, text func() string) any {
+	switch {
+	case len(s.Enum) > 0:
+		return s.Enum[random.IntN(len(s.Enum))]
+	case s.Type == "array":
+		return slices.Repeat([]any{sparseValue(random, *s.Items, text)}, 1+random.IntN(2))
+	case s.AdditionalProperties != nil:
+		return map[string]any{text(): sparseValue(random, *s.AdditionalProperties, text)}
+	case s.Type == "object":
+		object, names := map[string]any{}, slices.Sorted(maps.Keys(s.Properties))
+		for _, name := range names {
+			if slices.Contains(s.Required, name) || random.IntN(len(names)) < 2 {
+				object[name] = sparseValue(random, s.Properties[name], text)
+			}
+		}
+		return object
+	case s.Type == "boolean":
+		return random.IntN(2) == 0
+	case s.Type == "integer" || s.Type == "number":
+		return ptr.Deref(s.Maximum, 1<<31-1)
+	}
+	return text()
+}
+
+// FuzzSchemaRules gives values to the built-in variables and to those of packs, in Cluster API's webhook and in the hook.
+func FuzzSchemaRules(f *testing.F) {
+	entries := []string{}
+	for i, schema := range slices.Sorted(maps.Keys(quantityRules)) {
+		entries = append(entries, fmt.Sprintf("{name: v%d, sets: [machines.extra], schema: %s}", i, schema))
+	}
+	c := withPack("["+strings.Join(entries, ",")+"]", settings{"variables": hook.AllVariables()})
+	discovered := mustDiscover(f, c)
+	for i := range discovered {
+		for seed := range uint64(3) {
+			f.Add(uint8(i), seed, costlyTexts[seed])
+		}
+	}
+	f.Fuzz(func(t *testing.T, variable uint8, seed uint64, given string) {
+		random, d := rand.New(rand.NewPCG(seed, 0)), discovered[int(variable)%len(discovered)]
+		value := sparseValue(random, d.Schema.OpenAPIV3Schema, func() string {
+			if random.IntN(2) == 0 {
+				return given
+			}
+			return costlyTexts[random.IntN(len(costlyTexts))]
+		})
+		c.Values = hook.Values{d.Name: hook.JSON(value)}
+		t.Logf("%.2000s", c.Values)
+		testwork.Bounded(t, func() {
+			_, _ = admit(t, []clusterv1.ClusterClassVariable{d}, c.Values)
+			_, _ = hook.CallWith(c.Packs, c.Request())
+		})
+	})
+}

@@ -1,0 +1,118 @@
+package pack
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"capivara.dev/capivara/variables/internal/definition"
+	"capivara.dev/capivara/variables/internal/engine"
+	"capivara.dev/capivara/variables/internal/merge"
+)
+
+// written is a part of a value, or a result that was computed from it, at its place in a template.
+type written struct {
+	value *definition.Value
+	// from leads to the part within the value.
+	from path
+	// source is the expression or Go template that made the content. It is empty if the part was copied.
+	source  string
+	content any
+	to      path
+	// target is empty for a patch.
+	target string
+}
+
+// writes returns one write for each field of the content. A list counts as one field.
+func (w written) writes() []*engine.Write {
+	object, _ := w.content.(map[string]any)
+	if len(object) == 0 {
+		return []*engine.Write{w.write()}
+	}
+	var writes []*engine.Write
+	for _, name := range slices.Sorted(maps.Keys(object)) {
+		field := w
+		field.content, field.to = object[name], slices.Concat(w.to, path{{key: name}})
+		if w.source == "" {
+			field.from = slices.Concat(w.from, path{{key: name}})
+		}
+		if !field.isLiteral() {
+			writes = append(writes, field.writes()...)
+		}
+	}
+	return writes
+}
+
+// isLiteral is true for a field of a result that the pack's author wrote, and that so holds nothing of the value.
+func (w written) isLiteral() bool {
+	switch w.content.(type) {
+	case string, bool, int64, float64:
+		return w.source != "" && strings.Contains(w.source, fmt.Sprint(w.content))
+	}
+	return false
+}
+
+func (w written) write() *engine.Write {
+	write := &engine.Write{
+		Value: w.value, IsDefault: w.isDefault, Destination: strings.TrimPrefix(w.target+"."+w.to.String(), "."),
+		Holds: func(spec any) bool { return holds(w.to.get(spec), w.content) },
+	}
+	for _, s := range w.from {
+		write.Field += merge.KeyName(s.key)
+	}
+	for _, s := range w.to {
+		write.Path = append(write.Path, path{s}.String())
+	}
+	return write
+}
+
+// isDefault reports whether the part is what the default of the variable, or of a field on the way, gives it.
+func (w written) isDefault() bool {
+	for depth := range len(w.from) + 1 {
+		fallback := w.from[depth:].get(definition.DefaultOf(propertyAt(w.value.Schema(), w.from[:depth])))
+		if fallback != nil && merge.Equal(fallback, w.from.get(w.value.Plain)) {
+			return true
+		}
+	}
+	return false
+}
+
+// holds reports whether got has all of want. Others may have added fields and items.
+func holds(got, want any) bool {
+	switch want := want.(type) {
+	case map[string]any:
+		object, isObject := got.(map[string]any)
+		for name, field := range want {
+			if !holds(object[name], field) {
+				return false
+			}
+		}
+		return isObject
+	case []any:
+		list, isList := got.([]any)
+		missing := want
+		for _, item := range list {
+			if len(missing) > 0 && holds(item, missing[0]) {
+				missing = missing[1:]
+			}
+		}
+		// An appended item that the template had already is not in the value's order.
+		return isList && (len(missing) == 0 || len(without(want, list)) == 0)
+	}
+	return got == want || merge.Equal(got, want)
+}
+
+// without returns the items that a list lacks. Each of the list's items stands for one that is equal to it, so two
+// equal disks stay two.
+func without(items, list []any) []any {
+	present := map[string]int{}
+	for _, item := range list {
+		present[string(merge.Encode(item))]++
+	}
+	return slices.DeleteFunc(slices.Clone(items), func(item any) bool {
+		key := string(merge.Encode(item))
+		present[key]--
+		return present[key] >= 0
+	})
+}

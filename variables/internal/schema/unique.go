@@ -1,0 +1,46 @@
+package schema
+
+import (
+	"encoding/json"
+	"slices"
+
+	"k8s.io/utils/ptr"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+)
+
+// maxComparedItems is the longest list whose uniqueItems Cluster API checks.
+const maxComparedItems = 256
+
+// WithCheapUniqueness returns a copy of a schema in which uniqueItems is not checked for a long list. The OpenAPI
+// validator compares each item with every other, even in a list that is past its maxItems, and that takes Cluster API
+// minutes for one Cluster. It does stop at the first alternative of an anyOf that fits.
+func WithCheapUniqueness(props clusterv1.JSONSchemaProps) clusterv1.JSONSchemaProps {
+	return editCopy(props, func(s *clusterv1.JSONSchemaProps) {
+		for _, alternatives := range [][]clusterv1.JSONSchemaProps{s.AllOf, s.AnyOf, s.OneOf} {
+			for i := range alternatives {
+				alternatives[i] = WithCheapUniqueness(alternatives[i])
+			}
+		}
+		if s.Not != nil {
+			s.Not = new(WithCheapUniqueness(*s.Not))
+		}
+		if ptr.Deref(s.UniqueItems, false) {
+			s.UniqueItems = nil
+			s.AllOf = append(s.AllOf, clusterv1.JSONSchemaProps{AnyOf: []clusterv1.JSONSchemaProps{
+				{MinItems: new(int64(maxComparedItems + 1))},
+				// The message is that of the alternative with the most checks that pass, which items adds to.
+				{UniqueItems: new(true), Items: &clusterv1.JSONSchemaProps{MinItems: new(int64(0))}},
+			}})
+		}
+	})
+}
+
+func hasDuplicates(items []any) bool {
+	encoded := make([]string, len(items))
+	for i, item := range items {
+		raw, _ := json.Marshal(item) // It was decoded from JSON.
+		encoded[i] = string(raw)
+	}
+	slices.Sort(encoded)
+	return len(slices.Compact(encoded)) < len(items)
+}
