@@ -6,16 +6,12 @@ package packcache
 
 import (
 	"context"
-	"fmt"
-	"maps"
-	"reflect"
 	"sync"
+	"time"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/dynamic"
+	coordinationclient "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/lru"
@@ -32,23 +28,28 @@ var (
 	crdResource  = apiextensionsv1.SchemeGroupVersion.WithResource("customresourcedefinitions")
 )
 
-// Object is a VariablePack as the API server has it. It must not be changed.
-type Object struct {
-	*v1alpha1.VariablePack
-	// Err is set if the spec has fields of a later version of Capivara. The hooks do not get such a pack: during an
-	// upgrade, one replica would ignore what the other applies, and machines would roll back and forth.
-	Err error
-}
-
 // Cache is a variables.PackSource.
 type Cache struct {
 	packWatch *watchcache.Cache[Object]
 	crdWatch  *watchcache.Cache[crdVersion]
 	crdClient dynamic.ResourceInterface
 	// loading limits the CRDs that are being read at once.
-	loading chan struct{}
+	loading   chan struct{}
+	agreement agreement
+	// specsChanged wakes keepAgreeing.
+	specsChanged chan struct{}
 
 	mu sync.Mutex
+	// watched has all packs. agreed has the digests of those that are in this replica's record since agreedAt, and
+	// withheld says why others are not.
+	watched          map[string]Object
+	agreed, withheld map[string]string
+	agreedAt         time.Time
+	agreeErr         error
+	// attempt ends when the last change of the packs has been proposed, or when readers should no longer wait for that.
+	attempt    context.Context
+	endAttempt context.CancelFunc
+
 	// packs and crdVersions are replaced and never edited.
 	packs       map[string]*v1alpha1.VariablePack
 	crdVersions map[string]crdVersion
@@ -60,7 +61,7 @@ type Cache struct {
 }
 
 // New returns a cache that is not yet running. It does not connect.
-func New(config *rest.Config) (*Cache, error) {
+func New(config *rest.Config, replica Replica) (*Cache, error) {
 	objects, err := dynamic.NewForConfig(config)
 	if err != nil {
 		return nil, err
@@ -69,12 +70,21 @@ func New(config *rest.Config) (*Cache, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Cache{
-		crdClient:   objects.Resource(crdResource),
-		loading:     make(chan struct{}, 4),
-		recent:      lru.New(maxRecentCRDs),
-		subscribers: map[*func()]bool{},
+	coordination, err := coordinationclient.NewForConfig(config)
+	if err != nil {
+		return nil, err
 	}
+	c := &Cache{
+		agreement:    agreement{replica, coordination.Leases(replica.Lease.Namespace)},
+		specsChanged: make(chan struct{}, 1),
+		agreeErr:     errNotAgreed,
+		crdClient:    objects.Resource(crdResource),
+		loading:      make(chan struct{}, 4),
+		recent:       lru.New(maxRecentCRDs),
+		subscribers:  map[*func()]bool{},
+	}
+	c.attempt, c.endAttempt = context.WithCancel(context.Background())
+	c.endAttempt()
 	c.packWatch = watchcache.New(packResource.GroupResource(), objects.Resource(packResource), decodePack, c.setPacks)
 	c.crdWatch = watchcache.New(crdResource.GroupResource(), names.Resource(crdResource), versionOf, c.setCRDVersions)
 	return c, nil
@@ -85,23 +95,8 @@ func (c *Cache) Run(ctx context.Context) {
 	var watches sync.WaitGroup
 	watches.Go(func() { c.packWatch.Run(ctx) })
 	watches.Go(func() { c.crdWatch.Run(ctx) })
+	watches.Go(func() { c.keepAgreeing(ctx) })
 	watches.Wait()
-}
-
-// Packs implements variables.PackSource. A pack keeps its pointer for as long as it exists, so its metadata and status
-// are left out. A pack that is being deleted is still among them.
-func (c *Cache) Packs(ctx context.Context) (map[string]*v1alpha1.VariablePack, error) {
-	if _, err := c.packWatch.Objects(ctx); err != nil {
-		return nil, err
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.packs, nil
-}
-
-// Objects returns all packs by name, with their current metadata and status.
-func (c *Cache) Objects(ctx context.Context) (map[string]Object, error) {
-	return c.packWatch.Objects(ctx)
 }
 
 // Revision changes whenever a pack comes or goes, or the spec of a CRD changes. Until then, what was derived from them holds.
@@ -128,41 +123,4 @@ func (c *Cache) notify() {
 	for changed := range c.subscribers {
 		(*changed)()
 	}
-}
-
-// decodePack never fails, so that one pack cannot keep the others out of the cache.
-func decodePack(object metav1.Object) (Object, error) {
-	content := object.(*unstructured.Unstructured).Object
-	spec, _ := content["spec"].(map[string]any)
-	delete(content, "spec")
-	pack := Object{VariablePack: &v1alpha1.VariablePack{}}
-	err := runtime.DefaultUnstructuredConverter.FromUnstructured(content, pack.VariablePack)
-	if err == nil {
-		err = runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(spec, &pack.Spec, true)
-	}
-	if err != nil {
-		pack.Err = fmt.Errorf("this version of Capivara cannot read the pack, so classes do not find it; upgrade Capivara to the version of its CRD: %w", err)
-	}
-	return pack, nil
-}
-
-func (c *Cache) setPacks(objects map[string]Object) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	packs := make(map[string]*v1alpha1.VariablePack, len(objects))
-	for name, object := range objects {
-		switch known := c.packs[name]; {
-		case object.Err != nil:
-		case known != nil && known.UID == object.UID && reflect.DeepEqual(known.Spec, object.Spec):
-			packs[name] = known
-		default:
-			packs[name] = &v1alpha1.VariablePack{ObjectMeta: metav1.ObjectMeta{Name: name, UID: object.UID}, Spec: object.Spec}
-		}
-	}
-	if c.packs == nil || !maps.Equal(c.packs, packs) {
-		c.packs = packs
-		c.revision++
-		c.loadTargetedCRDs()
-	}
-	c.notify()
 }

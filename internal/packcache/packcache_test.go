@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/prometheus/client_golang/prometheus"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 
@@ -26,6 +27,10 @@ const (
 	targetCRD = "k0templates.example.com"
 	packSpec  = "{targets: [{name: machines, apiVersion: example.com/v1, kind: K0Template}]}"
 )
+
+func replicaNamed(identity string) packcache.Replica {
+	return packcache.Replica{Lease: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: "packs"}, Identity: identity}
+}
 
 // environment is a cache of a real API server. It records the CRDs that the cache reads whole.
 type environment struct {
@@ -64,7 +69,7 @@ func TestCache(t *testing.T) {
 	var err error
 	e.next, err = rest.TransportFor(e.Config)
 	fixture.Must(t, err)
-	e.cache, err = packcache.New(&rest.Config{Host: e.Config.Host, Transport: e, QPS: -1})
+	e.cache, err = packcache.New(&rest.Config{Host: e.Config.Host, Transport: e, QPS: -1}, replicaNamed("only"))
 	fixture.Must(t, err)
 	go e.cache.Run(t.Context())
 
@@ -77,6 +82,8 @@ func TestCache(t *testing.T) {
 		{"it holds a limited number of other CRDs", e.readOtherCRDs},
 		{"a read that failed is tried again", e.failRead},
 		{"a pack keeps its pointer until it is gone", e.deletePack},
+		{"replicas never have two specs of one pack", e.replacePack},
+		{"a replica that is gone holds a pack only for a while", e.outliveReplica},
 		{"a pack of a later version is withheld", e.withholdLaterPack},
 	} {
 		if !t.Run(step.name, step.run) {

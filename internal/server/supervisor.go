@@ -63,14 +63,7 @@ func newSupervisor(o Options, registry prometheus.Registerer) (*supervisor, erro
 	if err != nil {
 		return nil, err
 	}
-	packCache, err := packcache.New(apiServer)
-	if err != nil {
-		return nil, err
-	}
-	registry.MustRegister(packCache)
 	s := &supervisor{
-		packCache: packCache,
-		packs:     variables.NewPacks(packCache),
 		options:   o,
 		apiServer: apiServer,
 		lease:     metav1.ObjectMeta{Namespace: namespace, Name: "capivara"},
@@ -80,10 +73,18 @@ func newSupervisor(o Options, registry prometheus.Registerer) (*supervisor, erro
 			Help: "1 while this replica runs the controllers, 0 while it stands by or cannot start them.",
 		}),
 	}
+	replica := packcache.Replica{Lease: metav1.ObjectMeta{Namespace: namespace, Name: "capivara.packs"}, Identity: s.identity}
 	// Installations that watch different namespaces do not compete.
 	if o.Namespace != "" {
 		s.lease.Name += "-" + o.Namespace
+		replica.Lease.Name += "-" + o.Namespace
 	}
+	s.packCache, err = packcache.New(apiServer, replica)
+	if err != nil {
+		return nil, err
+	}
+	registry.MustRegister(s.packCache)
+	s.packs = variables.NewPacks(s.packCache)
 	return s, nil
 }
 
