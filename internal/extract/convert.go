@@ -40,9 +40,22 @@ func convert(s *source, earlier decisions) *conversion {
 		c.dropped, c.entries = map[*operation]string{}, nil
 		o, reason := c.tryAll()
 		if o == nil {
+			c.spellOutPrecedence()
 			return c
 		}
 		c.kept[o] = reason.Error()
+	}
+}
+
+// spellOutPrecedence gives an entry a `when` for each later one that replaces all its fields. The class lets the later
+// patch win, and the hook would refuse a Cluster that sets both.
+func (c *conversion) spellOutPrecedence() {
+	for i, e := range c.entries {
+		for _, later := range c.entries[i+1:] {
+			if later.replaces(e) {
+				e.Entry = e.Unless(later.Entry)
+			}
+		}
 	}
 }
 
@@ -210,6 +223,18 @@ func (e *entry) destinations() []place {
 		places[i].templates = append(places[i].templates, w.templates...)
 	}
 	return places
+}
+
+// replaces reports whether an entry sets each field that another sets, in each of its templates.
+func (e *entry) replaces(other *entry) bool {
+	own := e.destinations()
+	for _, theirs := range other.destinations() {
+		i := slices.IndexFunc(own, func(p place) bool { return slices.Equal(p.path, theirs.path) })
+		if i < 0 || theirs.appends() || slices.ContainsFunc(theirs.templates, func(t *template) bool { return !slices.Contains(own[i].templates, t) }) {
+			return false
+		}
+	}
+	return true
 }
 
 func (c *conversion) findEntry(name string) *entry {

@@ -242,12 +242,15 @@ spec:
 	wantText(t, result.Report.String(), "cancels these settings of the ExtensionConfig, since it did not have them before: fleetPacks, locked, values.ntp, values.tag, variablePrefix.")
 }
 
-// A pack's variable may not overwrite another's value, and a patch may.
-func TestAPatchThatOverwritesAValueStaysAPatch(t *testing.T) {
+// A pack's variable may not overwrite another's value, as a class's patch may.
+func TestAVariableGivesWayToTheOneThatOverwroteIt(t *testing.T) {
 	t.Parallel()
 	original := classWith(t, variable("first", text)+variable("second", text)+variable("count", "{type: integer, maximum: 9223372036854775807}"),
 		patch("a", ".first", machines, "add", "image/name", "valueFrom: {variable: first}")+
 			patch("b", ".second", machines, "add", "image/name", "valueFrom: {variable: second}")) +
 		clusterWith("{name: first, value: one}, {name: second, value: two}")
-	wantSameRendering(t, original, mustExtract(t, original, providerCRD), providerCRD)
+	result := mustExtract(t, original, providerCRD)
+	wantSameRendering(t, original, result, providerCRD)
+	wantYAML(t, result.Objects[0], "spec.patches", "")
+	wantText(t, string(result.YAML), "vars.second")
 }

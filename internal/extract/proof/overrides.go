@@ -14,7 +14,7 @@ import (
 
 // unusedOverride matches the hook's refusal of an override that has no effect, which a class accepts in silence. The
 // groups are the first places that have it, and its field.
-var unusedOverride = regexp.MustCompile(`\[([^\]]+)\] [-\w]+(\.?)\S*: .*; remove the override`)
+var unusedOverride = regexp.MustCompile(`\[([^\]]+)\] [-\w]+(\.?)\S*: (?:would be lost|.*; remove the override)`)
 
 // runChanged runs a case with the changed class. A generated case has an override everywhere, so it loses those that are
 // refused for having no effect. Its objects must be the same without them.
@@ -28,9 +28,12 @@ func runChanged(ctx context.Context, class *topology.Class, c *Case) outcome {
 		if match == nil {
 			return result
 		}
+		if !removeOverrides(cluster, strings.Split(match[1], ", ")) {
+			return result
+		}
 		// The override's other fields may have an effect, so it can neither stay nor go.
-		result.isIncomparable = match[2] != ""
-		if result.isIncomparable || !removeOverrides(cluster, strings.Split(match[1], ", ")) {
+		if match[2] != "" {
+			result.isIncomparable = true
 			return result
 		}
 		result.state, result.failure = class.Generate(ctx, cluster, nil)

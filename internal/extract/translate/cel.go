@@ -16,6 +16,20 @@ type Entry struct {
 	OnlyIfNonEmpty bool
 	// SkipsNull is true if the template can make null. The entry then writes nothing, where the patch removes the field.
 	SkipsNull bool
+
+	// self, condition and value are what [Write] was given.
+	self             Ref
+	condition, value Expr
+}
+
+// Unless returns an entry that applies only where a later one does not. If that cannot be written, it returns e.
+func (e Entry) Unless(later Entry) Entry {
+	narrowed, err := Write(e.self, allOf{e.condition, not{allOf{isSet{later.self}, later.condition}}}, e.value)
+	if err != nil || later.SkipsNull {
+		return e
+	}
+	narrowed.OnlyIfNonEmpty = e.OnlyIfNonEmpty
+	return narrowed
 }
 
 // IsSetWhen reports whether a variable or field is sure to be set where a condition is true.
@@ -26,11 +40,12 @@ func (r Ref) IsSetWhen(condition Expr) bool {
 // Write writes a patch's condition and value as the entry for self, which applies only if self is set.
 func Write(self Ref, condition, value Expr) (Entry, error) {
 	var errs []error
+	entry := Entry{self: self, condition: condition, value: value}
 	p := printer{self: self, facts: facts{}.given(isSet{self}), errs: &errs}
 	condition = p.simplify(condition)
 	present, value := p.given(condition).presence(value)
 	condition = p.simplify(allOf{condition, present})
-	entry := Entry{OnlyIfNonEmpty: Equal(condition, nonEmpty{self}), SkipsNull: !Equal(present, Always)}
+	entry.OnlyIfNonEmpty, entry.SkipsNull = Equal(condition, nonEmpty{self}), !Equal(present, Always)
 	if Equal(condition, never) {
 		return entry, errors.New("never writes a value")
 	} else if !Equal(condition, Always) {
