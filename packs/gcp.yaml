@@ -28,7 +28,7 @@ spec:
   - {name: rootDeviceType, sets: [machines.rootDeviceType]}
   - name: additionalDisks
     description: The disks besides the root disk. They replace those of the class.
-    # These disks have no names, so append would take two of one size for the same disk.
+    # These disks have no names, so append would take one for the class's disk of the same size.
     sets: [machines.additionalDisks]
     # The provider's schema would also take a raw encryption key and a service account.
     schema:

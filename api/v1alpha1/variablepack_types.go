@@ -75,7 +75,8 @@ type VariablePackSpec struct {
 	// +kubebuilder:validation:MaxItems=32
 	Targets []Target `json:"targets,omitempty"`
 
-	// variables are applied in order. Where two set one field, the later one wins.
+	// variables are applied in order. Where two set one field, the hook fails, unless the later one is meant to take the
+	// place of the earlier, as a Cluster's value takes that of a default.
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=256
@@ -206,7 +207,7 @@ type Variable struct {
 	// +kubebuilder:validation:items:MaxLength=512
 	Fields []string `json:"fields,omitempty"`
 
-	// append adds the value's items after those of the template's list, and leaves out the items that are already there.
+	// append adds the value's items after those of the template's list, and leaves out the items that the template has already.
 	// +optional
 	Append bool `json:"append,omitempty"`
 

@@ -5,11 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 )
 
 func main() {
+	// A pack's expressions and templates can ask for the local time zone. Every replica, and the CLI, must give one answer.
+	time.Local = time.UTC
 	if err := newRootCommand().Execute(); err != nil {
 		fmt.Fprintln(os.Stderr, "Error:", err)
 		os.Exit(exitStatus(err))

@@ -429,16 +429,17 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
               variables:
-                description: variables are applied in order. Where two set one field,
-                  the later one wins.
+                description: |-
+                  variables are applied in order. Where two set one field, the hook fails, unless the later one is meant to take the
+                  place of the earlier, as a Cluster's value takes that of a default.
                 items:
                   description: Variable declares a variable, or one field of an object
                     variable.
                   properties:
                     append:
                       description: append adds the value's items after those of the
-                        template's list, and leaves out the items that are already
-                        there.
+                        template's list, and leaves out the items that the template
+                        has already.
                       type: boolean
                     default:
                       description: default is written by Cluster API into each Cluster

@@ -30,6 +30,9 @@ func (r *Rules) merge(weaker, stronger any, emptyOptsOut bool) any {
 
 // mergeItems keeps an item that one list repeats, since a command may be meant to run twice.
 func (r *Rules) mergeItems(weaker, stronger []any) []any {
+	if r.Append {
+		return slices.Concat(weaker, Without(stronger, weaker))
+	}
 	merged, places := slices.Clone(weaker), r.indexByName(weaker)
 	for _, item := range stronger {
 		if i, found := places[r.NameOf(item)]; found {
@@ -39,6 +42,20 @@ func (r *Rules) mergeItems(weaker, stronger []any) []any {
 		}
 	}
 	return merged
+}
+
+// Without returns the items that a list lacks. Each of the list's items stands for one that is equal to it, so two
+// equal disks stay two.
+func Without(items, list []any) []any {
+	present := map[string]int{}
+	for _, item := range list {
+		present[string(Encode(item))]++
+	}
+	return slices.DeleteFunc(slices.Clone(items), func(item any) bool {
+		key := string(Encode(item))
+		present[key]--
+		return present[key] >= 0
+	})
 }
 
 func (r *Rules) indexByName(list []any) map[string]int {

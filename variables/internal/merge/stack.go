@@ -63,13 +63,7 @@ func (r *Rules) arrangeItems(merged []any, layers []Layer) []any {
 			arranged = append(arranged, merged[i])
 		}
 	}
-	fromPacks := setOf(order)
-	for _, item := range merged {
-		if !fromPacks[r.NameOf(item)] {
-			arranged = append(arranged, item)
-		}
-	}
-	return arranged
+	return append(arranged, Without(merged, arranged)...)
 }
 
 // orderOfPacks returns the names of the items that the packs give to a list. An item stands where it is first given,

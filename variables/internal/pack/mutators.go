@@ -11,6 +11,7 @@ import (
 	"capivara.dev/capivara/variables/internal/definition"
 	"capivara.dev/capivara/variables/internal/document"
 	"capivara.dev/capivara/variables/internal/engine"
+	"capivara.dev/capivara/variables/internal/merge"
 	"capivara.dev/capivara/variables/internal/pack/expression"
 )
 
@@ -219,7 +220,7 @@ func (e *entry) write(spec any, to destination, value any) (any, error) {
 		if !isList && old != nil {
 			return nil, errors.New("append needs a list, and the template has something else there")
 		}
-		return slices.Concat(list, without(items, list)), nil
+		return slices.Concat(list, merge.Without(items, list)), nil
 	})
 }
 

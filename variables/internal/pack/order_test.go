@@ -13,6 +13,7 @@ func TestEnforcedItemsKeepTheirOrder(t *testing.T) {
 		{"reversed by an earlier entry", "[b, w, a]", "[a, b]", "[z]", "[c]", "[w, a, b, z, c]"},
 		{"reversed by a later enforced entry", "[w]", "[a, b]", "[b, z, a]", "[c]", "[w, a, b, z, c]"},
 		{"an item that the entry repeats", "[w]", "[a, b, a]", "[z]", "[a]", "[w, a, b, a, z]"},
+		{"an item that the Cluster repeats", "[w]", "[a]", "[z]", "[a, c, a]", "[w, a, z, c, a]"},
 		{"opting out", "[b, b, w]", "[a, b]", "[z]", "[]", "[a, b, z]"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {

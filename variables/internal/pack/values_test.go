@@ -106,6 +106,7 @@ var mergeCases = []struct{ name, variable, weaker, stronger, want string }{
 	{"opting out", "users", "[{name: ops}]", "[]", "[]"},
 	{"a pack's object", "disk", "{sizeGiB: 20, type: ssd}", "{iops: 5}", "{sizeGiB: 20, type: ssd, iops: 5}"},
 	{"a pack's list with append", "tags", "[a, b]", "[c, a]", "[a, b, c]"},
+	{"an item that the stronger layer has more often", "nodeSetup", "{preKubeadmCommands: [a]}", "{preKubeadmCommands: [a, b, a]}", "{preKubeadmCommands: [a, b, a]}"},
 	{"a pack's list without append", "addresses", "[10.0.0.1]", "[10.0.0.2]", "[10.0.0.2]"},
 	{"a pack's scalar", "flavor", "small", "large", "large"},
 }
@@ -399,5 +400,12 @@ func TestBadValuesAreFoundBeforeAClassNamesThePack(t *testing.T) {
 		if _, patchErr := hook.CallWith(packs, c.Request()); message != "" && discoveryErr == nil && patchErr == nil {
 			t.Errorf("%s: the hooks accept it", entries)
 		}
+	}
+}
+
+func TestAliasesInASettingCannotFillTheMemory(t *testing.T) {
+	text := "[&a " + strings.Repeat("a", 30_000) + strings.Repeat(", *a", 7_000) + "]"
+	for _, key := range []string{"values.tags", "pack"} {
+		withValues("[]", settings{key: text}).Refused(t, "its YAML aliases repeat more than 6 MiB")
 	}
 }

@@ -98,21 +98,7 @@ func holds(got, want any) bool {
 			}
 		}
 		// An appended item that the template had already is not in the value's order.
-		return isList && (len(missing) == 0 || len(without(want, list)) == 0)
+		return isList && (len(missing) == 0 || len(merge.Without(want, list)) == 0)
 	}
 	return got == want || merge.Equal(got, want)
-}
-
-// without returns the items that a list lacks. Each of the list's items stands for one that is equal to it, so two
-// equal disks stay two.
-func without(items, list []any) []any {
-	present := map[string]int{}
-	for _, item := range list {
-		present[string(merge.Encode(item))]++
-	}
-	return slices.DeleteFunc(slices.Clone(items), func(item any) bool {
-		key := string(merge.Encode(item))
-		present[key]--
-		return present[key] >= 0
-	})
 }

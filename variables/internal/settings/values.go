@@ -10,6 +10,7 @@ import (
 	yamlstream "go.yaml.in/yaml/v3"
 	"sigs.k8s.io/yaml"
 
+	"capivara.dev/capivara/internal/jsonvalue"
 	"capivara.dev/capivara/variables/internal/definition"
 )
 
@@ -25,6 +26,9 @@ var yamlLine = regexp.MustCompile(`line \d+`)
 
 // YAMLToJSON converts the text of a setting. Its error does not quote the text.
 func YAMLToJSON(text string) ([]byte, error) {
+	if err := jsonvalue.CheckAliases(text); err != nil {
+		return nil, err
+	}
 	raw, err := yaml.YAMLToJSONStrict([]byte(text))
 	if err == nil {
 		err = checkSingleDocument(text)
