@@ -66,6 +66,15 @@ func TestNoRuleGivesALargeQuantityToClusterAPI(t *testing.T) {
 	}
 }
 
+func TestAProvidersQuantityIsBounded(t *testing.T) {
+	const pattern = `^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$`
+	discovered := mustDiscover(t, fromCRD(t, "{x-kubernetes-int-or-string: true, anyOf: [{type: integer}, {type: string}], pattern: '"+pattern+"'}"))
+	for value, message := range map[string]string{"4": "", "4Gi": "", `"1e-99999999"`: "should match"} {
+		_, err := admit(t, discovered, hook.Values{"v": value})
+		expectError(t, err, message)
+	}
+}
+
 // An old value was admitted unchecked if its class was not ready then.
 func TestARuleOnOldSelfIsBoundedToo(t *testing.T) {
 	discovered := mustDiscover(t, ownSchema(`{type: string, maxLength: 16, x-kubernetes-validations: [{rule: "!quantity(self).isLessThan(quantity(oldSelf))"}]}`))

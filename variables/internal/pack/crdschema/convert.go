@@ -16,6 +16,8 @@ import (
 	apiservercel "k8s.io/apiserver/pkg/cel"
 	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	"capivara.dev/capivara/internal/bounds"
 )
 
 type (
@@ -56,6 +58,10 @@ func Convert(crd *apiextensionsv1.JSONSchemaProps) clusterv1.JSONSchemaProps {
 		if property.Default != nil {
 			makeOptional(&s, name)
 		}
+	}
+	// That is in the pattern of a resource.Quantity, which the provider parses.
+	if strings.Contains(crd.Pattern, "[KMGTPE]i") && strings.Contains(crd.Pattern, "[eE]") {
+		s.AllOf = append(s.AllOf, props{Pattern: bounds.QuantityPattern})
 	}
 	convertRules(crd, &s)
 	convertNumber(crd, &s)

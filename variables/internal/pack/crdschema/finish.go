@@ -28,6 +28,7 @@ import (
 	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
+	"capivara.dev/capivara/internal/bounds"
 	"capivara.dev/capivara/internal/jsonvalue"
 	"capivara.dev/capivara/internal/openapi"
 )
@@ -236,6 +237,19 @@ func (f *finisher) fitRules(at *field.Path, s *props, rules *crdvalidation.CELSc
 		}
 	}
 	s.XValidations = kept
+}
+
+// bounded bounds a rule and its message.
+func bounded(rule clusterv1.ValidationRule) (clusterv1.ValidationRule, error) {
+	written := rule.Rule
+	var ruleErr, messageErr error
+	rule.Rule, ruleErr = bounds.Rule(rule.Rule)
+	rule.MessageExpression, messageErr = bounds.Rule(rule.MessageExpression)
+	if rule.Rule != written && rule.Message == "" {
+		// That is Kubernetes' own message, with the rule as its author knows it.
+		rule.Message = truncate("failed rule: "+strings.Join(strings.Fields(written), " "), maxRootMessageLength)
+	}
+	return rule, cmp.Or(ruleErr, messageErr)
 }
 
 var (

@@ -10,7 +10,7 @@ import (
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/interpreter"
 
-	"capivara.dev/capivara/variables/internal/pack/bounds"
+	"capivara.dev/capivara/internal/bounds"
 )
 
 var errLargeQuantity = errors.New("a quantity may have at most 99 characters before its exponent, and 3 digits in that")

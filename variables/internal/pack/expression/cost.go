@@ -12,7 +12,7 @@ import (
 	"github.com/google/cel-go/common/types/traits"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 
-	"capivara.dev/capivara/variables/internal/pack/bounds"
+	"capivara.dev/capivara/internal/bounds"
 )
 
 // Kubernetes bounds a rule's cost before it runs, from the schema's limits. A program here has no schema, and without

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"capivara.dev/capivara/variables/internal/pack/bounds"
+	"capivara.dev/capivara/internal/bounds"
 )
 
 // decision says how a function is kept stable and cheap. The zero value is for one whose result depends only on its
@@ -86,7 +86,7 @@ var decisions = byName(map[string]decision{
 	// These compute with their whole argument once for each part of it.
 	"semverCompare buildCustomCert": {work: func(c call) float64 { return c.size * c.size / valueSize }},
 	// It runs scrypt, which takes 32 MiB.
-	"derivePassword": {work: func(call) float64 { return maxCost / valueSize }},
+	"derivePassword": {work: func(call) float64 { return maxCost / 8 }},
 
 	"regexMatch mustRegexMatch regexFind mustRegexFind":                                     {work: searchWork},
 	"regexFindAll mustRegexFindAll regexSplit mustRegexSplit":                               {work: searchAllWork},

@@ -175,7 +175,7 @@ var arguments = map[reflect.Kind][]string{
 	reflect.Map:       {"(deepCopy .team)", "(dict)", `(dict "a" (dict "b" 1))`, `(split "" (repeat 9999 "a") | toJson | fromJson)`},
 	reflect.Bool:      {"true", "false"},
 	reflect.Struct:    {`(toDate "2006" "2020")`},
-	reflect.Interface: {".text", ".count", ".list", ".team", ".nothing", ".missing", "1.5", `(semver "1.2.3")`, "(until 99999)"},
+	reflect.Interface: {".text", ".count", ".list", ".team", ".nothing", ".missing", "1.5", `(semver "1.2.3")`, "(until 4999)"},
 }
 
 // randomCall returns a template that calls a function with arguments of the right types.

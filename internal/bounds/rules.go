@@ -1,8 +1,9 @@
-package crdschema
+package bounds
 
 import (
 	"errors"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,36 +12,24 @@ import (
 	"github.com/google/cel-go/common/operators"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/parser"
-	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
-
-	"capivara.dev/capivara/variables/internal/pack/bounds"
 )
 
 // Cluster API's core manager runs a schema's rules on whatever a Cluster holds, and cannot stop a call that has begun.
 // CEL's cost limit counts the length of a value, but a short quantity, regular expression or format can ask for any
 // amount of work.
 
-// bounded returns a rule that gives no such value to a parser. The bound is in the rule itself, so it also holds for
-// a map's keys, for oldSelf and for computed text, and it needs no other check to have run first.
-func bounded(rule clusterv1.ValidationRule) (clusterv1.ValidationRule, error) {
-	written := rule.Rule
-	var ruleErr, messageErr error
-	rule.Rule, ruleErr = boundCalls(rule.Rule)
-	rule.MessageExpression, messageErr = boundCalls(rule.MessageExpression)
-	if rule.Rule != written && rule.Message == "" {
-		// That is Kubernetes' own message, with the rule as its author knows it.
-		rule.Message = truncate("failed rule: "+strings.Join(strings.Fields(written), " "), maxRootMessageLength)
-	}
-	if ruleErr != nil {
-		return rule, ruleErr
-	}
-	return rule, messageErr
-}
+// mayParse saves parsing most rules.
+var mayParse = regexp.MustCompile(`uantity|matches|find|format`)
 
 var errComputedPattern = errors.New("takes a regular expression or a format from a value, which could keep Cluster API busy without end; write that as a literal")
 
-// boundCalls bounds the argument of each quantity(), isQuantity() and findAll().
-func boundCalls(source string) (string, error) {
+// Rule rewrites a rule so that it gives no such value to quantity(), isQuantity() or findAll(). The bound is in the rule
+// itself, so it also holds for a map's keys, for oldSelf and for computed text, and it needs no other check to have run
+// first. If the rule cannot be bounded, the error continues a sentence about it.
+func Rule(source string) (string, error) {
+	if !mayParse.MatchString(source) {
+		return source, nil
+	}
 	// Without macros, a loop is a call like any other, and is written back as it was.
 	p, err := parser.NewParser(parser.EnableOptionalSyntax(true), parser.EnableIdentEscapeSyntax(true))
 	if err != nil {
@@ -59,9 +48,9 @@ func boundCalls(source string) (string, error) {
 			args = append([]ast.Expr{call.Target()}, args...)
 		}
 		switch function := strings.TrimPrefix(call.FunctionName(), "."); {
-		case slices.Contains(bounds.QuantityFunctions, function) && len(args) == 1 && !isSmallQuantity(args[0]):
+		case slices.Contains(QuantityFunctions, function) && len(args) == 1 && !isSmallQuantity(args[0]):
 			quantities = append(quantities, args[0])
-		case slices.Contains(bounds.RegexpFunctions, function) && len(args) > 1 && !isConstant(args[1]),
+		case slices.Contains(RegexpFunctions, function) && len(args) > 1 && !isConstant(args[1]),
 			function == "format" && len(args) > 1 && !isConstant(args[0]):
 			return "", errComputedPattern
 		case function == "findAll" && len(args) > 1:
@@ -72,7 +61,7 @@ func boundCalls(source string) (string, error) {
 		return source, nil
 	}
 	for _, e := range quantities {
-		wrap(e, smallQuantity)
+		wrap(e, findQuantity)
 	}
 	for _, e := range searched {
 		wrap(e, shortText)
@@ -88,9 +77,9 @@ func wrap(e ast.Expr, around func(ast.Expr) ast.Expr) {
 	e.SetKindCase(around(inner))
 }
 
-// smallQuantity is text.find(pattern). For a large quantity that finds "", which is no quantity.
-func smallQuantity(text ast.Expr) ast.Expr {
-	return factory.NewMemberCall(0, "find", text, factory.NewLiteral(0, types.String(bounds.QuantityPattern)))
+// findQuantity is text.find(pattern). For a large quantity that finds "", which is no quantity.
+func findQuantity(text ast.Expr) ast.Expr {
+	return factory.NewMemberCall(0, "find", text, factory.NewLiteral(0, types.String(QuantityPattern)))
 }
 
 // maxSearchedLength limits the text of findAll, which may read all of it again for each match.
@@ -106,10 +95,10 @@ func shortText(text ast.Expr) ast.Expr {
 
 func isSmallQuantity(e ast.Expr) bool {
 	if text, isLiteral := e.AsLiteral().(types.String); isLiteral {
-		return !bounds.IsLargeQuantity(string(text))
+		return !IsLargeQuantity(string(text))
 	}
 	call := e.AsCall()
-	return call.FunctionName() == "find" && len(call.Args()) == 1 && call.Args()[0].AsLiteral() == types.String(bounds.QuantityPattern)
+	return call.FunctionName() == "find" && len(call.Args()) == 1 && call.Args()[0].AsLiteral() == types.String(QuantityPattern)
 }
 
 // isConstant is true for an expression that is made of literals, or that chooses among such.
