@@ -4,6 +4,7 @@ package openapi
 import (
 	"context"
 	"encoding/json"
+	"regexp"
 	"sync"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
@@ -51,6 +52,17 @@ func (s *Schema) Accepts(ctx context.Context, value any) bool {
 	unknown := pruning.PruneWithOptions(value, s.Structural, false, structuralschema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
 	errs, _ := s.Rules().Validate(ctx, field.NewPath("value"), s.Structural, value, nil, celconfig.RuntimeCELCostBudget)
 	return len(unknown) == 0 && len(errs) == 0
+}
+
+// quotedAfterType matches the end of the validator's message about a type or a format. For a format, it is the value.
+var quotedAfterType = regexp.MustCompile(`(?s)(must be of type [^:]*): ".*"$`)
+
+// OmitValues takes the values out of a validator's errors, because they may be secret and end up in conditions and logs.
+func OmitValues(errs field.ErrorList) {
+	for _, err := range errs {
+		err.BadValue = field.OmitValueType{}
+		err.Detail = quotedAfterType.ReplaceAllString(err.Detail, "$1")
+	}
 }
 
 // FromVariable converts a variable's schema. Cluster API's keywords are a subset of a CRD's, with the same JSON.

@@ -77,6 +77,7 @@ func (v *Validator) validate(ctx context.Context, value any) field.ErrorList {
 	// The API server's validators need a root with a name.
 	root := field.NewPath("value")
 	errs := validation.ValidateCustomResource(root, value, v.compiled.OpenAPI)
+	openapi.OmitValues(errs)
 	for _, err := range errs {
 		// The OpenAPI validator repeats the path, as in "servers[0] in body should match".
 		if _, detail, found := strings.Cut(err.Detail, " in body "); found {

@@ -46,12 +46,51 @@ func (s *Settings) storeLayers(name string) []byte {
 		}
 		input := storedInput{Name: offer.Name, NameOnCluster: offer.NameOnCluster, Locked: offer.Locked, Merge: offer.Merge}
 		input.Defaults, _ = onlyDefaults(offer.Schema())
+		isRead := s.readFields(append([]string{name}, inputs...), offer.Name)
 		if offer.Value != nil && !offer.IsDefault {
-			input.Value = offer.Value.JSON
+			input.Value = onlyFields(offer.Value.JSON, isRead)
 		}
-		stored.Inputs, stored.Layers = append(stored.Inputs, input), append(stored.Layers, specsOf(s.Layers[offer.Name])...)
+		stored.Inputs = append(stored.Inputs, input)
+		for _, spec := range specsOf(s.Layers[offer.Name]) {
+			spec.Set = onlyFields(spec.Set, isRead)
+			spec.Compute = slices.DeleteFunc(slices.Clone(spec.Compute), func(c layer.Computed) bool { return len(c.Keys) > 0 && !isRead(c.Keys[0]) })
+			if spec.Set != nil || len(spec.Compute) > 0 {
+				stored.Layers = append(stored.Layers, spec)
+			}
+		}
 	}
 	return merge.Encode(stored)
+}
+
+// readFields says which fields of an input the layers of some variables read. The others stay out of the class's status,
+// because a password may stand beside a host's name.
+func (s *Settings) readFields(readers []string, input string) func(field string) bool {
+	var paths [][]string
+	for _, name := range readers {
+		for _, l := range s.Layers[name] {
+			paths = append(paths, l.Reads.Fields...)
+			if name == input && slices.ContainsFunc(l.Compute, func(c layer.Computed) bool { return len(c.Keys) == 0 }) {
+				paths = append(paths, []string{input}) // It reads all of itself as self.
+			}
+		}
+	}
+	return func(field string) bool {
+		return slices.ContainsFunc(paths, func(path []string) bool { return path[0] == input && (len(path) == 1 || path[1] == field) })
+	}
+}
+
+// onlyFields returns an object without the fields that are not read, and any other value as it is.
+func onlyFields(raw json.RawMessage, isRead func(field string) bool) json.RawMessage {
+	var fields map[string]json.RawMessage
+	if json.Unmarshal(raw, &fields) != nil || len(fields) == 0 {
+		return raw
+	}
+	maps.DeleteFunc(fields, func(field string, _ json.RawMessage) bool { return !isRead(field) })
+	if len(fields) == 0 {
+		// An empty object would opt out of the weaker layers.
+		return json.RawMessage(`{"(omitted)":true}`)
+	}
+	return merge.Encode(fields)
 }
 
 func specsOf(layers []*layer.Layer) []layer.Spec {

@@ -109,6 +109,7 @@ func checkDefaults(ctx context.Context, root *field.Path, s props) error {
 	if err != nil || len(errs) == 0 {
 		return err
 	}
+	openapi.OmitValues(errs)
 	slices.SortFunc(errs, func(a, b *field.Error) int { return strings.Compare(a.Error(), b.Error()) })
 	return errs.ToAggregate()
 }

@@ -122,11 +122,15 @@ func (e *Expression) withoutValues(err error) error {
 
 var undeclared = regexp.MustCompile(`^(undeclared reference to '[^']*') \(in container ''\)$`)
 
+// stringInSyntaxError matches from the first string that a syntax error quotes, which may be a password.
+var stringInSyntaxError = regexp.MustCompile(`(?s)^(Syntax error: [a-z :]+?(?:'[^'"]' at )?)'(?:[^'"]*"|[^'" ]*'[^ ]|[rRbB]*').*`)
+
 // describeIssues puts each issue on one line. hint may add to its message.
 func describeIssues(issues *cel.Issues, hint func(message string) string) error {
 	var messages []string
 	for _, issue := range issues.Errors() {
 		message := undeclared.ReplaceAllString(issue.Message, "$1; an expression can read self, vars, builtin and version")
+		message = stringInSyntaxError.ReplaceAllString(message, "${1}(a string)")
 		if hint != nil {
 			message += hint(message)
 		}

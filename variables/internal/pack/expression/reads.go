@@ -14,6 +14,8 @@ type Reads struct {
 	// Variables are named one by one. AllVariables is true if they are also read in some other way.
 	Variables    []string
 	AllVariables bool
+	// Fields are the paths below vars that an expression reads. Each starts with one of Variables.
+	Fields [][]string
 	// Builtins are paths below builtin. The empty path stands for all of it.
 	Builtins [][]string
 	Version  bool
@@ -22,6 +24,7 @@ type Reads struct {
 // Add adds what another reads.
 func (r *Reads) Add(other Reads) {
 	r.Variables, r.Builtins = slices.Concat(r.Variables, other.Variables), slices.Concat(r.Builtins, other.Builtins)
+	r.Fields = slices.Concat(r.Fields, other.Fields)
 	r.AllVariables, r.Version = r.AllVariables || other.AllVariables, r.Version || other.Version
 }
 
@@ -40,6 +43,7 @@ func readsOf(tree *ast.AST) Reads {
 		case varsName, "." + varsName:
 			reads.AllVariables = reads.AllVariables || len(path) == 0
 			reads.Variables = append(reads.Variables, path[:min(len(path), 1)]...)
+			reads.Fields = append(reads.Fields, path)
 		}
 	}
 	return reads
