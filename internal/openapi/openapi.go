@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"regexp"
+	"slices"
 	"sync"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
@@ -16,6 +17,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	"capivara.dev/capivara/internal/bounds"
 )
 
 // Schema is a compiled schema. It is costly to make and safe to share.
@@ -40,8 +43,28 @@ func Compile(props *apiextensionsv1.JSONSchemaProps, isResourceRoot bool) (*Sche
 	if err != nil {
 		return nil, err
 	}
-	rules := sync.OnceValue(func() *cel.Validator { return cel.NewValidator(structural, isResourceRoot, celconfig.PerCallLimit) })
+	rules := sync.OnceValue(func() *cel.Validator {
+		return cel.NewValidator(withBoundedRules(structural), isResourceRoot, celconfig.PerCallLimit)
+	})
 	return &Schema{Structural: structural, OpenAPI: openAPI, Rules: rules}, nil
+}
+
+// withBoundedRules keeps a provider's rule from making the CLI hang on a value.
+func withBoundedRules(structural *structuralschema.Structural) *structuralschema.Structural {
+	copied := structural.DeepCopy()
+	visitor := structuralschema.Visitor{Structural: func(s *structuralschema.Structural) bool {
+		s.XValidations = slices.Clone(s.XValidations)
+		for i := range s.XValidations {
+			for _, source := range []*string{&s.XValidations[i].Rule, &s.XValidations[i].MessageExpression} {
+				if bounded, err := bounds.Rule(*source); err == nil {
+					*source = bounded
+				}
+			}
+		}
+		return true
+	}}
+	visitor.Visit(copied)
+	return copied
 }
 
 // Accepts reports whether a JSON value is valid as a new value. It removes any unknown fields from the value, and refuses it for them.
