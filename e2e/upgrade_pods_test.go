@@ -62,8 +62,8 @@ func newRollouts(t *testing.T) *rollouts {
 	return r
 }
 
-// firstRelease builds the first release from Git's history, and returns it with the folder of its files.
-func firstRelease(t *testing.T) (capivaraVersion, string) {
+// latestRelease builds the latest release from Git's history.
+func latestRelease(t *testing.T) capivaraVersion {
 	t.Helper()
 	dir := t.TempDir()
 	if err := programs.ExtractRelease(dir); err != nil {
@@ -71,7 +71,7 @@ func firstRelease(t *testing.T) (capivaraVersion, string) {
 	}
 	binary, err := programs.BuildRelease(dir)
 	fixture.Must(t, err)
-	return capivaraVersion{binary, kustomize(t, filepath.Join(dir, "config", "default"))}, dir
+	return capivaraVersion{binary, kustomize(t, filepath.Join(dir, "config", "default"))}
 }
 
 // rollOut applies a version's manifests and starts its pods. It returns the earlier pods, which have had SIGTERM but

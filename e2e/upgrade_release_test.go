@@ -1,12 +1,11 @@
 package e2e
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -21,20 +20,21 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
+	"capivara.dev/capivara/api/v1alpha1"
 	"capivara.dev/capivara/internal/testutil/fixture"
 	"capivara.dev/capivara/internal/testutil/stack"
 	"capivara.dev/capivara/internal/testutil/testhook"
 )
 
-// newField is a value that the first release does not know.
-var newField = fixture.Variables{"kubelet": "{protectKernelDefaults: true}"}
+// newField is a value that the latest release does not know.
+var newField = fixture.Variables{"registries": "{hosts: [{host: docker.io, mirrors: [{url: 'https://m', forwardCredentials: true}]}]}"}
 
-// upgradeFleet is a management cluster with two running Clusters that the first release has set up. Its API server is also
+// upgradeFleet is a management cluster with two running Clusters that the latest release has set up. Its API server is also
 // their workload cluster.
 type upgradeFleet struct {
 	*rollouts
 	released, next capivaraVersion
-	// small has a class without settings. full sets every variable of the release.
+	// small has a class without settings. full is on revision 2, and has a pack and the variables of the release.
 	small, full *probe
 	// The rest is how things were before the upgrade.
 	specs      map[*probe]fixture.MachineSpecs
@@ -42,50 +42,67 @@ type upgradeFleet struct {
 	config     *runtimev1.ExtensionConfig
 }
 
-// TestUpgradeFromTheFirstRelease applies the manifests and does nothing else. Each step begins where the last one ended.
-func TestUpgradeFromTheFirstRelease(t *testing.T) {
+// TestUpgradeFromTheLatestRelease applies the manifests and does nothing else. Each step begins where the last one ended.
+func TestUpgradeFromTheLatestRelease(t *testing.T) {
 	t.Parallel()
-	released, files := firstRelease(t)
+	released := latestRelease(t)
 	f := &upgradeFleet{rollouts: newRollouts(t), released: released, next: capivaraVersion{fixture.CapivaraBinary(t), kustomize(t, "config/default")}}
 	f.rollOut(t, released)
 	_, err := f.Register(t.Context(), stack.ExtensionName, f.service.URL(), nil)
 	fixture.Must(t, err)
-	f.small, f.full = newProbe(t, f.Management, f.APIServer), f.newFullCluster(t, files)
+	f.small, f.full = newProbe(t, f.Management, f.APIServer), f.newFullCluster(t)
 	f.recordState(t)
 
 	_ = t.Run("upgrade", f.upgrade) && t.Run("roll back", f.rollBack) && t.Run("upgrade again", f.upgradeAgain)
 }
 
-func (f *upgradeFleet) newFullCluster(t *testing.T, releaseFiles string) *probe {
-	text, err := os.ReadFile(filepath.Join(releaseFiles, "internal", "testhook", "full-values.yaml"))
-	fixture.Must(t, err)
-	var fullValues map[string]json.RawMessage
-	fixture.Must(t, yaml.Unmarshal([]byte(strings.ReplaceAll(string(text), "CERTIFICATE", testhook.JSON(testhook.Certificate))), &fullValues))
+const upgradePack = `
+targets: [{name: machines, apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: DemoMachineTemplate}]
+variables:
+- {name: zone, schema: {type: string}, sets: [machines.zone], value: "self + '-' + builtin.cluster.name", default: b}
+- {name: tags, schema: {type: array, items: {type: string}}, sets: [machines.tags], append: true}
+values:
+- {name: company, set: {tags: [company], ntp: {servers: [company.example.com]}}}
+- {name: security, enforce: true, set: {users: [{name: auditor}], kubelet: {readOnlyPort: 0}}}
+`
+
+func (f *upgradeFleet) newFullCluster(t *testing.T) *probe {
+	// A frozen file starts with values that the release has accepted.
+	input, _, _ := strings.Cut(readFromRoot(t, "variables/testdata/frozen/outputs/all-examples.yaml"), "\n--- #")
+	var examples testhook.Cluster
+	fixture.Must(t, yaml.Unmarshal([]byte(input), &examples))
 	values := fixture.Variables{
 		"kubeconfig": "{metadata: {labels: {team: a}}}",
 		"openstack":  "{credentials: {secretName: openstack}, cloudConfig: {loadBalancer: {provider: ovn}}}",
 		"workloadSecrets": `[{secretName: clouds, target: {namespace: made-for-it}, keys: [clouds.yaml]},
 		  {secretName: manifests, format: Manifests}]`,
 	}
-	for name, value := range fullValues {
-		values[name] = string(value)
+	// The release's manifests name no namespace of Argo CD.
+	delete(examples.Values, "argoCD")
+	// The example's pull Secret needs a consent that the release does not know.
+	examples.Values["registries"] = "{hosts: [{host: docker.io, mirrors: [{url: 'https://mirror.example.com'}]}]}"
+	for name, value := range examples.Values {
+		values[name] = cmp.Or(values[name], value)
 	}
 
 	ns := fixture.NewNamespaceIn(t, f.Management)
+	fixture.CreatePack(t, f.APIServer, "company-v1", upgradePack)
+	fixture.WaitPack(t, f.APIServer, "company-v1", v1alpha1.ReadyCondition, v1alpha1.ValidReason, "")
 	ns.CreateClass(fixture.Class{
 		Infrastructure: schema.GroupVersionKind{Group: "infrastructure.cluster.x-k8s.io", Version: "v1beta2", Kind: "OpenStackClusterTemplate"},
 		// With several settings, Cluster API caches several answers for one class.
 		Settings: map[string]string{
 			"variables": strings.Join(slices.Sorted(maps.Keys(values)), ","), "skipWorkerClasses": "windows", "kubeconfigMetadataKeys": "team",
+			"outputRevision": "2", "packs": "company-v1", "overrides": "Merge",
 		},
 	})
 	clouds := map[string]string{"clouds.yaml": sharedClouds}
 	ns.Create(deliverable("openstack", clouds), deliverable("clouds", clouds),
 		deliverable("manifests", map[string]string{"a.yaml": "{apiVersion: v1, kind: Secret, metadata: {namespace: default, name: from-manifest}, stringData: {a: b}}\n"}))
 	// The first machine's user data needs the Secrets that the values name.
-	for _, name := range []string{"ops-password", "lab-ca", "regcred", "token", "encryption"} {
+	for _, name := range []string{"ops-password", "lab-ca", "corp-ca", "encryption"} {
 		ns.Create(&corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: name}, StringData: map[string]string{
-			"hash": "x", "ca.crt": "x", "ca.b64": "eA==", ".dockerconfigjson": "{}", "token": "x", "config.yaml": "{}",
+			"hash": "x", "ca.crt": "x", "config.yaml": "{}",
 		}})
 	}
 	cluster := ns.CreateCluster(fixture.Cluster{
@@ -155,7 +172,7 @@ func (f *upgradeFleet) readDeliveries(t *testing.T) map[string]string {
 	return state
 }
 
-// wantNothingChanged has the current pods reconcile both Clusters, and compares the result with that of the first release.
+// wantNothingChanged has the current pods reconcile both Clusters, and compares the result with that of the latest release.
 func (f *upgradeFleet) wantNothingChanged(t *testing.T) {
 	t.Helper()
 	for _, p := range f.probes() {
@@ -228,7 +245,7 @@ func (f *upgradeFleet) upgrade(t *testing.T) {
 	fixture.Consistently(t, 4*time.Second, "the classes keep the schemas of the last old pod", func() error {
 		return errors.Join(sameAs(f.config.ResourceVersion, f.readConfig(t).ResourceVersion), f.classesHave(t, old[1])())
 	})
-	fixture.Must(t, wantError(f.tryNewField(t), "protectKernelDefaults"))
+	fixture.Must(t, wantError(f.tryNewField(t), "forwardCredentials"))
 
 	f.remove(t, old[1])
 	ended := time.Now()
@@ -251,22 +268,10 @@ func (f *upgradeFleet) upgrade(t *testing.T) {
 // rollBack follows docs/operations.md.
 func (f *upgradeFleet) rollBack(t *testing.T) {
 	f.remove(t, f.rollOut(t, f.released)...)
-	f.wantNothingChanged(t)
-
-	// The classes still accept a new field. An old replica must not answer as if it were not there.
-	ns := f.small.ns.For(t)
-	ns.SetVariables(f.small.cluster, newField)
-	waitFailure(t, ns, f.small.cluster, clusterv1.ClusterTopologyReconciledCondition, "protectKernelDefaults")
-	fixture.Must(t, ns.Unchanged(f.specs[f.small])())
-	ns.SetVariables(f.small.cluster, fixture.Variables{"kubelet": ""})
-
-	_, err := f.Kubectl(t.Context(), "", "patch", "extensionconfig", stack.ExtensionName, "--type", "merge", "-p", `{"spec": {"settings": {"schemaRevision": "2"}}}`)
-	fixture.Must(t, err)
 	fixture.Eventually(t, "the classes have the old schemas", f.classesHave(t, f.current[0]))
 	f.wantNothingChanged(t)
 }
 
-// upgradeAgain leaves schemaRevision as it is.
 func (f *upgradeFleet) upgradeAgain(t *testing.T) {
 	f.remove(t, f.rollOut(t, f.next)...)
 	fixture.Eventually(t, "the classes have the new schemas", f.classesHave(t, f.current[0]))

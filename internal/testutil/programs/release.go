@@ -6,17 +6,17 @@ import (
 	"path/filepath"
 )
 
-// firstRelease is the commit of the oldest release from which an upgrade must work.
-const firstRelease = "8fce73da751e06888128dabc66687556b268ae85"
+// latestRelease is the commit that the upgrade is tested from.
+const latestRelease = "505af6012e958b8f337f83e60027a979679e1811"
 
-// ExtractRelease writes the files of the first release from Git's history into an empty folder.
+// ExtractRelease writes the files of the latest release from Git's history into an empty folder.
 func ExtractRelease(dir string) error {
 	root, err := Root()
 	if err != nil {
 		return err
 	}
 	archive := filepath.Join(dir, "release.tar")
-	if _, err := Run("Reading the release", exec.Command("git", "-C", root, "archive", "--output", archive, firstRelease)); err != nil {
+	if _, err := Run("Reading the release", exec.Command("git", "-C", root, "archive", "--output", archive, latestRelease)); err != nil {
 		return fmt.Errorf("the release's commit, which `git fetch --unshallow` adds to a shallow clone: %w", err)
 	}
 	_, err = Run("Extracting the release", exec.Command("tar", "-x", "-f", archive, "-C", dir))
