@@ -81,6 +81,9 @@ func workloadSecrets() *definition.Definition {
 	return d
 }
 
+// variable is the Go type of a built-in variable.
+type variable interface{ Bypasses() value.Bypasses }
+
 // define derives a variable's definition from its Go type.
 func define[T any](name string, scope definition.Scope, about value.About, unused func(*definition.Value, definition.Usage) []definition.Problem) *definition.Definition {
 	goType := reflect.TypeFor[T]()
@@ -88,6 +91,7 @@ func define[T any](name string, scope definition.Scope, about value.About, unuse
 		Name: name, Scope: scope, About: about, Decode: decode[T], Unused: unused, Merge: merge.ForType(goType),
 		SecretNames: schema.Tagged(goType, "secretName"), SecretKeys: schema.Tagged(goType, "secretKey"), MetadataKeys: schema.Tagged(goType, "metadataKeys"),
 		ArgoCDProjects: schema.Tagged(goType, "argoCDProject"),
+		Bypasses:       sync.OnceValue(any(*new(T)).(variable).Bypasses),
 		Schema: sync.OnceValue(func() clusterv1.JSONSchemaProps {
 			props := schema.Of(goType)
 			// A doc comment starts with the Go type's name, which means nothing to users.

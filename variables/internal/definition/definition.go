@@ -44,6 +44,8 @@ type Definition struct {
 	// Merge says how one value is laid over another.
 	Merge *merge.Rules
 
+	// Bypasses is set for a built-in variable.
+	Bypasses func() value.Bypasses
 	// These lead to the fields that a class's limits cover: Secrets' names, keys of Secrets, and keys of labels and annotations.
 	SecretNames, SecretKeys, MetadataKeys []schema.Path
 	// ArgoCDProjects lead to the fields that the setting argoCDProjects covers.

@@ -104,11 +104,12 @@ func (r *Report) Messages() []string {
 	const maxPlaces, maxLength = 3, 1000
 	var messages []string
 	for _, message := range slices.Sorted(maps.Keys(r.places)) {
-		places := slices.DeleteFunc(sortedSet(r.places[message]), func(place string) bool { return place == "" })
+		places := sortedSet(r.places[message])
 		if len(message) > maxLength {
 			message = strings.ToValidUTF8(message[:maxLength], "") + "..."
 		}
-		if len(places) > 0 {
+		// What is wrong with the Cluster as a whole is wrong in each of its parts too.
+		if places[0] != "" {
 			message = "[" + strings.Join(firstOf(places, maxPlaces), ", ") + "] " + message
 		}
 		messages = append(messages, message)

@@ -36,15 +36,29 @@ func (e *Enforcement) Skip(field definition.Enforced, reason string) {
 	e.skipped = append(e.skipped, fmt.Sprintf("%s (enforced by %s) is skipped: %s", field.Origin, field.By, reason))
 }
 
-// check notes what a mutator has overwritten, or put back.
-func (e *Enforcement) check(doc *document.Document, mutator string) {
+// check notes what a mutator has overwritten, or put back. blame names what has overwritten a field.
+func (e *Enforcement) check(doc *document.Document, blame func(*written) string) {
 	for i := range e.written {
 		if w := &e.written[i]; w.holds(doc) {
 			w.overwrittenBy = ""
 		} else if w.overwrittenBy == "" {
-			w.overwrittenBy = mutator
+			w.overwrittenBy = blame(w)
 		}
 	}
+}
+
+// overwriter finds which of the built-in variables of a mutator overwrites a field, by applying each on its own.
+func overwriter(m Mutator, before *document.Document, in Input, w *written) string {
+	for _, v := range in.Values {
+		doc, alone := before.Copy(), in
+		alone.Values = []*definition.Value{v}
+		m.Mutate(doc, alone)
+		doc.Commit()
+		if !w.holds(doc) {
+			return "the variable " + v.Origin.String()
+		}
+	}
+	return "a built-in variable"
 }
 
 func (e *Enforcement) problems() []definition.Problem {

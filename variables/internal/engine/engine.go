@@ -205,6 +205,7 @@ func (r *run) mutate(ctx context.Context, it item, doc *document.Document) patch
 	for _, m := range it.selection.mutators {
 		in := r.inputOf(it, m.Reads)
 		in.Context, in.Enforcement, in.Writes = ctx, &enforcement, writes
+		before := *doc
 		for _, problem := range m.Mutate(doc, in) {
 			if problem.Warning {
 				p.warnings = append(p.warnings, problem)
@@ -217,9 +218,12 @@ func (r *run) mutate(ctx context.Context, it item, doc *document.Document) patch
 			break
 		}
 		doc.Commit()
-		if m.Name != "" {
-			enforcement.check(doc, m.Name)
-		}
+		enforcement.check(doc, func(w *written) string {
+			if m.Name != "" {
+				return m.Name
+			}
+			return overwriter(m, &before, r.inputOf(it, m.Reads), w)
+		})
 	}
 	if len(p.problems) == 0 {
 		p.problems, p.skipped = enforcement.problems(), enforcement.skipped

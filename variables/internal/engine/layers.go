@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tidwall/gjson"
+
 	"capivara.dev/capivara/variables/internal/definition"
 	"capivara.dev/capivara/variables/internal/resolve"
 	"capivara.dev/capivara/variables/internal/settings"
@@ -37,7 +39,8 @@ func (r *run) mergeLayers(ctx context.Context, s *settings.Settings, reserve fun
 	r.merger.Reserve = reserve
 	var layered, varying definition.Catalogue
 	for _, d := range s.Catalogue {
-		if !s.IsLayered(d) {
+		// Any built-in variable may have a field that can undo an enforced one.
+		if !s.IsLayered(d) && (d.FromPack || !r.merger.Enforces()) {
 			continue
 		}
 		layered = append(layered, d)
@@ -64,6 +67,10 @@ func (r *run) mergeLayers(ctx context.Context, s *settings.Settings, reserve fun
 		}
 		if len(it.overrides) > 0 || len(varying) > 0 {
 			it.overrides = r.mergeOverrides(ctx, *it, layered, varying)
+		}
+		if r.merger.Enforces() && it.Role != RoleInfrastructure && !it.Machine && !it.selection.Skipped {
+			labels := gjson.GetBytes(builtinsIn(it.Overrides), it.Role.BuiltinField()+".metadata.labels")
+			r.report.Add(it.place(), r.merger.CheckCluster(ctx, it.given, labels.Raw)...)
 		}
 	}
 	r.skipped = append(r.skipped, r.merger.Skipped()...)

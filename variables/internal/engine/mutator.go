@@ -14,7 +14,7 @@ import (
 
 // Mutator changes the templates that it matches.
 type Mutator struct {
-	// Name is set for a variable or a patch of a pack. Such a mutator may not overwrite what an enforced value wrote.
+	// Name is set for a variable or a patch of a pack.
 	Name    string
 	Matches func(Target) bool
 	// Reads lists the inputs that Mutate needs. It gets no others, so templates that agree on them can share a patch.

@@ -70,6 +70,17 @@ func (f Field) item(list *Rules, index int, value any) Field {
 	return Field{Name: f.Name + "[" + shown + "]", Steps: append(slices.Clip(f.Steps), Step{Index: index}), Value: value, id: f.id + strconv.Quote(name)}
 }
 
+// Keys returns the steps that lead to the field, or to its list if it is an item.
+func (f Field) Keys() []string {
+	var keys []string
+	for _, step := range f.Steps {
+		if step.Key != nil {
+			keys = append(keys, *step.Key)
+		}
+	}
+	return keys
+}
+
 // IsAt reports whether the field has a name, or lies below what has.
 func (f Field) IsAt(name string) bool {
 	rest, found := strings.CutPrefix(f.Name, name)

@@ -32,13 +32,10 @@ func (e *entry) enforcedParts(v *definition.Value) []enforcedPart {
 	return parts
 }
 
-// keysOf leaves out the index of an item, which is always a field's last step.
 func keysOf(f merge.Field) path {
 	var keys path
-	for _, s := range f.Steps {
-		if s.Key != nil {
-			keys = append(keys, step{key: *s.Key})
-		}
+	for _, key := range f.Keys() {
+		keys = append(keys, step{key: key})
 	}
 	return keys
 }

@@ -93,3 +93,19 @@ values: [{name: base, enforce: true, set: {flavor: large}}]`, nil)
 		t.Errorf("got %q", explanation.Skipped)
 	}
 }
+
+func TestNoBuiltinVariableOverwritesAnEnforcedOne(t *testing.T) {
+	c := hook.Cluster{Settings: settings{"variables": "default,extraArgs", "variablePrefix": "acme", "pack": `
+targets: [{name: controlPlane, apiVersion: controlplane.cluster.x-k8s.io/v1beta2, kind: KubeadmControlPlaneTemplate}]
+variables:
+- {name: repository, sets: [controlPlane.kubeadmConfigSpec.clusterConfiguration.imageRepository]}
+- {name: flags, sets: [controlPlane.kubeadmConfigSpec.clusterConfiguration.apiServer.extraArgs], append: true}
+values: [{name: base, enforce: true, set: {repository: r.example.com/k8s, flags: [{name: profiling, value: "false"}]}}]`}}
+
+	c.Values = hook.Values{"acmeNtp": "{servers: [a]}", "acmeExtraArgs": "{apiServer: {event-ttl: 2h}}", "acmeControlPlaneImages": "{repository: r.example.com/k8s}"}
+	c.Patch(t)
+	c.Values["acmeControlPlaneImages"] = "{repository: other.example.com}"
+	c.Refused(t, "acmeRepository: is enforced by entry base of the setting pack, and the variable acmeControlPlaneImages overwrites it in controlPlane.kubeadmConfigSpec")
+	c.Values = hook.Values{"acmeNtp": "{servers: [a]}", "acmeExtraArgs": "{apiServer: {profiling: 'true'}}"}
+	c.Refused(t, "acmeFlags: is enforced by entry base of the setting pack, and the variable acmeExtraArgs overwrites it")
+}

@@ -42,6 +42,10 @@ type Merger struct {
 	usage    func(name string) definition.Usage
 	cluster  gjson.Result
 
+	// enforcedVariables are the sorted names of those that have an enforced layer.
+	enforcedVariables []string
+	guardsOfLayer     map[*definition.Value]map[string][]guard
+
 	merged  map[mergeKey]*merged
 	skipped map[string]bool
 }
@@ -75,7 +79,7 @@ func (r ranked) isEnforced() bool { return r.entry != nil && r.entry.Enforce }
 func (r *Resolver) NewMerger(own definition.Values, builtins []byte, usage func(name string) definition.Usage) *Merger {
 	m := &Merger{
 		Resolver: r, own: maps.Clone(own), selected: layer.Set{}, usage: usage, cluster: gjson.GetBytes(builtins, "cluster"),
-		merged: map[mergeKey]*merged{}, skipped: map[string]bool{},
+		merged: map[mergeKey]*merged{}, skipped: map[string]bool{}, guardsOfLayer: map[*definition.Value]map[string][]guard{},
 	}
 	clusterLabels := m.labels()
 	for name, layers := range r.settings.Layers {
@@ -84,7 +88,11 @@ func (r *Resolver) NewMerger(own definition.Values, builtins []byte, usage func(
 				m.selected[name], m.Builtins = append(m.selected[name], l), append(m.Builtins, l.Reads.Builtins...)
 			}
 		}
+		if slices.ContainsFunc(m.selected[name], func(l *layer.Layer) bool { return l.Enforce }) {
+			m.enforcedVariables = append(m.enforcedVariables, name)
+		}
 	}
+	slices.Sort(m.enforcedVariables)
 	return m
 }
 
@@ -117,8 +125,18 @@ func (m *Merger) Skipped() []string { return slices.Collect(maps.Keys(m.skipped)
 
 // InEffect returns a variable's value at a place, valid or not, or nil if it has none.
 func (m *Merger) InEffect(ctx context.Context, name string, at Place) *definition.Value {
-	return m.resolve(ctx, name, at).value
+	resolved := m.resolve(ctx, name, at)
+	if resolved.value == nil || len(resolved.value.Problems) > 0 {
+		return resolved.value
+	}
+	if problems := m.bypasses(ctx, resolved, at); len(problems) > 0 {
+		return &definition.Value{Definition: resolved.value.Definition, Origin: problems[0].Origin, Problems: problems}
+	}
+	return resolved.value
 }
+
+// Enforces reports whether any entry that selects the Cluster is enforced.
+func (m *Merger) Enforces() bool { return len(m.enforcedVariables) > 0 }
 
 func (m *Merger) resolve(ctx context.Context, name string, at Place) *merged {
 	d := m.offerOf(name).Definition
@@ -250,7 +268,7 @@ func (m *Merger) inputOf(ctx context.Context, d *definition.Definition, at Place
 			if name == d.Name {
 				continue
 			}
-			if v := m.InEffect(ctx, name, at); v != nil && len(v.Problems) > 0 {
+			if v := m.resolve(ctx, name, at).value; v != nil && len(v.Problems) > 0 {
 				return in, v
 			} else if v != nil {
 				in.Vars[name] = v.Plain

@@ -71,6 +71,12 @@ const (
 	auditPolicyPath = configFolder + "audit-policy.yaml"
 )
 
+const (
+	defaultAuditMaxAgeDays = 30
+	defaultAuditMaxBackups = 10
+	defaultAuditMaxSizeMB  = 100
+)
+
 // Validate checks a policy with the API server's own validation. CEL cannot see a field without a schema.
 func (a Audit) Validate() field.ErrorList {
 	path := field.NewPath("policy")
@@ -114,9 +120,9 @@ func (a Audit) Declare(controlPlane *kubeadm.ControlPlane) {
 	declareLimit := func(field, flag string, limit int32) {
 		controlPlane.At("log.%s", field).Argument(kubeadm.APIServer, flag, strconv.Itoa(int(limit)))
 	}
-	declareLimit("maxAgeDays", "audit-log-maxage", cmp.Or(a.Log.MaxAgeDays, 30))
-	declareLimit("maxBackups", "audit-log-maxbackup", cmp.Or(a.Log.MaxBackups, 10))
-	declareLimit("maxSizeMB", "audit-log-maxsize", cmp.Or(a.Log.MaxSizeMB, 100))
+	declareLimit("maxAgeDays", "audit-log-maxage", cmp.Or(a.Log.MaxAgeDays, defaultAuditMaxAgeDays))
+	declareLimit("maxBackups", "audit-log-maxbackup", cmp.Or(a.Log.MaxBackups, defaultAuditMaxBackups))
+	declareLimit("maxSizeMB", "audit-log-maxsize", cmp.Or(a.Log.MaxSizeMB, defaultAuditMaxSizeMB))
 }
 
 // presetStart is the start of every preset. The API server uses the first rule that matches a request.
