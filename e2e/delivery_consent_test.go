@@ -57,7 +57,7 @@ func TestRemovingTheLabelStopsDeliveryAndLeavesTheCopy(t *testing.T) {
 	waitCopy(t, ns.Name, "source", data)
 }
 
-func TestNarrowingSecretNamesStopsDeliveryAndTheClusterCanBeFreed(t *testing.T) {
+func TestNarrowingSecretNamesStopsDeliveryAndNotDeletion(t *testing.T) {
 	t.Parallel()
 	ns := fixture.NewNamespace(t)
 	class := ns.CreateClass(fixture.Class{})
@@ -70,17 +70,7 @@ func TestNarrowingSecretNamesStopsDeliveryAndTheClusterCanBeFreed(t *testing.T) 
 	w.waitReason("SourceNotAllowed")
 	w.waitPayloads(0)
 
-	// Cluster API's webhook validates the variables on every update, even on one that only removes a finalizer.
 	fixture.Must(t, ns.Client.Delete(t.Context(), w.cluster))
-	if err := ns.TryUpdate(w.cluster, func() { w.cluster.Finalizers = nil }); err == nil || !strings.Contains(err.Error(), "secretNames") {
-		t.Fatalf("removing the finalizers gave %v; if Cluster API now allows that, the docs need no way out", err)
-	}
-
-	// The way out, as docs/secrets.md gives it.
-	_, err := ns.Kubectl("", "patch", "cluster", w.cluster.Name, "--type", "json", "-p", `[
-		{"op": "test", "path": "/spec/topology/variables/0/name", "value": "workloadSecrets"},
-		{"op": "remove", "path": "/spec/topology/variables/0"}]`)
-	fixture.Must(t, err)
 	waitClusterGone(t, ns, w.cluster.Name)
 }
 

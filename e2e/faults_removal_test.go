@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	auditv1 "k8s.io/apiserver/pkg/apis/audit/v1"
 	"k8s.io/utils/ptr"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"capivara.dev/capivara/api/v1alpha1"
 	"capivara.dev/capivara/internal/testutil/fixture"
@@ -21,6 +22,17 @@ import (
 )
 
 const capivaraUser = "system:serviceaccount:" + stack.SystemNamespace + ":capivara"
+
+func (in *installation) deleteAfterWithdrawal(t *testing.T) {
+	ns := fixture.NewNamespaceIn(t, in.Management)
+	class := ns.CreateClass(fixture.Class{Settings: map[string]string{"variables": "ntp"}})
+	cluster := ns.CreateCluster(fixture.Cluster{Variables: fixture.Variables{"ntp": "{servers: [a]}"}})
+	ns.Update(class, func() { class.Spec.Patches[0].External.Settings["variables"] = "none" })
+	waitFailure(t, ns, cluster, clusterv1.ClusterTopologyReconciledCondition, "variable is not defined")
+	fixture.Must(t, ns.Client.Delete(t.Context(), cluster))
+	waitClusterGone(t, ns, cluster.Name)
+	fixture.Must(t, ns.Client.Delete(t.Context(), class))
+}
 
 // remove follows the order in docs/operations.md.
 func (in *installation) remove(t *testing.T) {

@@ -61,6 +61,7 @@ func TestFaults(t *testing.T) {
 		{"a pack deleted by force", in.deletePackByForce},
 		{"clusterctl move", in.move},
 		{"API server away", in.loseAPIServer},
+		{"a Cluster is deleted after its variable was withdrawn", in.deleteAfterWithdrawal},
 		{"removal", in.remove},
 		{"every granted right was used", in.checkRightsWereUsed},
 	} {

@@ -184,8 +184,9 @@ func TestShippedPackForHardeningReachesTheUserDataAndCanBeEnforced(t *testing.T)
 	fixture.WaitPack(t, ns.APIServer, ns.Name, v1alpha1.ReadyCondition, v1alpha1.ValidReason, "")
 	ns.CreateClass(fixture.Class{Settings: map[string]string{"packs": ns.Name, "variables": "default,admission"}})
 
-	_, err := ns.Kubectl(fixture.Cluster{Variables: fixture.Variables{"kubelet": "{readOnlyPort: 10255}"}}.YAML(), "apply", "-f", "-")
-	fixture.Must(t, wantError(err, "kubelet.readOnlyPort is enforced"))
+	open := fixture.Cluster{Name: "open", Variables: fixture.Variables{"kubelet": "{readOnlyPort: 10255}"}}.Object()
+	ns.Create(open)
+	waitFailure(t, ns, open, clusterv1.ClusterTopologyReconciledCondition, "kubelet.readOnlyPort: is enforced")
 
 	cluster := ns.CreateCluster(fixture.Cluster{Variables: fixture.Variables{"admission": "{enable: [PodNodeSelector]}", "podSecurity": "{warn: baseline}"}})
 	ns.Provision(cluster)

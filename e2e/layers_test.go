@@ -83,10 +83,10 @@ func TestLayeredValuesUnderTheRealControllers(t *testing.T) {
 		return nil
 	})
 
-	// Admission refuses what contradicts an entry for all Clusters.
+	// Admission refuses an edit that contradicts an entry for all Clusters.
 	fixture.Must(t, wantError(ns.TryUpdate(cluster, func() {
-		cluster.Spec.Topology.Workers.MachineDeployments[0].Variables.Overrides = fixture.Variables{"users": "[{name: ops, shell: /bin/sh}]"}.List()
-	}), "users[ops] is enforced by entry security of VariablePack "+ns.Name))
+		cluster.Spec.Topology.Workers.MachineDeployments[0].Variables.Overrides = fixture.Variables{"kubelet": "{podPidsLimit: 8192}"}.List()
+	}), "kubelet.podPidsLimit is enforced by entry security of VariablePack "+ns.Name))
 
 	// In production the Cluster's maxPods is a contradiction, which plan foresees and only the hook can see.
 	const contradiction = "kubelet.maxPods: is enforced by entry production"

@@ -1,38 +1,29 @@
 package variables_test
 
 import (
-	"encoding/json"
+	"cmp"
+	"slices"
 	"strings"
 	"testing"
 
-	utiljson "k8s.io/apimachinery/pkg/util/json"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/cluster-api/core/webhooks/admission"
 
 	hook "capivara.dev/capivara/internal/testutil/testhook"
-	"capivara.dev/capivara/variables"
-	"capivara.dev/capivara/variables/internal/schema"
+	"capivara.dev/capivara/variables/internal/builtin"
 )
 
-// admitted says whether the advertised schema accepts the Cluster's one value.
-func admitted(t *testing.T, cluster hook.Cluster) bool {
+// admitted says whether Cluster API lets a Cluster change its one variable from an old value.
+func admitted(t *testing.T, cluster hook.Cluster, old string) bool {
 	t.Helper()
-	variable := cluster.Request().Variables[0]
-	for _, definition := range definitions(t, cluster.Settings) {
-		if definition.Name != variable.Name {
-			continue
-		}
-		validator, err := schema.NewValidator(definition.Schema.OpenAPIV3Schema)
-		if err != nil {
-			t.Fatal(err)
-		}
-		var plain any
-		if err := utiljson.Unmarshal(variable.Value.Raw, &plain); err != nil {
-			t.Fatal(err)
-		}
-		return len(validator.Validate(t.Context(), plain)) == 0
+	class := &clusterv1.ClusterClass{}
+	for _, d := range definitions(t, cluster.Settings) {
+		class.Status.Variables = append(class.Status.Variables, clusterv1.ClusterClassStatusVariable{
+			Name: d.Name, Definitions: []clusterv1.ClusterClassStatusVariableDefinition{{From: "capivara", Schema: d.Schema}},
+		})
 	}
-	t.Fatalf("%s is not offered", variable.Name)
-	return false
+	before := clusterWith(hook.Values{cluster.Request().Variables[0].Name: old})
+	return len((&admission.Cluster{}).DefaultAndValidateVariables(t.Context(), clusterWith(cluster.Values), before, class)) == 0
 }
 
 func TestAdmissionAndTheHookApplyTheSameLimits(t *testing.T) {
@@ -40,6 +31,7 @@ func TestAdmissionAndTheHookApplyTheSameLimits(t *testing.T) {
 	keys := settings{"kubeconfigMetadataKeys": "team, example.com/*"}
 	argoCD := settings{"variables": "argoCD", "argoCDProjects": "exact, team-*", "kubeconfigMetadataKeys": "team"}
 	anyArgoCD := settings{"variables": "argoCD"}
+	oldValues := hook.Values{"kubeconfig": "{metadata: {labels: {}, annotations: {}}}"}
 	for _, tc := range []struct {
 		settings             settings
 		name, value, refusal string
@@ -82,12 +74,16 @@ func TestAdmissionAndTheHookApplyTheSameLimits(t *testing.T) {
 
 		{settings{"locked": "users"}, "users", "[]", "users: is locked"},
 		{settings{"locked": "users"}, "users", "[{name: a}]", "users: is locked"},
-		{settings{"locked": "kubeconfig"}, "kubeconfig", "{}", "kubeconfig: is locked"},
+		{settings{"locked": "kubeconfig"}, "kubeconfig", "{metadata: {}}", "kubeconfig: is locked"},
 	} {
 		t.Run(tc.name+" "+tc.value, func(t *testing.T) {
 			cluster := hook.Cluster{Settings: tc.settings, Values: hook.Values{tc.name: tc.value}}
-			if got := admitted(t, cluster); got != (tc.refusal == "") {
+			// No rule can stand on a variable that is a list.
+			if got := admitted(t, cluster, cmp.Or(oldValues[tc.name], "{}")); got != (tc.refusal == "" || tc.value[0] == '[') {
 				t.Errorf("admitted: %v", got)
+			}
+			if isLimit := !strings.HasPrefix(tc.refusal, "must") && !strings.HasPrefix(tc.refusal, "which"); isLimit && !admitted(t, cluster, tc.value) {
+				t.Error("a Cluster that was stored with the value can be neither paused nor deleted")
 			}
 			if tc.refusal == "" {
 				cluster.Patch(t)
@@ -107,19 +103,19 @@ func TestOverridesAndClassValuesObeySecretNames(t *testing.T) {
 
 // A field that named a Secret without its tag would slip past secretNames.
 func TestEveryFieldThatNamesASecretIsLimited(t *testing.T) {
-	all := ""
-	for _, v := range variables.Catalogue() {
-		all += v.Name + ","
-	}
 	found := 0
-	for _, definition := range definitions(t, settings{"variables": all, "secretNames": "marker"}) {
-		walkSchema(definition.Name, definition.Schema.OpenAPIV3Schema, func(path string, s clusterv1.JSONSchemaProps) {
+	for _, d := range builtin.Catalogue() {
+		var limited []string
+		for _, path := range d.SecretNames {
+			limited = append(limited, strings.ReplaceAll(d.Name+"."+strings.Join(path, "."), ".[]", "[]"))
+		}
+		walkSchema(d.Name, d.Schema(), func(path string, _ clusterv1.JSONSchemaProps) {
 			if !strings.HasSuffix(path, "From.name") && !strings.HasSuffix(strings.ToLower(path), "secretname") {
 				return
 			}
 			found++
-			if rules, _ := json.Marshal(s.XValidations); !strings.Contains(string(rules), "marker") {
-				t.Errorf("%s is not limited", path)
+			if !slices.Contains(limited, path) {
+				t.Errorf("%s is not among %v", path, limited)
 			}
 		})
 	}

@@ -26,7 +26,9 @@ func discovered(t *testing.T, given settings) *clusterv1.ClusterClass {
 func clusterWith(values hook.Values) *clusterv1.Cluster {
 	cluster := &clusterv1.Cluster{}
 	for _, v := range (hook.Cluster{Values: values}).Request().Variables {
-		cluster.Spec.Topology.Variables = append(cluster.Spec.Topology.Variables, clusterv1.ClusterVariable{Name: v.Name, Value: v.Value})
+		if v.Name != "builtin" {
+			cluster.Spec.Topology.Variables = append(cluster.Spec.Topology.Variables, clusterv1.ClusterVariable{Name: v.Name, Value: v.Value})
+		}
 	}
 	return cluster
 }

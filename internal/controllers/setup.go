@@ -18,6 +18,7 @@ import (
 
 	"capivara.dev/capivara/api/v1alpha1"
 	"capivara.dev/capivara/internal/controllers/argocd"
+	"capivara.dev/capivara/internal/controllers/deletion"
 	"capivara.dev/capivara/internal/controllers/delivery"
 	"capivara.dev/capivara/internal/controllers/kubeconfig"
 	"capivara.dev/capivara/internal/controllers/percluster"
@@ -41,6 +42,7 @@ func Setup(ctx context.Context, mgr ctrl.Manager, argoCD argocd.Options) error {
 		percluster.IndexByClass,
 		kubeconfig.Setup,
 		delivery.Setup,
+		deletion.Setup,
 	} {
 		if err := setup(ctx, mgr); err != nil {
 			return err

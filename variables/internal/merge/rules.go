@@ -100,14 +100,6 @@ func (r *Rules) MergesItems() bool { return r != nil && (r.Append || len(r.Keys)
 // EmptyDiffersFromUnset reports whether {} here, in a built-in variable, means something else than no value.
 func (r *Rules) EmptyDiffersFromUnset() bool { return r != nil && r.isPointer }
 
-// PlainKeys returns the fields that name a list's items, if comparing those fields is all that it takes.
-func (r *Rules) PlainKeys() []string {
-	if r == nil || r.namedItem != nil {
-		return nil
-	}
-	return r.Keys
-}
-
 // NameOf returns what tells an item of a list from the others: its key fields with colons between them, or else the item in JSON.
 func (r *Rules) NameOf(item any) string {
 	if r.Append {

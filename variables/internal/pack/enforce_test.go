@@ -65,9 +65,18 @@ func TestAdmissionAndTheHookRefuseTheSameContradictions(t *testing.T) {
 				name := tc.variable + strings.TrimSpace(tc.field)
 				message, atAdmission = name+": is enforced by entry base of VariablePack acme;", name+" is enforced by entry base of VariablePack acme;"
 			}
-			_, err := admit(t, forEveryCluster, values)
+			// Admission knows only the enforced numbers, booleans and choices.
+			before, isRuled := hook.Values{"kubelet": "{}", "cpuShare": "1"}[tc.variable]
+			old := hook.Values{tc.variable: before}
+			if !isRuled {
+				old, atAdmission = nil, ""
+			}
+			_, err := admitUpdate(t, forEveryCluster, old, values)
 			expectError(t, err, atAdmission)
-			_, err = admit(t, forSelected, values)
+			_, err = admitUpdate(t, forSelected, old, values)
+			expectError(t, err, "")
+			// A Cluster that has the value already can still be paused and deleted.
+			_, err = admitUpdate(t, forEveryCluster, values, values)
 			expectError(t, err, "")
 
 			c := selected
@@ -112,6 +121,10 @@ func TestClusterAPIAcceptsTheSchemasWithEverythingEnforced(t *testing.T) {
 		"node":      hook.JSON(map[string]map[string]string{"sysctls": sysctls}),
 		"nodeSetup": `{files: [{path: /a, content: ` + strings.Repeat("x", 6000) + `}]}`,
 		"proxy":     "{http: 'http://user:hunter2@proxy'}",
+		"extraArgs": "{apiServer: {a: hunter2}}",
+		"kubelet":   "{maxPods: 9}",
+
+		"credentialProviders": "[{name: a, matchImages: [a.example.com], args: [hunter2], env: [{name: A, value: hunter2}]}]",
 	}
 	for _, values := range []hook.Values{hook.FullValues(), hook.Examples(variables.ScopeCluster, variables.ScopeNode, variables.ScopeControlPlane), large} {
 		entries, all := "\n- name: all\n  enforce: true\n  set:", "default"
@@ -120,7 +133,11 @@ func TestClusterAPIAcceptsTheSchemasWithEverythingEnforced(t *testing.T) {
 			all += "," + name
 		}
 		discovered := mustDiscover(t, withValues(entries, settings{"variables": all, "overrides": "Merge", "secretNames": "*"}))
-		if _, err := admit(t, discovered, values); err != nil {
+		old := hook.Values{}
+		for name, value := range values {
+			old[name] = map[bool]string{true: "[]", false: "{}"}[strings.ContainsAny(strings.TrimSpace(value)[:1], "[-")]
+		}
+		if _, err := admitUpdate(t, discovered, old, values); err != nil {
 			t.Errorf("a Cluster that repeats the enforced values is refused: %v", err)
 		}
 		if text := hook.JSON(discovered); strings.Contains(text, "hunter2") || !strings.Contains(text, "is enforced by") {

@@ -76,13 +76,13 @@ func TestClassValuesLocksAndPrefixWorkOnAPacksVariables(t *testing.T) {
 
 	for name, value := range (hook.Values{"acmeTags": "[own]", "acmeKey": "own"}) {
 		c.Values = hook.Values{name: value}
-		_, err := admit(t, discovered, c.Values)
-		expectError(t, err, name+" is locked by the class")
+		_, err := admitUpdate(t, discovered, c.Values, c.Values)
+		expectError(t, err, "")
 		c.Refused(t, name+": is locked by the class")
 	}
 
 	lockedDefault := withPack(threeVariables, settings{"locked": "flavor"})
-	_, err = admit(t, mustDiscover(t, lockedDefault), hook.Values{"flavor": "large"})
+	_, err = admitUpdate(t, mustDiscover(t, lockedDefault), hook.Values{"flavor": "small"}, hook.Values{"flavor": "large"})
 	expectError(t, err, "is locked")
 	expectSpecs(t, lockedDefault.Patch(t), map[string]string{workerMachine: "{flavor: small}"})
 }
