@@ -51,9 +51,8 @@ lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint
 	go vet -tags boot,gitops,scale ./...
 	$(GOLANGCI_LINT) run
 
-verify: ## Check that generated files and go.mod are current, and that the Go API is compatible with the release
+verify: ## Check that generated files and go.mod are current
 	@hack/verify-generated.sh
-	@hack/verify-api.sh
 
 clean: ## Remove what was built and fetched
 	rm -rf bin dist

@@ -115,13 +115,9 @@ func (s *Settings) Definitions() []clusterv1.ClusterClassVariable {
 	return resolve.Definitions(s.parsed)
 }
 
-// Patch validates a Cluster's values and turns them into patches. Its error is an [*Error] with all that is wrong.
-func (s *Settings) Patch(topology Topology) (Result, error) {
-	return s.PatchContext(context.Background(), topology, nil)
-}
-
-// PatchContext is like [Settings.Patch], but stops when ctx ends. If reserve is not nil, it is called with the size of
-// each patch and each merged value, and its error stops the work too.
+// PatchContext validates a Cluster's values and turns them into patches. Its error is an [*Error] with all that is wrong.
+// It stops when ctx ends. If reserve is not nil, it is called with the size of each patch and each merged value, and its
+// error stops the work too.
 func (s *Settings) PatchContext(ctx context.Context, topology Topology, reserve func(bytes int) error) (Result, error) {
 	return engine.Run(ctx, s.parsed, s.mutators, topology, reserve)
 }
