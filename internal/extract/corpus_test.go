@@ -10,7 +10,8 @@ import (
 )
 
 // corpusLimits has the most lines that a class's pack may have, in percent of those that it replaces, and whether no patch
-// may stay. docs/performance.md says why two of the classes that only copy are above 45.
+// may stay. Two classes that only copy are above 45: each of three variables of capg needs a target of its own, and four
+// schemas of turtles-aws-eks stay because the CRD of its control plane is not at hand.
 var corpusLimits = map[string]struct {
 	percent      int
 	noPatchStays bool
