@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
-	"sigs.k8s.io/yaml"
 
+	"capivara.dev/capivara/internal/jsonvalue"
 	"capivara.dev/capivara/internal/preview"
 	"capivara.dev/capivara/internal/preview/explain"
 	"capivara.dev/capivara/internal/preview/report"
@@ -104,7 +104,7 @@ func printExplanation(out io.Writer, format, text string, document any) error {
 	case "json":
 		return report.JSON(out, document)
 	case "yaml":
-		data, err := yaml.Marshal(document)
+		data, err := jsonvalue.ToYAML(document)
 		if err != nil {
 			return err
 		}

@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"capivara.dev/capivara/internal/extract/proof"
+	"capivara.dev/capivara/internal/jsonvalue"
 	"capivara.dev/capivara/internal/preview/mask"
 )
 
@@ -153,7 +154,7 @@ func (s *source) linesBefore() int {
 
 // countLines counts a JSON value as block YAML without descriptions.
 func countLines(value any) int {
-	text, _ := yaml.Marshal(withoutDescriptions(value)) // It is a JSON value.
+	text, _ := jsonvalue.ToYAML(withoutDescriptions(value)) // It is a JSON value.
 	return bytes.Count(text, []byte("\n"))
 }
 

@@ -1,4 +1,4 @@
-// Package jsonvalue answers questions about decoded JSON.
+// Package jsonvalue answers questions about decoded JSON, and writes it for readers of YAML.
 package jsonvalue
 
 import (

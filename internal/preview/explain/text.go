@@ -9,6 +9,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"capivara.dev/capivara/internal/jsonvalue"
 	"capivara.dev/capivara/variables"
 )
 
@@ -128,7 +129,7 @@ func (f Field) example() string {
 	var value any
 	if len(f.Path) > 0 && yaml.Unmarshal([]byte(text), &value) == nil {
 		if narrowed := narrow(value, Field{Schema: f.Variable.Schema}, f.Path); narrowed != nil {
-			if data, err := yaml.Marshal(narrowed); err == nil {
+			if data, err := jsonvalue.ToYAML(narrowed); err == nil {
 				text = string(data)
 			}
 		}

@@ -5,13 +5,14 @@ import (
 	"io"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"sigs.k8s.io/yaml"
+
+	"capivara.dev/capivara/internal/jsonvalue"
 )
 
 // ObjectsYAML prints one document for each object.
 func ObjectsYAML(out io.Writer, objects []*unstructured.Unstructured) error {
 	for i, object := range objects {
-		document, err := yaml.Marshal(object.Object)
+		document, err := jsonvalue.ToYAML(object.Object)
 		if err != nil {
 			return err
 		}
