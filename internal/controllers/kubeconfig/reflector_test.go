@@ -14,6 +14,8 @@ func TestReflectionIntoEveryNamespaceIsRecognised(t *testing.T) {
 		{"true", "flux-system,team-.*", "", false},
 		{"true", "", "team=a", false},
 		{"true", "(", "", false},
+		{"true", "(.*){2}", "", true},
+		{"true", "((.*){30}){30}", "", false},
 		{"false", "", "", false},
 		{"", ".*", "", false},
 	} {

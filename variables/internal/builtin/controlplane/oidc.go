@@ -177,6 +177,9 @@ var oidcCAScript = kubeadm.NewScript("oidc-ca.sh", oidcCASource)
 
 // Validate refuses values that would stop the API server from starting.
 func (o OIDC) Validate() field.ErrorList {
+	if errs := o.checkCompileTime(); len(errs) > 0 {
+		return errs
+	}
 	issuers := field.NewPath("issuers")
 	errs := value.Duplicates(issuers, o.Issuers, "url", func(issuer Issuer) string { return issuer.URL })
 	for i, issuer := range o.Issuers {
