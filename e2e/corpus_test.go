@@ -31,6 +31,8 @@ type publicClass struct {
 	conflicts map[string]string
 	// hosted has no kubeadm control plane, and noNodes no kubeadm template that a node reads.
 	hosted, noNodes bool
+	// docker has the machines of the Docker provider.
+	docker bool
 	// users are the class's own, which must stay.
 	users []string
 	// stuck is Cluster API's refusal to remove a section from the control plane. The docs have its remedy.
@@ -39,9 +41,14 @@ type publicClass struct {
 
 var (
 	evictionConflict = map[string]string{"kubelet": "kubelet.evictionHard: cannot be used with the kubelet's --eviction-hard from the class"}
-	publicClasses    = map[string]publicClass{
+	dockerConflicts  = map[string]string{
+		"kubelet": "kubelet.evictionHard: has no effect with the Docker provider",
+		"ntp":     "ntp.servers: has no effect with the Docker provider",
+		"users":   "users[ops]: has no effect with the Docker provider",
+	}
+	publicClasses = map[string]publicClass{
 		"capd-in-memory":       {conflicts: evictionConflict},
-		"capd-quick-start":     {conflicts: evictionConflict},
+		"capd-quick-start":     {conflicts: dockerConflicts, docker: true},
 		"capo-dev-test":        {variables: fixture.Variables{"injectIgnitionSysext": "true"}, stuck: "clusterConfiguration: Forbidden: cannot be modified"},
 		"capa-simple":          {stuck: `clusterConfiguration.dns: Invalid value: "null"`},
 		"scs-openstack-scs2":   {stuck: `clusterConfiguration.dns: Invalid value: "null"`},
@@ -78,7 +85,9 @@ func TestPublicClassesAdoptCapivaraAndTakeEachVariable(t *testing.T) {
 				return
 			}
 			accepted := eachAlone(t, ns, class, cluster)
-			trial.ntpAndUsers(class, before)
+			if !class.docker {
+				trial.ntpAndUsers(class, before)
+			}
 			trial.allTogether(class, accepted)
 			if class.stuck != "" {
 				trial.want(class.stuck, nil)
@@ -148,6 +157,9 @@ func eachAlone(t *testing.T, ns *fixture.Namespace, class publicClass, cluster *
 	}
 	if !class.hosted {
 		request.ControlPlane.Spec = testhook.JSON(ns.KubeadmControlPlane(cluster).Spec)
+	}
+	if class.docker {
+		request.Machine.Kind = "DockerMachineTemplate"
 	}
 	accepted := fixture.Variables{}
 	for _, variable := range variables.Catalogue() {

@@ -120,8 +120,14 @@ func TestReleasedSchemasAreNotNarrowed(t *testing.T) {
 var widenedRules = map[string]string{
 	"users[].sudo":                asRule(`^[^\x00-\x08\x0a-\x1f\x7f]+[\x0a\x0d]*$`),
 	"users[].sshAuthorizedKeys[]": asRule(`^[^\x00-\x08\x0a-\x1f\x7f]+[\x0a\x0d]*$`),
-	"node.sysctls":                `self.all(k, k.matches('^-?[a-z][a-z0-9_]*[./][]*?[A-Za-z0-9_./-]{1,200}$'))`,
+	// A threshold's exponent may now have four digits. With many more, admission never ended.
+	"kubelet.evictionHard[]":          thresholdRule,
+	"kubelet.evictionSoft[]":          thresholdRule,
+	"kubelet.reservedMemory[].limits": `self.all(k, k.matches('^(memory|hugepages-[0-9]+[KMG]i)$') && self[k].matches('[1-9]'))`,
+	"node.sysctls":                    `self.all(k, k.matches('^-?[a-z][a-z0-9_]*[./][]*?[A-Za-z0-9_./-]{1,200}$'))`,
 }
+
+const thresholdRule = `self.matches('^(100|[0-9]{1,2}([.][0-9]+)?)%$') || !self.matches('[eE][-+]?0*[1-9][0-9]{4}') && isQuantity(self) && quantity(self).isGreaterThan(quantity('0'))`
 
 // narrowings lists where a value of the released schema might not fit the current one. A changed pattern or rule counts,
 // since no test can tell that it is wider. A new rule does not count if it is the released pattern, written as a rule, if

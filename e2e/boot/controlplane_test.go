@@ -94,7 +94,7 @@ func TestControlPlane(t *testing.T) {
 	wantImages := slices.Concat(images.addKubernetes("k8s", "kube-proxy"), standIns, []string{"database/etcd:" + etcdTag, "kube-vip:v1.0.0"})
 
 	people := issuer.Start(t)
-	proxy := startProxy(t, map[string]string{"id.capivara.test:443": strings.TrimPrefix(people.URL, "https://")})
+	proxy := startProxy(t, nil, map[string]string{"id.capivara.test:443": strings.TrimPrefix(people.URL, "https://")})
 	people.URL = "https://id.capivara.test"
 
 	ns := fixture.NewNamespace(t)
@@ -113,7 +113,7 @@ func TestControlPlane(t *testing.T) {
 			images.host(), etcdTag),
 		"certificateRenewal": "daysBeforeExpiry: 30",
 		"admission":          "{enable: [AlwaysPullImages], eventRateLimit: {limits: [{type: Server, qps: 50, burst: 100}]}}",
-		"kubeProxy":          "mode: NFTables",
+		"kubeProxy":          "{mode: NFTables, conntrack: {tcpEstablishedTimeout: 0s}}",
 		"kubeVIP":            fmt.Sprintf(`{interface: eth0, image: "%s/kube-vip:v1.0.0"}`, images.host()),
 
 		"extraArgs":  "{etcd: {quota-backend-bytes: '1000000000'}, apiServer: {token-auth-file: /etc/tokens}, mounts: {apiServer: [{path: /etc/tokens}]}}",
@@ -141,24 +141,16 @@ func TestControlPlane(t *testing.T) {
 		_, err := m.Run("grep 'user: kubernetes-admin' /var/log/pods/*/kube-vip/*.log && nft list table ip kube-proxy")
 		return err
 	})
-	m.Eventually("kube-proxy overwrites the conntrack timeout", func() error {
-		_, err := m.Run("sysctl -n net.netfilter.nf_conntrack_tcp_timeout_established | grep -x 86400")
-		return err
-	})
 	outputs{
 		`grep -c '"verb":"create".*"resource":"secrets","namespace":"default","name":"password"' /var/log/kubernetes/audit/audit.log`: "1",
 		"curl -sS --noproxy '*' http://" + guest.Address + ":2381/metrics | grep ^etcd_server_quota":                                  `etcd_server_quota_backend_bytes 1e\+09`,
 		"ss -Hltn 'sport = 10257' | awk '{print $4}'":                                                                                 `\*:10257`,
 		"ss -Hltn 'sport = 10259' | awk '{print $4}'":                                                                                 "127.0.0.1:10259",
+		"sysctl -n net.netfilter.nf_conntrack_tcp_timeout_established":                                                                "1234",
 		"id -Gn second": "second first",
 		logindDelay:     "t 120000000",
 	}.check(t, m.Guest)
 
-	shared, err := api.Kubectl(t.Context(), "", "--as=system:bootstrap:abcdef", "--as-group=system:bootstrappers:kubeadm:default-node-token",
-		"get", "--namespace=kube-system", "configmap/kubeadm-config", "--output=yaml")
-	if !strings.Contains(shared, proxyPassword) {
-		t.Errorf("the docs say that a bootstrap token can read the proxy's password, but it reads %q, %v", shared, err)
-	}
 	images.wantPulled(wantImages...)
 	proxy.wantAskedForItsRoutes(t)
 }

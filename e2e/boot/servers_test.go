@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -86,22 +87,21 @@ func (s *imageServer) wantPulled(images ...string) {
 	}
 }
 
-// proxyPassword is as it stands in the proxy's URL.
-const proxyPassword = "p%40ssword"
-
-// proxyServer is an HTTP proxy with a login. It leads to the test's own servers, under names that only it knows.
+// proxyServer is an HTTP proxy. It leads to the test's own servers, under names that only it knows.
 type proxyServer struct {
 	port   process.Port
 	routes map[string]string
+	// login is nil for a proxy that admits everybody.
+	login *url.Userinfo
 
 	mu    sync.Mutex
 	asked map[string]bool
 }
 
 // startProxy takes the addresses on loopback for each name and port.
-func startProxy(t *testing.T, routes map[string]string) *proxyServer {
+func startProxy(t *testing.T, login *url.Userinfo, routes map[string]string) *proxyServer {
 	t.Helper()
-	p := &proxyServer{routes: routes, asked: map[string]bool{}}
+	p := &proxyServer{routes: routes, login: login, asked: map[string]bool{}}
 	server := httptest.NewServer(p)
 	t.Cleanup(server.Close)
 	p.port = portOf(server)
@@ -109,14 +109,16 @@ func startProxy(t *testing.T, routes map[string]string) *proxyServer {
 }
 
 func (p *proxyServer) url() string {
-	return fmt.Sprintf("http://user:%s@%s", proxyPassword, net.JoinHostPort(guest.ProxyHost, p.port.String()))
+	address := url.URL{Scheme: "http", User: p.login, Host: net.JoinHostPort(guest.ProxyHost, p.port.String())}
+	return address.String()
 }
 
 func (p *proxyServer) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	p.mu.Lock()
 	p.asked[request.Host] = true
 	p.mu.Unlock()
-	if request.Header.Get("Proxy-Authorization") != "Basic "+base64.StdEncoding.EncodeToString([]byte("user:p@ssword")) {
+	password, needsLogin := p.login.Password()
+	if needsLogin && request.Header.Get("Proxy-Authorization") != "Basic "+base64.StdEncoding.EncodeToString([]byte(p.login.Username()+":"+password)) {
 		w.WriteHeader(http.StatusProxyAuthRequired)
 		return
 	}

@@ -4,6 +4,7 @@ package boot
 
 import (
 	"fmt"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -93,7 +94,7 @@ func TestWorker(t *testing.T) {
 		curious: startRegistry(t, registry.Login{Username: "puller", Password: "upstream-password"}),
 		key:     guest.NewKey(t),
 	}
-	s.proxy = startProxy(t, map[string]string{publicHost + ":443": s.public.port.Address()})
+	s.proxy = startProxy(t, url.UserPassword("user", "p@ssword"), map[string]string{publicHost + ":443": s.public.port.Address()})
 	s.mirror.addSleeping("k8s/pause:chosen")
 
 	ns := fixture.NewNamespace(t)
@@ -149,9 +150,9 @@ func (s site) values(ns *fixture.Namespace) fixture.Variables {
 pullSecretName: pull
 sandboxImage: registry.k8s.io/pause:chosen
 hosts:
-- {host: registry.k8s.io, mirrors: [{url: "https://%[1]s/v2/k8s", ca: %[2]q, credentialsSecretName: robot}]}
-- {host: docker.io, mirrors: [{url: "https://%[1]s/v2/hub", ca: %[2]q, credentialsSecretName: robot}]}
-- {host: %[3]s, mirrors: [{url: "https://%[4]s", ca: %[5]q}]}`, s.mirror.host(), s.mirror.ca, mirroredHost, s.curious.host(), s.curious.ca),
+- {host: registry.k8s.io, mirrors: [{url: "https://%[1]s/v2/k8s", ca: %[2]q, credentialsSecretName: robot, forwardCredentials: true}]}
+- {host: docker.io, mirrors: [{url: "https://%[1]s/v2/hub", ca: %[2]q, credentialsSecretName: robot, forwardCredentials: true}]}
+- {host: %[3]s, mirrors: [{url: "https://%[4]s", ca: %[5]q, forwardCredentials: true}]}`, s.mirror.host(), s.mirror.ca, mirroredHost, s.curious.host(), s.curious.ca),
 		"kubelet": workerKubelet,
 		"node": `
 labels: {example.com/tier: gold}

@@ -125,7 +125,7 @@ func TestAPlanMasksARefusedProxyURL(t *testing.T) {
 
 func TestNoFormatOfAPlanShowsACredential(t *testing.T) {
 	plain := wholeFleet(t).with(settings, `settings: {variables: "default,nodeSetup"}`)
-	proxy := variable("proxy", `{http: "http://ops:SEKRIT%40one@proxy.example.com:3128", apiServer: true}`)
+	proxy := variable("proxy", `{http: "http://ops:SEKRIT%40one@proxy.example.com:3128"}`)
 	hash := "$6$salt$SEKRITSEKRIT"
 	withProxy := plain.with(moreVariables, proxy)
 	for name, test := range map[string]struct {

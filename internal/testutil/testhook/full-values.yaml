@@ -9,7 +9,7 @@ users:
 - {name: first.last, sudo: "ALL=(ALL) ALL"}
 - {name: default}
 proxy:
-  http: http://user:p%40ss@proxy.example.com:3128
+  http: http://proxy.example.com:3128
   https: http://proxy.example.com:3128
   noProxy: [.example.com, 10.8.0.0/20]
   apiServer: true
@@ -21,10 +21,10 @@ registries:
   - host: docker.io
     mirrorsOnly: true
     mirrors:
-    - {url: "https://z.example.com:8443/hub", ca: CERTIFICATE, credentialsSecretName: harbor}
-    - {url: "https://a.example.com", caFrom: {name: lab-ca, key: ca.b64, encoding: base64}}
+    - {url: "https://z.example.com:8443/hub", ca: CERTIFICATE, credentialsSecretName: harbor, forwardCredentials: true}
+    - {url: "https://a.example.com", caFrom: {name: lab-ca, key: ca.b64, encoding: base64}, forwardCredentials: true}
   - {host: "registry.example.com:5000", insecureSkipVerify: true}
-  - {host: _default, mirrors: [{url: "http://cache.example.com/v2/"}]}
+  - {host: _default, mirrors: [{url: "http://localhost:5000/v2/", forwardCredentials: true}]}
   pullSecretName: regcred
   sandboxImage: registry.example.com/k8s/pause:3.10.1
 credentialProviders:
@@ -45,7 +45,7 @@ credentialProviders:
 kubelet:
   maxPods: 200
   podPidsLimit: 4096
-  kubeReserved: {cpu: 200m, memory: 512Mi}
+  kubeReserved: {cpu: 1000m, memory: 512Mi}
   systemReserved: {memory: 12Mi}
   reservedSystemCPUs: "0"
   reservedMemory: [{numaNode: 0, limits: {memory: 1Gi}}]

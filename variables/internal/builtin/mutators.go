@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
+	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
 
 	"capivara.dev/capivara/internal/jsonvalue"
 	"capivara.dev/capivara/variables/internal/definition"
@@ -31,7 +32,9 @@ type (
 )
 
 func onNodes[T nodeVariable](name string, about value.About) *definition.Definition {
-	return define[T](name, definition.ScopeNode, about, unusedByKubeadm)
+	return define[T](name, definition.ScopeNode, about, func(v *definition.Value, usage definition.Usage) []definition.Problem {
+		return append(unusedByKubeadm(v, usage), ignoredByDocker(v, usage)...)
+	})
 }
 
 func onControlPlane[T controlPlaneVariable](name string, about value.About) *definition.Definition {
@@ -50,6 +53,7 @@ func kubeadmMutator(kind schema.GroupKind, variables []string) engine.Mutator {
 			}
 			network := kubeadm.Network{Pods: in.Network.Pods, Services: in.Network.Services, ServiceDomain: ptr.Deref(in.Network.ServiceDomain, "")}
 			editor := kubeadm.NewEditor(doc, in.GroupVersionKind, in.KubernetesVersion, network)
+			editor.Cluster = clusterOf(in, values)
 			for _, v := range values {
 				switch typed := v.Typed.(type) {
 				case nodeVariable:
@@ -59,6 +63,21 @@ func kubeadmMutator(kind schema.GroupKind, variables []string) engine.Mutator {
 				}
 			}
 			return editor.Apply()
+		},
+	}
+}
+
+func clusterOf(in engine.Input, values []*definition.Value) kubeadm.Cluster {
+	return kubeadm.Cluster{
+		Values: values, Provided: in.Provided,
+		OnDocker: func() bool { return onDocker(in.Templates()) },
+		ControlPlane: func() (*kubeadm.Editor, bool) {
+			controlPlane := in.ControlPlane()
+			if controlPlane == nil || controlPlane.GroupKind() != kubeadm.ControlPlaneTemplate {
+				return nil, false
+			}
+			_, skipsKubeProxy := controlPlane.Annotations.Map()[controlplanev1.SkipKubeProxyAnnotation]
+			return kubeadm.NewEditor(controlPlane.Document, controlPlane.GroupVersionKind, "", kubeadm.Network{}), skipsKubeProxy
 		},
 	}
 }

@@ -87,6 +87,8 @@ type Usage struct {
 	Read, ReadForControlPlane bool
 	// Reads is like Read for one field of a pack's variable, such as network.tags.
 	Reads func(path string) bool
+	// Templates are those that the value could reach, in JSON. Pools of one class share theirs.
+	Templates [][]byte
 	// Skipped is true on a pool whose class is in skipWorkerClasses.
 	Skipped bool
 	// HasMachines is false for a hosted control plane with no pools.

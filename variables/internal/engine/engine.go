@@ -7,6 +7,7 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/tidwall/gjson"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -38,6 +39,7 @@ func (r *run) patchAll(ctx context.Context, s *settings.Settings, mutators []Mut
 	r.resolver, r.items = resolve.New(s), make([]item, 0, len(topology.Templates))
 	r.patches, r.documents, r.valueIDs = map[patchKey]patch{}, map[patchKey]*document.Document{}, map[*definition.Value]int{}
 	r.values = r.resolver.Cluster(topology.Values)
+	r.controlPlane = sync.OnceValue(func() *ControlPlane { return r.patchedControlPlane(ctx) })
 
 	selections := map[Target]*Selection{}
 	for i := range topology.Templates {
@@ -52,6 +54,7 @@ func (r *run) patchAll(ctx context.Context, s *settings.Settings, mutators []Mut
 		}
 		if selections[target] == nil {
 			selections[target] = Select(mutators, target)
+			selections[target].firstTemplate = t.Object
 			selections[target].addComputedFrom(s)
 			r.selections = append(r.selections, selections[target])
 		}
@@ -115,6 +118,8 @@ type run struct {
 	items           []item
 	// selections are the distinct ones of the items.
 	selections []*Selection
+	// controlPlane is computed on first use.
+	controlPlane func() *ControlPlane
 
 	patches map[patchKey]patch
 	// documents are the distinct templates, unchanged. Their keys have only the selection and the spec.
@@ -206,6 +211,7 @@ func (r *run) mutate(ctx context.Context, it item, doc *document.Document) patch
 		in := r.inputOf(it, m.Reads)
 		in.Context, in.Enforcement, in.Writes = ctx, &enforcement, writes
 		before := *doc
+		in.Surroundings = r.surroundingsOf(ctx, it, doc)
 		for _, problem := range m.Mutate(doc, in) {
 			if problem.Warning {
 				p.warnings = append(p.warnings, problem)

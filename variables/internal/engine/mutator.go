@@ -49,6 +49,7 @@ type Reads struct {
 // Input is all that a mutator knows besides the template.
 type Input struct {
 	Target
+	Surroundings
 	// Values are those of Reads.Variables that are set, in the same order, with the overrides applied.
 	Values []*definition.Value
 	// KubernetesVersion is as in [Template], and empty unless Reads asks for it.
@@ -68,6 +69,8 @@ type Selection struct {
 	Target
 	Reads
 	mutators []Mutator
+	// firstTemplate is the JSON of the first template with this target.
+	firstTemplate []byte
 	// fields are the mutators' Reads.Variables as they gave them. The Variables of a Selection have no dots.
 	fields []string
 	// onlyInputs are those of Variables that no mutator reads, and that others are computed from.

@@ -35,7 +35,7 @@ func (r *run) checkClusterValues(s *settings.Settings) {
 
 // usageIn says how the mutators of some templates read a variable.
 func usageIn(selections []*Selection, name string) definition.Usage {
-	usage := definition.Usage{Reads: func(path string) bool {
+	usage := definition.Usage{Templates: templatesOf(selections), Reads: func(path string) bool {
 		return slices.ContainsFunc(selections, func(s *Selection) bool { return s.readsField(path) })
 	}}
 	for _, s := range selections {

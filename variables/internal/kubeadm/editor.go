@@ -19,6 +19,9 @@ var (
 
 // Editor collects the declarations for one template, and merges them into it.
 type Editor struct {
+	// Cluster must be set before a variable declares anything.
+	Cluster Cluster
+
 	doc               *document.Document
 	kind              schema.GroupVersionKind
 	kubernetesVersion string
@@ -33,8 +36,6 @@ type Editor struct {
 	steps     []step
 	// admission holds the changes to the API server's admission configuration.
 	admission []admissionChange
-	// mirrored are the registries that have a mirror.
-	mirrored []string
 	// checks read the changed template, and so run after all declarations.
 	checks []func()
 	// impliedFiles are those that the bootstrap provider will write for a declaration, by path.

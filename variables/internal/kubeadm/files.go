@@ -122,6 +122,17 @@ func (n *Node) ClassFile(path string) (File, error) {
 	return File{}, errors.New("is not among the class's files")
 }
 
+// Files returns the template's files, with no content where that cannot be read. In [Node.WhenMerged] it has those of all
+// variables too, each with the path where it ends up.
+func (n *Node) Files() []File {
+	var files []File
+	for _, entry := range document.ReadList[object](n.editor.doc, n.editor.kubeadm.Child("files")) {
+		decoded, _ := n.decode(entry)
+		files = append(files, File{Path: n.editor.files().nameOf(entry), Content: decoded.Content})
+	}
+	return files
+}
+
 func (n *Node) decode(entry object) (File, error) {
 	f := File{Path: text(entry, "path"), Permissions: text(entry, "permissions"), Owner: text(entry, "owner"), Content: text(entry, "content")}
 	switch encoding := text(entry, "encoding"); {

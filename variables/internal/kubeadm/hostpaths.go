@@ -56,8 +56,8 @@ func (c *ControlPlane) Mount(component Component, mount HostMount) {
 	})
 }
 
-// WarnIfNotMounted warns if a flag's value is one of the node's files, and the component's pod cannot see that file.
-func (c *ControlPlane) WarnIfNotMounted(component Component, file, remedy string) {
+// RequireMounted refuses a flag's value that is one of the node's files, if the component's pod cannot see that file.
+func (c *ControlPlane) RequireMounted(component Component, file, remedy string) {
 	pod, takesVolumes := podsWithVolumes[component]
 	if !takesVolumes || !path.IsAbs(file) {
 		return
@@ -69,8 +69,21 @@ func (c *ControlPlane) WarnIfNotMounted(component Component, file, remedy string
 			mounted = append(mounted, namedBy("mountPath")(volume))
 		}
 		written := slices.ContainsFunc(document.ReadList[any](e.doc, e.kubeadm.Child("files")), func(entry any) bool { return e.files().nameOf(entry) == yamlScalar(file) })
-		if written && !slices.ContainsFunc(mounted, func(at string) bool { return isBelow(file+"/", at) }) {
-			c.Warn("names a file of the node that is not mounted in %s; %s", component, remedy)
+		if !written || slices.ContainsFunc(mounted, func(at string) bool { return isBelow(file+"/", at) }) {
+			return
 		}
+		report := c.Refuse
+		if c.mayBeMountedOtherwise(file) {
+			report = c.Warn
+		}
+		report("names a file of the node that is not mounted in %s; %s", component, remedy)
 	})
+}
+
+// mayBeMountedOtherwise is true where a patch of the class can add a volume, and for the folders that kubeadm mounts only
+// in some versions or configurations.
+func (c *ControlPlane) mayBeMountedOtherwise(file string) bool {
+	certificates := document.Read[string](c.editor.doc, c.cluster("certificatesDir"))
+	return isBelow(file, "/etc/pki") || certificates != "" && isBelow(file, certificates) ||
+		slices.ContainsFunc(c.editor.patchFolders(), func(folder string) bool { return folder != ownPatchFolder })
 }

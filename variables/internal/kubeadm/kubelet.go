@@ -32,6 +32,38 @@ func (n *Node) Labels(labels map[string]string) {
 	})
 }
 
+// KubeletArguments returns the distinct values that a flag of the kubelet has on init and on join.
+func (n *Node) KubeletArguments(name string) []string {
+	var values []string
+	for _, at := range n.editor.argumentLists(Kubelet) {
+		if value := n.editor.classArguments(at)[name]; value != "" {
+			values = append(values, value)
+		}
+	}
+	return slices.Compact(values)
+}
+
+// KubeletPatches returns those of [Node.Files] with which kubeadm patches the kubelet's configuration.
+func (n *Node) KubeletPatches() []File {
+	folders := n.editor.patchFolders()
+	return slices.DeleteFunc(n.Files(), func(file File) bool {
+		return !slices.Contains(folders, path.Dir(file.Path)) || !strings.HasPrefix(path.Base(file.Path), "kubeletconfiguration")
+	})
+}
+
+// patchFolders returns the folders from which kubeadm takes patches.
+func (e *Editor) patchFolders() []string {
+	var folders []string
+	for _, run := range e.kubeadmRuns() {
+		if folder := document.Read[string](e.doc, run.Child("patches", "directory")); folder != "" {
+			folders = append(folders, path.Clean(folder))
+		}
+	}
+	return folders
+}
+
+const ownPatchFolder = "/etc/capivara/kubeadm-patches"
+
 // kubeadm applies patches in the order of their names. These sort before and after any that a class would choose.
 const (
 	kubeletDefaultsName = "kubeletconfiguration!capivara-defaults+strategic.json"
@@ -48,7 +80,7 @@ func (n *Node) kubeadmPatch(name, content string) {
 	e := n.editor
 	for _, run := range e.kubeadmRuns() {
 		at := run.Child("patches", "directory")
-		directory := cmp.Or(document.Read[string](e.doc, at), "/etc/capivara/kubeadm-patches")
+		directory := cmp.Or(document.Read[string](e.doc, at), ownPatchFolder)
 		e.declareField(n.origin, at, directory)
 		n.File(File{Path: path.Join(directory, name), Permissions: "0600", Content: content})
 	}

@@ -50,6 +50,9 @@ func (n *Node) Warn(format string, args ...any) {
 	n.editor.problems = append(n.editor.problems, definition.Problem{Origin: n.origin, Detail: fmt.Sprintf(format, args...), Warning: true})
 }
 
+// UsesIgnition says whether Ignition sets up the machines, and not cloud-init.
+func (n *Node) UsesIgnition() bool { return n.editor.usesIgnition() }
+
 // RuntimeSockets returns the container runtime sockets that the class names.
 func (n *Node) RuntimeSockets() []string {
 	var sockets []string
@@ -78,9 +81,3 @@ func (n *Node) NTPServers(servers []string) {
 		e.impliedFiles["/etc/ntp.conf"] = n.origin
 	}
 }
-
-// RecordMirror records that a registry has a mirror.
-func (n *Node) RecordMirror(registry string) { n.editor.mirrored = append(n.editor.mirrored, registry) }
-
-// MirroredRegistries returns the registries that have a mirror. Call it from [Node.WhenMerged].
-func (n *Node) MirroredRegistries() []string { return n.editor.mirrored }

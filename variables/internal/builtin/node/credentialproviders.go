@@ -19,7 +19,7 @@ import (
 // this variable can run any program on the nodes. A class that sets the kubelet's own flags for plugins cannot use it.
 //
 // Only the kubelet's pulls use a plugin. kubeadm's pulls and containerd's pull of the pause image do not. containerd sends
-// the plugin's credentials for a registry to that registry's mirrors too, and `render` and `plan` warn of that.
+// the plugin's credentials for a registry to that registry's mirrors too, so each such mirror needs `forwardCredentials`.
 // +capivara:variable
 // +kubebuilder:validation:MaxItems=8
 type CredentialProviders []CredentialProvider
@@ -109,6 +109,7 @@ type TokenAttributes struct {
 type AnnotationKey string
 
 const (
+	credentialProvidersFlag   = "image-credential-provider-config"
 	credentialProvidersFile   = "/etc/capivara/credential-providers.json"
 	credentialProvidersFolder = "/etc/capivara/credential-providers"
 	credentialProviderV1      = "credentialprovider.kubelet.k8s.io/v1"
@@ -161,7 +162,7 @@ func (c CredentialProviders) Declare(node *kubeadm.Node) {
 		if provider.TokenAttributes != nil && !node.KubernetesAtLeast(34) {
 			node.At("[%d].tokenAttributes", i).Refuse("needs Kubernetes 1.34 or later; remove it, or upgrade these machines first")
 		}
-		node.WhenMerged(func() { provider.warnOfMirrors(node.At("[%d]", i)) })
+		provider.checkText(node.At("[%d]", i))
 		links = append(links, provider.Name, provider.paths())
 		provider.Path = "" // The kubelet has no such field.
 		provider.APIVersion = cmp.Or(provider.APIVersion, credentialProviderV1)
@@ -172,21 +173,15 @@ func (c CredentialProviders) Declare(node *kubeadm.Node) {
 	node.Script(kubeadm.Configure, credentialProvidersScript, links...)
 
 	const remedy = "whose plugins would be lost; remove the flag from the class, and list those plugins here"
-	node.SoleKubeletArgument("image-credential-provider-config", credentialProvidersFile, remedy)
+	node.SoleKubeletArgument(credentialProvidersFlag, credentialProvidersFile, remedy)
 	node.SoleKubeletArgument("image-credential-provider-bin-dir", credentialProvidersFolder, remedy)
 }
 
-func (p CredentialProvider) warnOfMirrors(node *kubeadm.Node) {
-	// A * stands for one part of a name, as it does for one part of a path.
-	asPath := strings.NewReplacer(".", "/").Replace
-	for _, registry := range node.MirroredRegistries() {
-		if slices.ContainsFunc(p.MatchImages, func(pattern string) bool {
-			host, _, _ := strings.Cut(pattern, "/")
-			matches, _ := path.Match(asPath(host), asPath(registry))
-			return matches || registry == "_default"
-		}) {
-			node.Warn("gives credentials that containerd also sends to the mirrors of %s; unless you trust those with them, give the plugin's registries no mirror", registry)
-		}
+// checkText refuses the one character with which the kubelet could not start the plugin.
+func (p CredentialProvider) checkText(node *kubeadm.Node) {
+	hasNUL := func(text string) bool { return strings.Contains(text, "\x00") }
+	if slices.ContainsFunc(p.Args, hasNUL) || slices.ContainsFunc(p.Env, func(v EnvironmentVariable) bool { return hasNUL(v.Value) }) {
+		node.Refuse("has a NUL character in args or env, which no program can be given; remove it")
 	}
 }
 

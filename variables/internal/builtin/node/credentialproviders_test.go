@@ -3,8 +3,12 @@ package node_test
 import (
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
+
+	kubeletv1 "k8s.io/kubelet/config/v1"
+	"sigs.k8s.io/yaml"
 
 	hook "capivara.dev/capivara/internal/testutil/testhook"
 )
@@ -62,18 +66,15 @@ func TestCredentialProvidersRefusals(t *testing.T) {
 		Refused(t, "credentialProviders[0].tokenAttributes: needs Kubernetes 1.34")
 }
 
-func TestAPluginsCredentialsAndMirrors(t *testing.T) {
-	for host, warns := range map[string]bool{"_default": true, "1.dkr.example.com": true, "1.2.dkr.example.com": false, "docker.io": false} {
-		cluster := hook.Cluster{Values: hook.Values{
-			"credentialProviders": "[{name: ecr, matchImages: ['*.dkr.example.com/team']}]",
-			"registries":          "{hosts: [{host: " + host + ", mirrors: [{url: 'https://mirror.example.com'}]}]}",
-		}}
-		if warns {
-			cluster.Warned(t, "credentialProviders[0]: gives credentials that containerd also sends to the mirrors of "+host)
-		} else {
-			cluster.Unwarned(t)
+func TestEveryCharacterOfAPluginsArgumentsSurvivesAReaderOfYAML(t *testing.T) {
+	args := []string{"a\x7fb", "\u0085   x", "\u0080\u009f", "\u2028\u2029", "\ufeff\ufffe\uffff", "\x01\t\n😀"}
+	cluster := hook.Cluster{Values: hook.Values{"credentialProviders": `[{"name": "a", "matchImages": ["a"], "args": ` + hook.JSON(args) + `}]`}}
+	eachFormat(t, cluster, func(t *testing.T, cluster hook.Cluster) {
+		var read kubeletv1.CredentialProviderConfig
+		err := yaml.UnmarshalStrict([]byte(worker(t, cluster).Read(t).Text("/etc/capivara/credential-providers.json")), &read)
+		if err != nil || !slices.Equal(read.Providers[0].Args, args) {
+			t.Errorf("the kubelet reads %+v: %v", read, err)
 		}
-		cluster.Values["registries"] = "{hosts: [{host: " + host + ", insecureSkipVerify: true}]}"
-		cluster.Unwarned(t)
-	}
+	})
+	hook.Cluster{Values: hook.Values{"credentialProviders": `[{name: a, matchImages: [a], env: [{name: A, value: "\0"}]}]`}}.Refused(t, "has a NUL character")
 }

@@ -135,7 +135,7 @@ func (e ExtraArgs) Declare(node *kubeadm.Node) {
 			for name, setting := range c.flags {
 				flag := controlPlane.At("%s[%s]", c.field, name)
 				flag.Argument(c.component, name, string(setting))
-				flag.WarnIfNotMounted(c.component, string(setting), "add it to mounts."+c.field)
+				flag.RequireMounted(c.component, string(setting), "add it to mounts."+c.field)
 			}
 			for i, mount := range c.mounts {
 				controlPlane.At("mounts.%s[%d]", c.field, i).Mount(c.component, kubeadm.HostMount{Path: mount.Path, Type: cmp.Or(mount.Type, "File"), Writable: mount.Writable})

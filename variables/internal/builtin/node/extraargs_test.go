@@ -113,11 +113,14 @@ mounts:
 	hook.Cluster{Pools: []hook.Template{{Name: "a", Overrides: mount}}}.Refused(t, "extraArgs.mounts.scheduler: applies to the control plane only")
 }
 
-func TestFlagThatNamesAFileOutsideThePodGivesAWarning(t *testing.T) {
+func TestFlagThatNamesAFileOutsideThePodIsRefused(t *testing.T) {
 	cluster := hook.Cluster{Values: hook.Values{
 		"nodeSetup": "{files: [{path: /etc/scheduler/config.yaml, content: a}]}", "extraArgs": "{scheduler: {config: /etc/scheduler/config.yaml}}",
 	}}
-	cluster.Warned(t, "extraArgs.scheduler[config]: names a file of the node that is not mounted in the scheduler; add it to mounts.scheduler")
+	const message = "extraArgs.scheduler[config]: names a file of the node that is not mounted in the scheduler; add it to mounts.scheduler"
+	cluster.Refused(t, message)
+	cluster.Class = "{joinConfiguration: {patches: {directory: /may-mount-it}}}"
+	cluster.Warned(t, message)
 	for _, path := range []string{"/etc/scheduler", "/etc/scheduler/config.yaml"} {
 		cluster.Values["extraArgs"] = "{scheduler: {config: /etc/scheduler/config.yaml}, mounts: {scheduler: [{path: " + path + "}]}}"
 		cluster.Unwarned(t)

@@ -1,6 +1,10 @@
 package node
 
-import "capivara.dev/capivara/variables/internal/value"
+import (
+	"time"
+
+	"capivara.dev/capivara/variables/internal/value"
+)
 
 // Kubelet tunes the kubelet, with fields that have the same names as in KubeletConfiguration. They go into a kubeadm patch,
 // which is applied after the class's own patches, on init and on join. Write durations like `90s` or `1h30m`, and quantities
@@ -17,7 +21,8 @@ import "capivara.dev/capivara/variables/internal/value"
 // Left out are the fields that kubeadm depends on, such as `authentication`, `cgroupDriver` and `staticPodPath`, and those
 // that differ for each machine, such as `providerID`. For `registerWithTaints`, use `node.taints`.
 //
-// The files of a `--config-dir` win over this variable. If `--config` names a file other than kubeadm's, the kubelet never
+// The files of a `--config-dir` win over this variable, so a field is refused if one of the template's files there gives it
+// another value. If `--config` names a file other than kubeadm's, the kubelet never
 // reads the patch, so the variable is refused.
 // +capivara:variable
 // +kubebuilder:validation:XValidation:rule=`self.?imageGCLowThresholdPercent.orValue(80) < self.?imageGCHighThresholdPercent.orValue(85)`,message="imageGCLowThresholdPercent (80 by default) must be less than imageGCHighThresholdPercent (85 by default)"
@@ -59,7 +64,8 @@ type Kubelet struct {
 	SystemReserved Reservation `json:"systemReserved,omitempty"`
 
 	// reservedSystemCPUs are the CPUs that are reserved for Kubernetes and the system, such as `0-1,4`.
-	// The kubelet then ignores the `cpu` of kubeReserved and systemReserved.
+	// The kubelet then ignores the `cpu` of kubeReserved and systemReserved, so those are refused unless they add up to
+	// zero or to the number of these CPUs.
 	// +kubebuilder:validation:MaxLength=256
 	// +kubebuilder:validation:XValidation:rule=`self.matches('^[0-9]{1,4}(-[0-9]{1,4})?(,[0-9]{1,4}(-[0-9]{1,4})?)*$')`,message="must list CPU numbers and ranges, such as 0-1,4; separate them with commas and no spaces"
 	ReservedSystemCPUs string `json:"reservedSystemCPUs,omitempty"`
@@ -190,7 +196,7 @@ type MemoryReservation struct {
 
 	// limits are the amounts of `memory` and `hugepages-<size>` to reserve. Each must be above zero.
 	// +kubebuilder:validation:MaxProperties=4
-	// +kubebuilder:validation:XValidation:rule=`self.all(k, k.matches('^(memory|hugepages-[0-9]+[KMG]i)$') && quantity(self[k]).isGreaterThan(quantity('0')))`,message="must give memory or hugepages-<size> an amount above zero"
+	// +kubebuilder:validation:XValidation:rule=`self.all(k, k.matches('^(memory|hugepages-[0-9]+[KMG]i)$') && self[k].matches('[1-9]'))`,message="must give memory or hugepages-<size> an amount above zero"
 	Limits map[string]Quantity `json:"limits"`
 }
 
@@ -199,9 +205,12 @@ type MemoryReservation struct {
 // +kubebuilder:validation:XValidation:rule=`self.all(k, k in ['memory.available', 'nodefs.available', 'nodefs.inodesFree', 'imagefs.available', 'imagefs.inodesFree', 'pid.available'])`,message="keys must be memory.available, nodefs.available, nodefs.inodesFree, imagefs.available, imagefs.inodesFree or pid.available"
 type Thresholds map[string]Threshold
 
+// A rule that parses a quantity must first refuse a long exponent itself, because all rules run even if one fails, and
+// 1e99999999 would keep Cluster API busy for hours.
+
 // Threshold is a quantity or a percentage. `0%` turns its signal off.
 // +kubebuilder:validation:MaxLength=32
-// +kubebuilder:validation:XValidation:rule=`self.matches('^(100|[0-9]{1,2}([.][0-9]+)?)%$') || isQuantity(self) && quantity(self).isGreaterThan(quantity('0'))`,message="must be a quantity above zero such as 500Mi, or a percentage such as 10%"
+// +kubebuilder:validation:XValidation:rule=`self.matches('^(100|[0-9]{1,2}([.][0-9]+)?)%$') || !self.matches('[eE][-+]?0*[1-9][0-9]{4}') && isQuantity(self) && quantity(self).isGreaterThan(quantity('0'))`,message="must be a quantity above zero such as 500Mi, or a percentage such as 10%"
 type Threshold string
 
 // Quantity is an amount such as `200m` or `1Gi`, in quotes if it is a plain number.
@@ -213,6 +222,12 @@ type Quantity string
 // +kubebuilder:validation:MaxLength=32
 // +kubebuilder:validation:XValidation:rule=`self.matches('^([0-9]{1,5}(\\.[0-9]+)?(ms|s|m|h))+$')`,message="must be a duration such as 90s or 1h30m; write numbers of at most five digits, each followed by ms, s, m or h"
 type Duration string
+
+// value is zero if the field is unset.
+func (d Duration) value() time.Duration {
+	parsed, _ := time.ParseDuration(string(d))
+	return parsed
+}
 
 // Switch is "true" or "false", in quotes.
 // +kubebuilder:validation:Enum="true";"false"

@@ -210,9 +210,10 @@ func TestKubeletRefusals(t *testing.T) {
 	})
 }
 
-func TestReservedCPUsBesideAReservedAmountOfCPU(t *testing.T) {
-	for _, name := range []string{"kubeReserved", "systemReserved"} {
-		hook.Cluster{Values: hook.Values{"kubelet": "{reservedSystemCPUs: '0', " + name + ": {cpu: '2'}}"}}.Warned(t, "kubelet."+name+"[cpu]: is ignored")
-		hook.Cluster{Values: hook.Values{"kubelet": "{reservedSystemCPUs: '0', " + name + ": {memory: 1Gi}}"}}.Unwarned(t)
+func TestThresholdsWithAnExponent(t *testing.T) {
+	for threshold, message := range map[string]string{
+		"5e8": "", "5E+008": "", "1e999": "is more than any machine has", "1e99999999": "must be a quantity", "1e-99999999": "must be a quantity",
+	} {
+		wantRefusal(t, hook.Cluster{Values: hook.Values{"kubelet": "{evictionHard: {memory.available: '" + threshold + "'}}"}}, message)
 	}
 }

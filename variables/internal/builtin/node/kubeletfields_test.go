@@ -245,6 +245,27 @@ func TestFeatureGateIsNeededOnlyWhileItIsOffByDefault(t *testing.T) {
 	cluster.Patch(t)
 }
 
+func TestMemoryQoSIsOnFrom137(t *testing.T) {
+	for _, field := range []string{"memoryReservationPolicy: TieredReservation", "memoryThrottlingFactor: 0.8"} {
+		cluster := hook.Cluster{
+			Values: hook.Values{"kubelet": "{" + field + "}"}, ControlPlane: hook.Template{Version: "v1.37.0"}, Pools: []hook.Template{{Name: "a", Version: "v1.36.9"}},
+		}
+		cluster.Refused(t, "[MachineDeployment a] kubelet.memory", "needs the feature gate MemoryQoS")
+		cluster.Pools[0].Version = "v1.37.0"
+		cluster.Patch(t)
+		cluster.Values["kubelet"] = "{" + field + ", featureGates: {MemoryQoS: false}}"
+		cluster.Refused(t, "needs the feature gate MemoryQoS")
+	}
+}
+
+func TestFieldIsRefusedIfItsGateIsTurnedOff(t *testing.T) {
+	hook.Refusals(t, "kubelet", map[string]string{
+		"{shutdownGracePeriod: 30s, featureGates: {GracefulNodeShutdown: false}}": "needs the feature gate GracefulNodeShutdown",
+		"{imageMaximumGCAge: 1h, featureGates: {ImageMaximumGCAge: false}}":       "needs the feature gate ImageMaximumGCAge",
+		"{memorySwap: {swapBehavior: NoSwap}, featureGates: {NodeSwap: false}}":   "needs the feature gate NodeSwap",
+	})
+}
+
 func TestZeroAndFalseReplaceWhatTheClassPatches(t *testing.T) {
 	const value = `{readOnlyPort: 0, eventRecordQPS: 0, seccompDefault: false, protectKernelDefaults: false, failSwapOn: false, resolvConf: "", clusterDNS: [169.254.20.10]}`
 	cluster := hook.Cluster{Values: hook.Values{"kubelet": value}, Class: `

@@ -32,8 +32,8 @@ type KubeletOperation struct {
 	// +kubebuilder:validation:Maximum=100000
 	KubeAPIBurst *int32 `json:"kubeAPIBurst,omitempty"`
 
-	// eventRecordQPS is the maximum number of Events that the kubelet creates in a second. Its default is 50. With 0, its client
-	// library's limit of 5 applies.
+	// eventRecordQPS is the maximum number of Events that the kubelet creates in a second. Its default is 50. 0 means
+	// no limit from Kubernetes 1.37, and a limit of 5 before that.
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=100000
 	EventRecordQPS *int32 `json:"eventRecordQPS,omitempty"`

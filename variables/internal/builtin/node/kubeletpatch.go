@@ -50,7 +50,7 @@ func (k Kubelet) Validate() field.ErrorList {
 	}
 	// A percentage does not parse, and cannot be checked, because the amount depends on the machine's memory.
 	threshold, err := resource.ParseQuantity(string(cmp.Or(k.EvictionHard["memory.available"], unset)))
-	if err != nil || len(k.ReservedMemory) == 0 {
+	if err != nil || isTooLarge(threshold) || len(k.ReservedMemory) == 0 {
 		return errs
 	}
 	want := sum(Quantity(threshold.String()), k.KubeReserved["memory"], k.SystemReserved["memory"])
@@ -62,6 +62,19 @@ func (k Kubelet) Validate() field.ErrorList {
 		errs = append(errs, field.Required(reserved, "must add up to "+want.String()+" of memory, the sum of kubeReserved, systemReserved and evictionHard (100Mi by default)"))
 	}
 	return errs
+}
+
+// isTooLarge says whether an amount overflows in the kubelet.
+func isTooLarge(amount resource.Quantity) bool { return amount.CmpInt64(math.MaxInt64) > 0 }
+
+func (k Kubelet) checkThresholds(node *kubeadm.Node) {
+	for name, thresholds := range map[string]Thresholds{"evictionHard": k.EvictionHard, "evictionSoft": k.EvictionSoft} {
+		for signal, threshold := range thresholds {
+			if isTooLarge(sum(Quantity(threshold))) {
+				node.At("%s[%s]", name, signal).Refuse("is more than any machine has; write a quantity such as 500Mi, or a percentage")
+			}
+		}
+	}
 }
 
 func sum(amounts ...Quantity) (total resource.Quantity) {
@@ -92,11 +105,11 @@ func (k Kubelet) Declare(node *kubeadm.Node) {
 	if ptr.Deref(k.ProtectKernelDefaults, false) {
 		setKernelDefaults(node.At("protectKernelDefaults"))
 	}
-	for name, reserved := range map[string]Reservation{"kubeReserved": k.KubeReserved, "systemReserved": k.SystemReserved} {
-		if k.ReservedSystemCPUs != "" && reserved["cpu"] != "" {
-			node.At("%s[cpu]", name).Warn("is ignored by the kubelet, because reservedSystemCPUs is set; remove one of them")
-		}
-	}
+	k.checkThresholds(node)
+	node.WhenMerged(func() {
+		k.checkReservedCPU(node)
+		refuseOverridingFiles(node, patch)
+	})
 	if ptr.Deref(k.ServerTLSBootstrap, false) {
 		node.At("serverTLSBootstrap").Warn("needs an approver of the kubelets' certificate requests in the workload cluster; without one, kubectl logs and exec fail")
 	}
@@ -111,8 +124,7 @@ func (k Kubelet) Declare(node *kubeadm.Node) {
 // to the file of unattended-upgrades, whose name sorts later.
 func (k Kubelet) allowShutdownDelay(node *kubeadm.Node) {
 	const logindLimit = 30 * time.Second
-	period, _ := time.ParseDuration(string(k.ShutdownGracePeriod)) // It is zero if unset.
-	name := "shutdownGracePeriod"
+	name, period := "shutdownGracePeriod", k.ShutdownGracePeriod.value()
 	for _, entry := range k.ShutdownGracePeriodByPodPriority {
 		name, period = "shutdownGracePeriodByPodPriority", period+time.Duration(entry.ShutdownGracePeriodSeconds)*time.Second
 	}

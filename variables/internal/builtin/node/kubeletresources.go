@@ -70,15 +70,15 @@ type KubeletResources struct {
 	// +kubebuilder:validation:XValidation:rule=`self.all(k, k == 'memory')`,message="the only key is memory"
 	QOSReserved map[string]Percentage `json:"qosReserved,omitempty"`
 
-	// memoryThrottlingFactor is the share of a container's memory above its request at which it is throttled. It needs the
-	// feature gate MemoryQoS.
+	// memoryThrottlingFactor is the share of a container's memory above its request at which it is throttled. Before
+	// Kubernetes 1.37 it needs the feature gate MemoryQoS, and is 0.9 by default. From 1.37, nothing is throttled without it.
 	// +kubebuilder:validation:Schemaless
 	// +kubebuilder:validation:Type=number
 	// +kubebuilder:validation:XValidation:rule=`self > 0.0 && self <= 1.0`,message="must be above 0, and at most 1"
 	MemoryThrottlingFactor *float64 `json:"memoryThrottlingFactor,omitempty"`
 
 	// memoryReservationPolicy set to TieredReservation keeps the kernel from reclaiming the memory that pods request. It needs
-	// Kubernetes 1.36, and that policy needs the feature gate MemoryQoS.
+	// Kubernetes 1.36, and before 1.37 that policy needs the feature gate MemoryQoS.
 	// +kubebuilder:validation:Enum=None;TieredReservation
 	MemoryReservationPolicy string `json:"memoryReservationPolicy,omitempty"`
 

@@ -42,7 +42,7 @@ func (k Kubelet) checkVersion(node *kubeadm.Node, patch string) {
 		}
 	}
 	for _, g := range k.gatedFields() {
-		if !g.used {
+		if !g.used || !node.KubernetesAtLeast(firstMinor[g.name]) {
 			continue
 		}
 		if on, set := k.FeatureGates[g.gate]; !on && (set || g.onFrom == offByDefault || !node.KubernetesAtLeast(g.onFrom)) {
@@ -62,16 +62,20 @@ type gatedField struct {
 const offByDefault = 0
 
 func (k Kubelet) gatedFields() []gatedField {
-	period, _ := time.ParseDuration(string(k.CPUCFSQuotaPeriod)) // It is zero if unset.
+	period := k.CPUCFSQuotaPeriod.value()
 	return []gatedField{
 		{"cpuCFSQuotaPeriod", "CustomCPUCFSQuotaPeriod", 36, period != 0 && period != 100*time.Millisecond},
 		{"crashLoopBackOff", "KubeletCrashLoopBackOffMax", 35, k.CrashLoopBackOff != CrashLoopBackOff{}},
 		{"enableSystemLogQuery", "NodeLogQuery", 36, ptr.Deref(k.EnableSystemLogQuery, false)},
+		{"imageMaximumGCAge", "ImageMaximumGCAge", 30, k.ImageMaximumGCAge.value() > 0},
 		{"imagePullCredentialsVerificationPolicy", "KubeletEnsureSecretPulledImages", 35, k.ImagePullCredentialsVerificationPolicy != ""},
-		{"memoryReservationPolicy", "MemoryQoS", offByDefault, k.MemoryReservationPolicy == "TieredReservation"},
-		{"memoryThrottlingFactor", "MemoryQoS", offByDefault, k.MemoryThrottlingFactor != nil},
+		{"memoryReservationPolicy", "MemoryQoS", 37, k.MemoryReservationPolicy == "TieredReservation"},
+		{"memorySwap", "NodeSwap", 30, k.MemorySwap != MemorySwap{}},
+		{"memoryThrottlingFactor", "MemoryQoS", 37, k.MemoryThrottlingFactor != nil},
 		{"qosReserved", "QOSReserved", offByDefault, len(k.QOSReserved) > 0},
 		{"serverTLSBootstrap", "RotateKubeletServerCertificate", 12, ptr.Deref(k.ServerTLSBootstrap, false)},
+		{"shutdownGracePeriod", "GracefulNodeShutdown", 21, k.ShutdownGracePeriod.value() > 0},
+		{"shutdownGracePeriodByPodPriority", "GracefulNodeShutdown", 21, len(k.ShutdownGracePeriodByPodPriority) > 0},
 		{"shutdownGracePeriodByPodPriority", "GracefulNodeShutdownBasedOnPodPriority", 24, len(k.ShutdownGracePeriodByPodPriority) > 0},
 	}
 }

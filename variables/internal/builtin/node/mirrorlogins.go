@@ -2,7 +2,6 @@ package node
 
 import (
 	"fmt"
-	"net/url"
 	"slices"
 
 	"capivara.dev/capivara/variables/internal/kubeadm"
@@ -34,15 +33,12 @@ func (r Registries) declareLogins(node *kubeadm.Node) (logins []string) {
 	byServer := map[string]value.SecretName{}
 	for i, registry := range r.Hosts {
 		for j, mirror := range registry.Mirrors {
-			secret := mirror.CredentialsSecretName
-			address, err := url.Parse(mirror.URL)
-			if secret == "" || err != nil {
+			secret, address := mirror.CredentialsSecretName, mirror.server()
+			if secret == "" {
 				continue
 			}
 			at := node.At("hosts[%d].mirrors[%d].credentialsSecretName", i, j)
-			if address.Scheme == "http" {
-				at.Warn("is sent without encryption, because the mirror's URL starts with http; use https")
-			}
+			r.checkLogin(at, mirror)
 			if first, listed := byServer[address.Host]; !listed {
 				byServer[address.Host] = secret
 				logins = append(logins, string(secret)+"@"+address.Host)
@@ -61,4 +57,25 @@ func (r Registries) declareLogins(node *kubeadm.Node) (logins []string) {
 	}
 	node.At("hosts").SecretValues(mirrorLoginsFolder, keys)
 	return logins
+}
+
+// checkLogin refuses a mirror's login that would be sent without encryption, or to a server that its owner did not choose.
+func (r Registries) checkLogin(node *kubeadm.Node, mirror Mirror) {
+	// containerd before 2.1 uses a login for all mirrors on its server.
+	if hasMirror([]Registries{r}, func(_ Registry, other Mirror) bool {
+		return other.server().Host == mirror.server().Host && other.isUnencrypted()
+	}) {
+		node.Refuse("would be sent without encryption; use https for each mirror on %s", mirror.server().Host)
+	}
+	_, provided := kubeadm.ValueOf[Registries](node)
+	if providesSecret(provided, mirror.CredentialsSecretName) && !hasMirror(provided, func(_ Registry, given Mirror) bool {
+		return given.CredentialsSecretName == mirror.CredentialsSecretName && given.isSameServer(mirror)
+	}) {
+		node.Refuse("names a Secret that the class or a pack provides, but not for this server with this CA; use a Secret of your own")
+	}
+}
+
+func providesSecret(values []Registries, name value.SecretName) bool {
+	return slices.ContainsFunc(values, func(r Registries) bool { return r.PullSecretName == name }) ||
+		hasMirror(values, func(_ Registry, mirror Mirror) bool { return mirror.CredentialsSecretName == name })
 }

@@ -146,19 +146,21 @@ func TestBootStopsOnALoginThatCannotWork(t *testing.T) {
 	})
 }
 
-func TestLoginsThatMaySurpriseAreWarnedOf(t *testing.T) {
+func TestLoginNeedsEncryptionAndOneAccountForEachServer(t *testing.T) {
 	mirrors := func(list string) hook.Cluster {
 		return hook.Cluster{Values: hook.Values{"registries": "{hosts: [{host: a, mirrors: [" + list + "]}]}"}}
 	}
-	mirrors("{url: 'http://m', credentialsSecretName: a}").Warned(t, "mirrors[0].credentialsSecretName: is sent without encryption")
+	mirrors("{url: 'http://m', credentialsSecretName: a}").Refused(t, "mirrors[0].credentialsSecretName: would be sent without encryption")
+	mirrors("{url: 'https://m', credentialsSecretName: a}, {url: 'http://m'}").Refused(t, "use https for each mirror on m")
+	mirrors("{url: 'http://127.0.0.2:5000', credentialsSecretName: a}, {url: 'http://localhost', credentialsSecretName: a}, {url: 'http://m'}").Unwarned(t)
 	mirrors("{url: 'https://m/v2/a', credentialsSecretName: a}, {url: 'https://m/v2/b', credentialsSecretName: b}").
 		Warned(t, "mirrors[1].credentialsSecretName: differs from that of an earlier mirror on m")
 	mirrors("{url: 'https://m/v2/a', credentialsSecretName: a}, {url: 'https://m/v2/b', credentialsSecretName: a}, {url: 'https://m:1', credentialsSecretName: b}").Unwarned(t)
 }
 
-func TestMirrorsOnlyWarnsOfTrustThatItLeavesUnused(t *testing.T) {
+func TestMirrorsOnlyRefusesTrustThatItLeavesUnused(t *testing.T) {
 	hook.Cluster{Values: hook.Values{"registries": "{hosts: [{host: a, insecureSkipVerify: true, mirrorsOnly: true, mirrors: [{url: 'https://m'}]}]}"}}.
-		Warned(t, "hosts[0].mirrorsOnly: leaves the registry's own ca, caFrom or insecureSkipVerify unused")
+		Refused(t, "hosts[0].mirrorsOnly: leaves the registry's own ca, caFrom or insecureSkipVerify unused")
 }
 
 func TestSandboxImageAndLoginAreTheOnlySettingsThatChange(t *testing.T) {

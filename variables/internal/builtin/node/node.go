@@ -38,8 +38,10 @@ type Node struct {
 	ControlPlaneInLoadBalancers bool `json:"controlPlaneInLoadBalancers,omitempty"`
 
 	// sysctls are kernel parameters such as `vm.max_map_count`, with values as strings. They are set after the class's
-	// commands, and again on every reboot. The boot stops if the kernel refuses one. kube-proxy overwrites
-	// `nf_conntrack_max` and the conntrack timeouts `established` and `close_wait`, so set those in its configuration.
+	// commands, and again on every reboot. The boot stops if the kernel refuses one. A value that the kubelet or
+	// kube-proxy would overwrite is refused, such as `nf_conntrack_max` unless kube-proxy's `conntrack.maxPerCore` is 0.
+	// kube-proxy counts as absent if `kubeProxy.mode` is Disabled, if the class skips its phase, or if the control plane has the
+	// annotation `controlplane.cluster.x-k8s.io/skip-kube-proxy`.
 	// A key with `*`, `?` or `[0-9]`, such as `net.ipv4.conf.lxc*.rp_filter`, is a pattern. A key that names one parameter wins over it.
 	// systemd 245 or later applies a pattern to network interfaces that appear later too. A key that starts with `-` may fail.
 	// +kubebuilder:validation:MaxProperties=64

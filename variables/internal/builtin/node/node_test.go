@@ -47,12 +47,6 @@ func TestTaintWithKubeadmsKeyReplacesTheDefault(t *testing.T) {
 	}
 }
 
-func TestSysctlThatKubeProxySetsGivesAWarning(t *testing.T) {
-	hook.Cluster{Values: hook.Values{"node": "{sysctls: {net/netfilter/nf_conntrack_max: '1'}}"}}.
-		Warned(t, "node.sysctls[net/netfilter/nf_conntrack_max]: is overwritten wherever kube-proxy runs", "conntrack.maxPerCore")
-	hook.Cluster{Values: hook.Values{"node": "{sysctls: {net.netfilter.nf_conntrack_buckets: '1'}}"}}.Unwarned(t)
-}
-
 func TestWeAgreeWithTheKubeletOnWhichLabelsItMaySet(t *testing.T) {
 	for _, key := range []string{
 		"example.com/tier", "notkubernetes.io/a", "node.kubernetes.io/pool", "a.kubelet.kubernetes.io/b", "topology.kubernetes.io/zone", "kubernetes.io/os",

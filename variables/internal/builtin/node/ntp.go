@@ -8,7 +8,8 @@ import (
 // NTP sets the time servers of every node. They are added to the class's servers, and time synchronisation is turned on.
 //
 // cloud-init skips this without an error on a distribution that its `ntp` module does not list, which may include Amazon
-// Linux. There, write the time daemon's configuration with nodeSetup.
+// Linux. There, write the time daemon's configuration with nodeSetup. With [the Docker provider](../providers.md), a
+// Cluster's own value is refused.
 // +capivara:variable
 type NTP struct {
 	// servers are host names or IP addresses.

@@ -18,8 +18,7 @@ import (
 // metadata address 169.254.169.254, the control plane endpoint and the node's own addresses. The node finds the last two as
 // it boots.
 //
-// A password in a URL must be percent-encoded. Anyone who can read the Cluster or its templates can see it. With apiServer,
-// it is also in the workload cluster's ConfigMap `kubeadm-config`, which every node and every bootstrap token can read.
+// A password in a URL must be percent-encoded. Anyone who can read the Cluster or its templates can see it.
 // +capivara:variable
 // +kubebuilder:validation:XValidation:rule=`has(self.http) || has(self.https) || !(has(self.noProxy) && self.noProxy.size() > 0 || has(self.apiServer) && self.apiServer)`,message="noProxy and apiServer need http or https"
 type Proxy struct {
@@ -38,7 +37,8 @@ type Proxy struct {
 	NoProxy []string `json:"noProxy,omitempty"`
 
 	// apiServer makes the API server use the proxy too, for example to reach an OIDC issuer. Add the nodes' subnet to
-	// noProxy, or its calls to kubelets also use the proxy. It needs http or https, and Kubernetes 1.31. Defaults to false.
+	// noProxy, or its calls to kubelets also use the proxy. It needs http or https, and Kubernetes 1.31. It is refused if a
+	// URL has a login, which kubeadm would put into a ConfigMap that every node can read. Defaults to false.
 	APIServer bool `json:"apiServer,omitempty"`
 }
 
@@ -82,8 +82,8 @@ func (p Proxy) Declare(node *kubeadm.Node) {
 		}
 	}
 	if p.APIServer && node.ControlPlane() != nil && strings.Contains(string(p.HTTP+p.HTTPS), "@") {
-		node.At("apiServer").Warn("puts the proxy's password into the ConfigMap kubeadm-config, which every node and bootstrap token can read; " +
-			"have the proxy admit the machines by their addresses, or use a password that opens nothing else")
+		node.At("apiServer").Refuse("would put the proxy's login into the ConfigMap kubeadm-config, which every node and bootstrap token can read; " +
+			"remove apiServer, or have the proxy admit the machines by their addresses and remove the login from the URLs")
 	}
 	var file strings.Builder
 	var names []string
@@ -149,8 +149,8 @@ func (p Proxy) noProxyList(network kubeadm.Network) string {
 var AboutProxy = value.About{
 	Rollout: value.RollsNodes + " A change to the Cluster's network rolls them too.",
 	Verified: "The boot commands run in a temporary folder. Go's httpproxy checks which addresses use the proxy, systemd-analyze checks the drop-ins, " +
-		"and kubeadm's manifests show which pods get the proxy. On guests, containerd pulls and the API server reaches its OIDC issuer through a " +
-		"proxy with a login. CRI-O is not run.",
+		"and kubeadm's manifests show which pods get the proxy. On guests, containerd pulls through a proxy with a login, and the API server " +
+		"reaches its OIDC issuer through one without. CRI-O is not run.",
 	Example: `
 http: http://proxy.example.com:3128
 https: http://proxy.example.com:3128

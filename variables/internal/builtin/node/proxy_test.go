@@ -28,6 +28,15 @@ func proxyCluster(extra string) hook.Cluster {
 	}
 }
 
+// withoutLogin returns a Cluster whose proxy the API server may use.
+func withoutLogin(extra string) hook.Cluster {
+	cluster := proxyCluster(extra)
+	cluster.Values["proxy"] = strings.ReplaceAll(cluster.Values["proxy"], proxyURL, openProxyURL)
+	return cluster
+}
+
+const openProxyURL = "http://proxy.example.com:3128"
+
 func environment(text string) map[string]string {
 	variables := map[string]string{}
 	for line := range strings.Lines(text) {
@@ -84,10 +93,10 @@ func TestNoProxyEntryThatGoCannotMatchIsAMistake(t *testing.T) {
 	}
 }
 
-func TestPasswordForTheAPIServerGivesAWarningThatDoesNotQuoteIt(t *testing.T) {
-	patched := proxyCluster(", apiServer: true").Warned(t, "proxy.apiServer: puts the proxy's password into the ConfigMap kubeadm-config")
-	if warnings := patched.Outcome.Warnings; len(warnings) != 1 || strings.Contains(warnings[0], "p%40") {
-		t.Errorf("the warnings are %q", warnings)
+func TestPasswordForTheAPIServerIsRefusedAndNotQuoted(t *testing.T) {
+	message := proxyCluster(", apiServer: true").Refused(t, "[control plane] proxy.apiServer: would put the proxy's login into the ConfigMap kubeadm-config")
+	if strings.Contains(message, "p%40") {
+		t.Errorf("the message shows the password: %s", message)
 	}
 	proxyCluster("").Unwarned(t)
 	hook.Cluster{Values: hook.Values{"proxy": "{https: 'http://proxy', apiServer: true}"}}.Unwarned(t)
@@ -138,9 +147,9 @@ func TestSystemdAcceptsTheProxyDropIns(t *testing.T) {
 func TestProxyReachesControlPlanePodsOnlyWhenAskedFor(t *testing.T) {
 	for extra, want := range map[string][]string{"": nil, ", apiServer: true": {"kube-apiserver"}} {
 		var got []string
-		for name, pod := range install(t, controlPlane(t, proxyCluster(extra))).RecordKubeadmEnvironment().MustBoot().StaticPods() {
+		for name, pod := range install(t, controlPlane(t, withoutLogin(extra))).RecordKubeadmEnvironment().MustBoot().StaticPods() {
 			for _, variable := range pod.Spec.Containers[0].Env {
-				if variable.Name == "HTTPS_PROXY" && variable.Value == proxyURL {
+				if variable.Name == "HTTPS_PROXY" && variable.Value == openProxyURL {
 					got = append(got, name)
 				}
 			}
@@ -152,17 +161,13 @@ func TestProxyReachesControlPlanePodsOnlyWhenAskedFor(t *testing.T) {
 }
 
 func TestProxyForTheAPIServerIsRefusedWhereItWouldBeLost(t *testing.T) {
-	cluster := proxyCluster(", apiServer: true")
-	cluster.Class = "{preKubeadmCommands: ['envsubst < /etc/kubeadm.yml > /etc/kubeadm.yml.tmp']}"
-	if message := cluster.Refused(t, "proxy.apiServer: holds a $ that the class's envsubst would expand"); strings.Contains(message, "p%40") {
-		t.Errorf("the message shows the password: %s", message)
-	}
+	cluster := withoutLogin(", apiServer: true")
 	cluster.ControlPlane.Version = "v1.30.5"
 	cluster.Refused(t, "proxy.apiServer: needs Kubernetes 1.31")
 }
 
 func TestAPIServerReachesAnExternalEtcdDirectly(t *testing.T) {
-	cluster := proxyCluster(", apiServer: true")
+	cluster := withoutLogin(", apiServer: true")
 	cluster.Class = "{clusterConfiguration: {etcd: {external: {endpoints: ['https://etcd.example.net:2379', 'https://[fd00:9::1]:2379']}}}}"
 	env := *controlPlane(t, cluster).Spec.ClusterConfiguration.APIServer.ExtraEnvs
 	if last := env[len(env)-1]; last.Name != "NO_PROXY" || !strings.HasSuffix(last.Value, ",etcd.example.net,fd00:9::1") {

@@ -3,6 +3,7 @@ package node
 import (
 	"cmp"
 	"fmt"
+	"net"
 	"net/url"
 	"path"
 	"regexp"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
 
 	"capivara.dev/capivara/variables/internal/kubeadm"
 	"capivara.dev/capivara/variables/internal/value"
@@ -35,9 +37,10 @@ type Registries struct {
 	// runtime. kubeadm's own pulls and containerd's pull of the pause image do not use it. It is copied into the user data
 	// with no escaping, so put a password that contains `{{`, `{%` or `{#` only in the base64 field `auth`.
 	//
-	// The kubelet chooses the entry by the registry in the image's name, and containerd sends that password to the registry's
-	// mirrors too. An entry for a mirror is not used, so give a mirror its login with `credentialsSecretName`. This field is
-	// refused if the kubelet has a `--root-dir` other than `/var/lib/kubelet`.
+	// containerd sends the password for a registry to that registry's mirrors too, and Capivara cannot see which registries
+	// the Secret names. So each mirror needs `forwardCredentials` beside this field. An entry for a mirror is not used, so give
+	// a mirror its login with `credentialsSecretName`. This field is refused if the kubelet has a `--root-dir` other than
+	// `/var/lib/kubelet`.
 	PullSecretName value.SecretName `json:"pullSecretName,omitempty" capivara:"secretName"`
 
 	// sandboxImage is the pause image that containerd starts each pod with, such as `registry.example.com/k8s/pause:3.10.1`.
@@ -47,6 +50,9 @@ type Registries struct {
 	// +kubebuilder:validation:XValidation:rule=`self.matches('^([a-z0-9][-a-z0-9.]*(:[0-9]{1,5})?/)?[a-z0-9][-a-z0-9._]*(/[a-z0-9][-a-z0-9._]*)*(:[A-Za-z0-9_][-A-Za-z0-9_.]*|(:[A-Za-z0-9_][-A-Za-z0-9_.]*)?@sha256:[0-9a-f]{64})$')`,message="must be an image with a tag or a digest and no scheme, such as registry.example.com/k8s/pause:3.10.1"
 	SandboxImage string `json:"sandboxImage,omitempty"`
 }
+
+// otherHosts stands for all registries that are not listed.
+const otherHosts = "_default"
 
 // Registry is how to reach the images of one registry.
 // +kubebuilder:validation:XValidation:rule=`has(self.mirrors) && self.mirrors.size() > 0 || has(self.ca) || has(self.caFrom) || has(self.insecureSkipVerify) && self.insecureSkipVerify`,message="set mirrors, ca, caFrom or insecureSkipVerify"
@@ -62,7 +68,7 @@ type Registry struct {
 	Mirrors []Mirror `json:"mirrors,omitempty"`
 
 	// mirrorsOnly keeps containerd from trying the registry itself, so a pull fails at once if no mirror has the image. It
-	// needs mirrors. Defaults to false.
+	// needs mirrors, and is refused beside the registry's own ca, caFrom or insecureSkipVerify. Defaults to false.
 	MirrorsOnly bool `json:"mirrorsOnly,omitempty"`
 
 	RegistryTLS `json:",inline"`
@@ -81,7 +87,14 @@ type Mirror struct {
 	// for every pull: kubeadm's, the pause image's and the kubelet's. The registry itself never gets them. White space at the
 	// start of a value and line breaks at its end are dropped. A control character other than a line feed or a tab breaks the
 	// user data. If a pod has its own credentials for the registry, containerd asks the mirror for a token with those instead.
+	// It needs https, except on loopback. A Secret that the class's settings or a pack provide can go only to their own servers.
 	CredentialsSecretName value.SecretName `json:"credentialsSecretName,omitempty" capivara:"secretName"`
+
+	// forwardCredentials lets this mirror get the logins that the kubelet has for the registry, from pullSecretName or a
+	// credential provider. containerd always sends them, so without this consent the two cannot be used together. For a login
+	// that the class's settings or a pack provide, only they can consent. It needs https, except on loopback. Setting it
+	// changes no template. Defaults to false.
+	ForwardCredentials bool `json:"forwardCredentials,omitempty"`
 
 	RegistryTLS `json:",inline"`
 }
@@ -141,10 +154,8 @@ func (r Registries) declareHosts(node *kubeadm.Node) {
 	for i, registry := range r.Hosts {
 		registry.declare(node.At("hosts[%d]", i))
 		names[i] = registry.Host
-		if len(registry.Mirrors) > 0 {
-			node.RecordMirror(registry.Host)
-		}
 	}
+	node.WhenMerged(func() { r.checkForwardedLogins(node) })
 	node.Script(kubeadm.Configure, registriesScript, names...)
 	node.RestartRuntime()
 }
@@ -154,10 +165,6 @@ func (r Registries) declarePullSecret(node *kubeadm.Node) {
 	node.FileAfterCommands(kubeadm.File{Path: kubeletFolder + "/config.json", Permissions: "0600", From: secret})
 	node.RefuseArguments(kubeadm.Kubelet, func(name, folder string) bool { return name == "root-dir" && path.Clean(folder) != kubeletFolder },
 		"with which the kubelet reads config.json from that folder, where nodeSetup can write it")
-	if slices.ContainsFunc(r.Hosts, func(registry Registry) bool { return len(registry.Mirrors) > 0 }) {
-		node.Warn("is used together with mirrors: the Secret's password for a registry is sent to that registry's mirrors, " +
-			"and its entry for a mirror is not used; give a mirror its login with credentialsSecretName, and keep mirrored registries out of this Secret")
-	}
 }
 
 // hostTable is a server in hosts.toml.
@@ -180,7 +187,7 @@ func (r Registry) declare(node *kubeadm.Node) {
 		own.Server, _ = r.Mirrors[0].address()
 		own.Capabilities = []string{"push"}
 		if r.RegistryTLS != (RegistryTLS{}) {
-			node.At("mirrorsOnly").Warn("leaves the registry's own ca, caFrom or insecureSkipVerify unused; set it on each mirror that needs it")
+			node.At("mirrorsOnly").Refuse("leaves the registry's own ca, caFrom or insecureSkipVerify unused; move that to each mirror that needs it")
 		}
 	}
 	tables := []string{encodeTOML(own), hostHeader}
@@ -210,8 +217,8 @@ var wantsV2Last = regexp.MustCompile(`^(/[^/]+)?/(repository|api/docker)/[^/]`)
 
 // checkPath reports a path that does not say where /v2 goes. containerd would fall back to the registry without a word.
 func (m Mirror) checkPath(node *kubeadm.Node) {
-	parsed, err := url.Parse(m.URL)
-	if err != nil || strings.Trim(parsed.Path, "/") == "" || slices.Contains(strings.Split(parsed.Path, "/"), "v2") {
+	parsed := m.server()
+	if strings.Trim(parsed.Path, "/") == "" || slices.Contains(strings.Split(parsed.Path, "/"), "v2") {
 		return
 	}
 	if wantsV2Last.MatchString(parsed.Path) {
@@ -221,12 +228,22 @@ func (m Mirror) checkPath(node *kubeadm.Node) {
 	}
 }
 
+// server returns the mirror's URL, which the schema has checked.
+func (m Mirror) server() url.URL {
+	parsed, _ := url.Parse(m.URL)
+	return ptr.Deref(parsed, url.URL{})
+}
+
+// isUnencrypted says whether what is sent to the mirror can be read on the network.
+func (m Mirror) isUnencrypted() bool {
+	server := m.server()
+	isLoopback := strings.EqualFold(server.Hostname(), "localhost") || net.ParseIP(server.Hostname()).IsLoopback()
+	return server.Scheme == "http" && !isLoopback
+}
+
 // address returns the URL for hosts.toml. containerd adds /v2 after a path, where most registries want it before.
 func (m Mirror) address() (address string, hasPath bool) {
-	parsed, err := url.Parse(m.URL)
-	if err != nil {
-		return m.URL, false
-	}
+	parsed := m.server()
 	server, prefix := parsed.Scheme+"://"+parsed.Host, strings.TrimRight(parsed.Path, "/")
 	if cmp.Or(prefix, "/v2") == "/v2" {
 		return server, false
@@ -258,5 +275,6 @@ hosts:
   mirrors:
   - url: https://mirror.example.com:8443/v2/docker-hub
     caFrom: {name: lab-ca, key: ca.crt}
+    forwardCredentials: true
 pullSecretName: regcred`,
 }

@@ -229,10 +229,8 @@ func TestPlaceOfV2IsNeverGuessedInSilence(t *testing.T) {
 	mirror("/").Unwarned(t)
 }
 
-func TestPullSecretWarnsOfMirrorsAndNeedsTheKubeletsOwnFolder(t *testing.T) {
-	cluster := hook.Cluster{Values: hook.Values{"registries": "{pullSecretName: a, hosts: [{host: docker.io, mirrors: [{url: 'https://m'}]}]}"}}
-	cluster.Warned(t, "registries.pullSecretName: is used together with mirrors", "credentialsSecretName")
-	cluster.Values = hook.Values{"registries": "{pullSecretName: a, hosts: [{host: r, insecureSkipVerify: true}]}", "extraArgs": "{kubelet: {root-dir: /var/lib/kubelet/}}"}
+func TestPullSecretNeedsTheKubeletsOwnFolder(t *testing.T) {
+	cluster := hook.Cluster{Values: hook.Values{"registries": "{pullSecretName: a}", "extraArgs": "{kubelet: {root-dir: /var/lib/kubelet/}}"}}
 	cluster.Unwarned(t)
 	cluster.Values["extraArgs"] = "{kubelet: {root-dir: /data/kubelet}}"
 	cluster.Refused(t, "registries.pullSecretName: cannot be used with the kubelet's --root-dir from extraArgs")

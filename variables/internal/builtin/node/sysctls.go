@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	_ "embed"
 	"maps"
 	"path"
@@ -16,13 +17,6 @@ import (
 var kubeletSysctls = map[string]SysctlValue{
 	"vm.overcommit_memory": "1", "vm.panic_on_oom": "0", "kernel.panic": "10", "kernel.panic_on_oops": "1",
 	"kernel.keys.root_maxkeys": "1000000", "kernel.keys.root_maxbytes": "25000000",
-}
-
-// kubeProxySysctls are the sysctls that kube-proxy sets as it starts, with the fields of its configuration that decide them.
-var kubeProxySysctls = map[string]string{
-	"net.netfilter.nf_conntrack_max": "maxPerCore", "net.nf_conntrack_max": "maxPerCore",
-	"net.netfilter.nf_conntrack_tcp_timeout_established": "tcpEstablishedTimeout",
-	"net.netfilter.nf_conntrack_tcp_timeout_close_wait":  "tcpCloseWaitTimeout",
 }
 
 //go:embed scripts/sysctls.sh
@@ -62,6 +56,25 @@ func validateSysctls(sysctls map[string]SysctlValue) (errs field.ErrorList) {
 	return errs
 }
 
+// checkOverwritten refuses a value that kube-proxy would overwrite, or another key for the same parameter.
+func checkOverwritten(node *kubeadm.Node, sysctls map[string]SysctlValue) {
+	keys, byFile := slices.Sorted(maps.Keys(sysctls)), map[string]string{}
+	for _, key := range keys {
+		if other, taken := byFile[sysctlPath(key)]; taken && sysctls[other] != sysctls[key] {
+			node.At("sysctls[%s]", key).Refuse("is another way to write %s, which has another value; keep one of them", other)
+		}
+		byFile[sysctlPath(key)] = key
+	}
+	for _, key := range keys {
+		for _, name := range matchingSysctls(key, kubeProxySysctls) {
+			// A key that names the parameter wins over a pattern.
+			if cmp.Or(byFile[sysctlPath(name)], key) == key {
+				checkAgainstKubeProxy(node.At("sysctls[%s]", key), name, sysctls[key])
+			}
+		}
+	}
+}
+
 // declareSysctls writes the file that systemd reads on every later boot, and applies it.
 func declareSysctls(node *kubeadm.Node, sysctls map[string]SysctlValue) {
 	// The last file wins, and images have a 99-sysctl.conf.
@@ -69,11 +82,9 @@ func declareSysctls(node *kubeadm.Node, sysctls map[string]SysctlValue) {
 	var content strings.Builder
 	keys := slices.Sorted(maps.Keys(sysctls))
 	for _, key := range keys {
-		if managed := matchingSysctls(key, kubeProxySysctls); len(managed) > 0 {
-			node.At("sysctls[%s]", key).Warn("is overwritten wherever kube-proxy runs, unless kube-proxy's own conntrack.%s is 0; set it there and remove it here, or ignore this if kube-proxy does not run", kubeProxySysctls[managed[0]])
-		}
 		content.WriteString(key + " = " + string(sysctls[key]) + "\n")
 	}
+	node.WhenMerged(func() { checkOverwritten(node, sysctls) })
 	node.At("sysctls").File(kubeadm.File{Path: file, Content: content.String()})
 	if slices.ContainsFunc(keys, needsScript) {
 		node.At("sysctls").Script(kubeadm.Kernel, sysctlsScript, file)

@@ -37,11 +37,11 @@ func TestSysctlPatternsAreWrittenAndApplied(t *testing.T) {
 
 func TestSysctlPatternsAreCheckedLikeNames(t *testing.T) {
 	hook.Refusals(t, "node", map[string]string{
-		"{sysctls: {'kernel.panic_on_o*': '0'}}":  "is set back to 1 by the kubelet",
-		"{sysctls: {'-kernel.panic': '0'}}":       "is set back to 10 by the kubelet",
-		"{sysctls: {'net.ipv4.conf.[a.b': '0'}}":  "a [ without a ]",
-		"{sysctls: {'net/../../etc/pass*': '0'}}": "has an empty part",
-		"{sysctls: {'*.a': '0'}}":                 "keys must be sysctl names",
+		"{sysctls: {'kernel.panic_on_o*': '0'}}":              "is set back to 1 by the kubelet",
+		"{sysctls: {'-kernel.panic': '0'}}":                   "is set back to 10 by the kubelet",
+		"{sysctls: {'net.ipv4.conf.[a.b': '0'}}":              "a [ without a ]",
+		"{sysctls: {'net/../../etc/pass*': '0'}}":             "has an empty part",
+		"{sysctls: {'*.a': '0'}}":                             "keys must be sysctl names",
+		"{sysctls: {vm.swappiness: '0', vm/swappiness: '1'}}": "is another way to write vm.swappiness",
 	})
-	hook.Cluster{Values: hook.Values{"node": "{sysctls: {'net.netfilter.*_established': '60'}}"}}.Warned(t, "conntrack.tcpEstablishedTimeout")
 }

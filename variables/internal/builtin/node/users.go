@@ -1,6 +1,7 @@
 package node
 
 import (
+	"path"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -15,9 +16,10 @@ import (
 // stops working. To keep that user, add `{name: default}` with no other field.
 //
 // Choose a name that the image does not use. A user cannot be created if a group has the same name, as `admin` does on
-// Ubuntu. For an existing account such as root, cloud-init applies only the keys and the sudo rule.
+// Ubuntu. For an existing account, cloud-init applies only the keys and the sudo rule, so root's other fields are refused.
 //
-// The boot stops if a user was not created, or if `visudo` refuses a rule.
+// The boot stops if a user was not created, or if `visudo` refuses a rule. [The Docker provider](../providers.md) creates no
+// users, so a Cluster's own value is refused there.
 // +capivara:variable
 // +kubebuilder:validation:MaxItems=64
 type Users []User
@@ -75,6 +77,9 @@ func (u Users) Declare(node *kubeadm.Node) {
 			node.KeepDefaultUser()
 			continue
 		}
+		if user.Name == "root" && !node.UsesIgnition() && user.changesAccount() {
+			node.At("[%d]", i).Refuse("is root, to whom cloud-init gives no groups, shell or password; remove those, and use a command in nodeSetup")
+		}
 		sudo := trimLineBreaks(user.Sudo)
 		if rule, _, _ := strings.Cut(sudo, " # "); strings.ContainsFunc(rule, isInvisible) {
 			node.At("[%d].sudo", i).Refuse(invisibleFault)
@@ -95,6 +100,11 @@ func (u Users) Declare(node *kubeadm.Node) {
 		})
 	}
 	node.RequireUsers(names)
+}
+
+// changesAccount says whether root would need more than keys and a sudo rule. Its shell is bash in every image.
+func (u User) changesAccount() bool {
+	return len(u.Groups) > 0 || u.PasswordHashFrom != nil || u.Shell != "" && path.Base(u.Shell) != "bash"
 }
 
 // trimLineBreaks drops what a file or a block of YAML has at its end.

@@ -124,3 +124,13 @@ func TestUsersRefusals(t *testing.T) {
 		`[{name: a, sudo: "a: ` + strings.Repeat("é", 100) + `"}]`: "[0].sudo: is 605 characters long as written",
 	})
 }
+
+func TestRootGetsOnlyWhatCloudInitGivesToAnExistingAccount(t *testing.T) {
+	for _, field := range []string{"groups: [adm]", "shell: /bin/zsh", "passwordHashFrom: {name: a, key: a}"} {
+		cluster := hook.Cluster{Values: hook.Values{"users": "[{name: root, " + field + "}]"}}
+		cluster.Refused(t, "users[0]: is root, to whom cloud-init gives no")
+		cluster.Ignition = true
+		cluster.Patch(t)
+	}
+	hook.Cluster{Values: hook.Values{"users": "[{name: root, shell: /bin/bash, sshAuthorizedKeys: [ssh-ed25519 AAAA]}]"}}.Patch(t)
+}

@@ -73,6 +73,7 @@ Values:
     - host: docker.io
       mirrors:
       - url: https://mirror.example.com:8443/docker-hub
+        forwardCredentials: true
         caFrom: {name: lab-ca, key: ca.crt}
     pullSecretName: regcred
   trustedCAs: |

@@ -13,7 +13,7 @@ Values:
   controlPlaneMetrics: '{"controllerManager":"AllInterfaces","etcd":"AllInterfaces","scheduler":"Localhost"}'
   encryptionAtRest: '{"configFrom":{"key":"config.yaml","name":"encryption"}}'
   extraArgs: '{"apiServer":{"event-ttl":"2h"},"controllerManager":{"terminated-pod-gc-threshold":"100"},"etcd":{"quota-backend-bytes":"8589934592"},"kubelet":{"v":"2"},"scheduler":{"profiling":"false"}}'
-  kubelet: '{"containerLogMaxFiles":3,"containerLogMaxSize":"50Mi","cpuManagerPolicy":"static","cpuManagerPolicyOptions":{"full-pcpus-only":"true"},"evictionHard":{"memory.available":"500Mi"},"evictionMaxPodGracePeriod":60,"evictionPressureTransitionPeriod":"2m","evictionSoft":{"nodefs.available":"15%"},"evictionSoftGracePeriod":{"nodefs.available":"1m30s"},"featureGates":{"GracefulNodeShutdown":true},"imageGCHighThresholdPercent":70,"imageGCLowThresholdPercent":50,"imageMaximumGCAge":"168h","imageMinimumGCAge":"5m","kubeReserved":{"cpu":"200m","memory":"512Mi"},"maxParallelImagePulls":4,"maxPods":200,"memoryManagerPolicy":"Static","podPidsLimit":4096,"registryBurst":20,"registryPullQPS":0,"reservedMemory":[{"limits":{"memory":"1Gi"},"numaNode":0}],"reservedSystemCPUs":"0","shutdownGracePeriod":"30s","shutdownGracePeriodCriticalPods":"10s","systemReserved":{"memory":"12Mi"},"topologyManagerPolicy":"best-effort","topologyManagerScope":"pod"}'
+  kubelet: '{"containerLogMaxFiles":3,"containerLogMaxSize":"50Mi","cpuManagerPolicy":"static","cpuManagerPolicyOptions":{"full-pcpus-only":"true"},"evictionHard":{"memory.available":"500Mi"},"evictionMaxPodGracePeriod":60,"evictionPressureTransitionPeriod":"2m","evictionSoft":{"nodefs.available":"15%"},"evictionSoftGracePeriod":{"nodefs.available":"1m30s"},"featureGates":{"GracefulNodeShutdown":true},"imageGCHighThresholdPercent":70,"imageGCLowThresholdPercent":50,"imageMaximumGCAge":"168h","imageMinimumGCAge":"5m","kubeReserved":{"cpu":"1","memory":"512Mi"},"maxParallelImagePulls":4,"maxPods":200,"memoryManagerPolicy":"Static","podPidsLimit":4096,"registryBurst":20,"registryPullQPS":0,"reservedMemory":[{"limits":{"memory":"1Gi"},"numaNode":0}],"reservedSystemCPUs":"0","shutdownGracePeriod":"30s","shutdownGracePeriodCriticalPods":"10s","systemReserved":{"memory":"12Mi"},"topologyManagerPolicy":"best-effort","topologyManagerScope":"pod"}'
   node: '{"kernelModules":["br_netfilter","ip_vs"],"labels":{"example.com/tier":"gold","node.kubernetes.io/pool":""},"sysctls":{"net.ipv4.ip_local_port_range":"1024
     65000","vm.max_map_count":"262144"},"taints":[{"effect":"NoSchedule","key":"dedicated","value":"batch"},{"effect":"NoExecute","key":"draining"}]}'
   nodeSetup: '{"files":[{"content":"hello","owner":"root:root","path":"/etc/motd","permissions":"644"},{"content":"#!/bin/sh\necho
@@ -23,9 +23,9 @@ Values:
   oidc: '{"issuers":[{"audiences":["kubernetes","dashboard"],"ca":"-----BEGIN CERTIFICATE-----\nMIIBezCCASGgAwIBAgIUDbxP2T6iDXP/4cwtPN+UBJmUgM8wCgYIKoZIzj0EAwIw\nEjEQMA4GA1UEAwwHZXhhbXBsZTAgFw0yNjEyMjUwOTAwMjlaGA8yMTI2MTIwMTA5\nMDAyOVowEjEQMA4GA1UEAwwHZXhhbXBsZTBZMBMGByqGSM49AgEGCCqGSM49AwEH\nA0IABIXDg2EJyx+/fWi8ajkFp8hmX85eC9DfOMVMkvZnBQtGoF0Xt1zzmf3vIKZ3\nMtKzErqlqWtusjV1zR5a0+p71GGjUzBRMB0GA1UdDgQWBBQYXCouU/bv8ermfUsG\n6y86cXvSijAfBgNVHSMEGDAWgBQYXCouU/bv8ermfUsG6y86cXvSijAPBgNVHRMB\nAf8EBTADAQH/MAoGCCqGSM49BAMCA0gAMEUCIQC8u5sDNTF4VNtT6AryUrwCVPA2\n4tcAsyItHURfWo1aNwIgCQL4qKuzu5BjCHRs+DJpoXU+tbvfxw449HLvEAy4wpg=\n-----END
     CERTIFICATE-----\n","groups":{"claim":"groups","prefix":"oidc:"},"requiredClaims":{"hd":"example.com"},"url":"https://id.example.com","username":{"claim":"email","prefix":"oidc:"}},{"audiences":["kubernetes"],"caFrom":{"key":"ca.crt","name":"lab-ca"},"url":"https://ci.example.com/realms/build","username":{"claim":"sub","prefix":""}}]}'
   podSecurity: '{"audit":"restricted","enforce":"baseline","exemptNamespaces":["storage"],"exemptRuntimeClasses":["kata"],"exemptUsernames":["installer"],"version":"v1.34","warn":"restricted"}'
-  proxy: '{"apiServer":true,"http":"http://user:p%40ss@proxy.example.com:3128","https":"http://proxy.example.com:3128","noProxy":[".example.com","10.8.0.0/20"]}'
+  proxy: '{"apiServer":true,"http":"http://proxy.example.com:3128","https":"http://proxy.example.com:3128","noProxy":[".example.com","10.8.0.0/20"]}'
   registries: '{"hosts":[{"host":"docker.io","mirrors":[{"ca":"-----BEGIN CERTIFICATE-----\nMIIBezCCASGgAwIBAgIUDbxP2T6iDXP/4cwtPN+UBJmUgM8wCgYIKoZIzj0EAwIw\nEjEQMA4GA1UEAwwHZXhhbXBsZTAgFw0yNjEyMjUwOTAwMjlaGA8yMTI2MTIwMTA5\nMDAyOVowEjEQMA4GA1UEAwwHZXhhbXBsZTBZMBMGByqGSM49AgEGCCqGSM49AwEH\nA0IABIXDg2EJyx+/fWi8ajkFp8hmX85eC9DfOMVMkvZnBQtGoF0Xt1zzmf3vIKZ3\nMtKzErqlqWtusjV1zR5a0+p71GGjUzBRMB0GA1UdDgQWBBQYXCouU/bv8ermfUsG\n6y86cXvSijAfBgNVHSMEGDAWgBQYXCouU/bv8ermfUsG6y86cXvSijAPBgNVHRMB\nAf8EBTADAQH/MAoGCCqGSM49BAMCA0gAMEUCIQC8u5sDNTF4VNtT6AryUrwCVPA2\n4tcAsyItHURfWo1aNwIgCQL4qKuzu5BjCHRs+DJpoXU+tbvfxw449HLvEAy4wpg=\n-----END
-    CERTIFICATE-----\n","url":"https://z.example.com:8443/hub"},{"caFrom":{"encoding":"base64","key":"ca.b64","name":"lab-ca"},"url":"https://a.example.com"}]},{"host":"registry.example.com:5000","insecureSkipVerify":true},{"host":"_default","mirrors":[{"url":"http://cache.example.com/v2/"}]}],"pullSecretName":"regcred"}'
+    CERTIFICATE-----\n","url":"https://z.example.com:8443/hub","forwardCredentials":true},{"caFrom":{"encoding":"base64","key":"ca.b64","name":"lab-ca"},"url":"https://a.example.com","forwardCredentials":true}]},{"host":"registry.example.com:5000","insecureSkipVerify":true},{"host":"_default","mirrors":[{"url":"https://cache.example.com/v2/","forwardCredentials":true}]}],"pullSecretName":"regcred"}'
   trustedCAs: '[{"name":"corp","pem":"-----BEGIN CERTIFICATE-----\nMIIBezCCASGgAwIBAgIUDbxP2T6iDXP/4cwtPN+UBJmUgM8wCgYIKoZIzj0EAwIw\nEjEQMA4GA1UEAwwHZXhhbXBsZTAgFw0yNjEyMjUwOTAwMjlaGA8yMTI2MTIwMTA5\nMDAyOVowEjEQMA4GA1UEAwwHZXhhbXBsZTBZMBMGByqGSM49AgEGCCqGSM49AwEH\nA0IABIXDg2EJyx+/fWi8ajkFp8hmX85eC9DfOMVMkvZnBQtGoF0Xt1zzmf3vIKZ3\nMtKzErqlqWtusjV1zR5a0+p71GGjUzBRMB0GA1UdDgQWBBQYXCouU/bv8ermfUsG\n6y86cXvSijAfBgNVHSMEGDAWgBQYXCouU/bv8ermfUsG6y86cXvSijAPBgNVHRMB\nAf8EBTADAQH/MAoGCCqGSM49BAMCA0gAMEUCIQC8u5sDNTF4VNtT6AryUrwCVPA2\n4tcAsyItHURfWo1aNwIgCQL4qKuzu5BjCHRs+DJpoXU+tbvfxw449HLvEAy4wpg=\n-----END
     CERTIFICATE-----\n"},{"name":"lab","pemFrom":{"key":"ca.crt","name":"lab-ca"}}]'
   users: '[{"groups":["adm","docker"],"name":"ops","passwordHashFrom":{"key":"hash","name":"ops-password"},"shell":"/bin/bash","sshAuthorizedKeys":["ssh-ed25519
@@ -61,7 +61,7 @@ kubeadmConfigSpec:
         value: 2h
       extraEnvs:
       - name: HTTP_PROXY
-        value: http://user:p%40ss@proxy.example.com:3128
+        value: http://proxy.example.com:3128
       - name: HTTPS_PROXY
         value: http://proxy.example.com:3128
       - name: NO_PROXY
@@ -179,7 +179,7 @@ kubeadmConfigSpec:
         "imageMinimumGCAge": "5m",
         "kind": "KubeletConfiguration",
         "kubeReserved": {
-          "cpu": "200m",
+          "cpu": "1",
           "memory": "512Mi"
         },
         "maxParallelImagePulls": 4,
@@ -349,8 +349,8 @@ kubeadmConfigSpec:
     path: /etc/kubernetes/capivara/admission.yaml
     permissions: "0600"
   - content: |
-      HTTP_PROXY='http://user:p%40ss@proxy.example.com:3128'
-      http_proxy='http://user:p%40ss@proxy.example.com:3128'
+      HTTP_PROXY='http://proxy.example.com:3128'
+      http_proxy='http://proxy.example.com:3128'
       HTTPS_PROXY='http://proxy.example.com:3128'
       https_proxy='http://proxy.example.com:3128'
       NO_PROXY='localhost,127.0.0.1,::1,169.254.169.254,10.96.0.0/12,.svc,.cluster.local,.cluster.local.,.example.com,10.8.0.0/20'
@@ -466,7 +466,7 @@ kubeadmConfigSpec:
     permissions: "0644"
   - content: |
       [host]
-      [host.'http://cache.example.com']
+      [host.'https://cache.example.com']
       capabilities = ['pull', 'resolve']
     path: /etc/containerd/certs.d/_default/hosts.toml
     permissions: "0644"
@@ -782,7 +782,7 @@ files:
       "imageMinimumGCAge": "5m",
       "kind": "KubeletConfiguration",
       "kubeReserved": {
-        "cpu": "200m",
+        "cpu": "1",
         "memory": "512Mi"
       },
       "maxParallelImagePulls": 4,
@@ -853,8 +853,8 @@ files:
   path: /etc/token
   permissions: "0600"
 - content: |
-    HTTP_PROXY='http://user:p%40ss@proxy.example.com:3128'
-    http_proxy='http://user:p%40ss@proxy.example.com:3128'
+    HTTP_PROXY='http://proxy.example.com:3128'
+    http_proxy='http://proxy.example.com:3128'
     HTTPS_PROXY='http://proxy.example.com:3128'
     https_proxy='http://proxy.example.com:3128'
     NO_PROXY='localhost,127.0.0.1,::1,169.254.169.254,10.96.0.0/12,.svc,.cluster.local,.cluster.local.,.example.com,10.8.0.0/20'
@@ -970,7 +970,7 @@ files:
   permissions: "0644"
 - content: |
     [host]
-    [host.'http://cache.example.com']
+    [host.'https://cache.example.com']
     capabilities = ['pull', 'resolve']
   path: /etc/containerd/certs.d/_default/hosts.toml
   permissions: "0644"
@@ -1247,7 +1247,7 @@ kubeadmConfigSpec:
         value: 2h
       extraEnvs:
       - name: HTTP_PROXY
-        value: http://user:p%40ss@proxy.example.com:3128
+        value: http://proxy.example.com:3128
       - name: HTTPS_PROXY
         value: http://proxy.example.com:3128
       - name: NO_PROXY
@@ -1365,7 +1365,7 @@ kubeadmConfigSpec:
         "imageMinimumGCAge": "5m",
         "kind": "KubeletConfiguration",
         "kubeReserved": {
-          "cpu": "200m",
+          "cpu": "1",
           "memory": "512Mi"
         },
         "maxParallelImagePulls": 4,
@@ -1535,8 +1535,8 @@ kubeadmConfigSpec:
     path: /etc/kubernetes/capivara/admission.yaml
     permissions: "0600"
   - content: |
-      HTTP_PROXY='http://user:p%40ss@proxy.example.com:3128'
-      http_proxy='http://user:p%40ss@proxy.example.com:3128'
+      HTTP_PROXY='http://proxy.example.com:3128'
+      http_proxy='http://proxy.example.com:3128'
       HTTPS_PROXY='http://proxy.example.com:3128'
       https_proxy='http://proxy.example.com:3128'
       NO_PROXY='localhost,127.0.0.1,::1,169.254.169.254,10.96.0.0/12,.svc,.cluster.local,.cluster.local.,.example.com,10.8.0.0/20'
@@ -1652,7 +1652,7 @@ kubeadmConfigSpec:
     permissions: "0644"
   - content: |
       [host]
-      [host.'http://cache.example.com']
+      [host.'https://cache.example.com']
       capabilities = ['pull', 'resolve']
     path: /etc/containerd/certs.d/_default/hosts.toml
     permissions: "0644"
@@ -1970,7 +1970,7 @@ files:
       "imageMinimumGCAge": "5m",
       "kind": "KubeletConfiguration",
       "kubeReserved": {
-        "cpu": "200m",
+        "cpu": "1",
         "memory": "512Mi"
       },
       "maxParallelImagePulls": 4,
@@ -2041,8 +2041,8 @@ files:
   path: /etc/token
   permissions: "0600"
 - content: |
-    HTTP_PROXY='http://user:p%40ss@proxy.example.com:3128'
-    http_proxy='http://user:p%40ss@proxy.example.com:3128'
+    HTTP_PROXY='http://proxy.example.com:3128'
+    http_proxy='http://proxy.example.com:3128'
     HTTPS_PROXY='http://proxy.example.com:3128'
     https_proxy='http://proxy.example.com:3128'
     NO_PROXY='localhost,127.0.0.1,::1,169.254.169.254,10.96.0.0/12,.svc,.cluster.local,.cluster.local.,.example.com,10.8.0.0/20'
@@ -2158,7 +2158,7 @@ files:
   permissions: "0644"
 - content: |
     [host]
-    [host.'http://cache.example.com']
+    [host.'https://cache.example.com']
     capabilities = ['pull', 'resolve']
   path: /etc/containerd/certs.d/_default/hosts.toml
   permissions: "0644"
@@ -2428,7 +2428,7 @@ kubeadmConfigSpec:
         event-ttl: 2h
       extraEnvs:
       - name: HTTP_PROXY
-        value: http://user:p%40ss@proxy.example.com:3128
+        value: http://proxy.example.com:3128
       - name: HTTPS_PROXY
         value: http://proxy.example.com:3128
       - name: NO_PROXY
@@ -2540,7 +2540,7 @@ kubeadmConfigSpec:
         "imageMinimumGCAge": "5m",
         "kind": "KubeletConfiguration",
         "kubeReserved": {
-          "cpu": "200m",
+          "cpu": "1",
           "memory": "512Mi"
         },
         "maxParallelImagePulls": 4,
@@ -2710,8 +2710,8 @@ kubeadmConfigSpec:
     path: /etc/kubernetes/capivara/admission.yaml
     permissions: "0600"
   - content: |
-      HTTP_PROXY='http://user:p%40ss@proxy.example.com:3128'
-      http_proxy='http://user:p%40ss@proxy.example.com:3128'
+      HTTP_PROXY='http://proxy.example.com:3128'
+      http_proxy='http://proxy.example.com:3128'
       HTTPS_PROXY='http://proxy.example.com:3128'
       https_proxy='http://proxy.example.com:3128'
       NO_PROXY='localhost,127.0.0.1,::1,169.254.169.254,10.96.0.0/12,.svc,.cluster.local,.cluster.local.,.example.com,10.8.0.0/20'
@@ -2827,7 +2827,7 @@ kubeadmConfigSpec:
     permissions: "0644"
   - content: |
       [host]
-      [host.'http://cache.example.com']
+      [host.'https://cache.example.com']
       capabilities = ['pull', 'resolve']
     path: /etc/containerd/certs.d/_default/hosts.toml
     permissions: "0644"
@@ -3138,7 +3138,7 @@ files:
       "imageMinimumGCAge": "5m",
       "kind": "KubeletConfiguration",
       "kubeReserved": {
-        "cpu": "200m",
+        "cpu": "1",
         "memory": "512Mi"
       },
       "maxParallelImagePulls": 4,
@@ -3209,8 +3209,8 @@ files:
   path: /etc/token
   permissions: "0600"
 - content: |
-    HTTP_PROXY='http://user:p%40ss@proxy.example.com:3128'
-    http_proxy='http://user:p%40ss@proxy.example.com:3128'
+    HTTP_PROXY='http://proxy.example.com:3128'
+    http_proxy='http://proxy.example.com:3128'
     HTTPS_PROXY='http://proxy.example.com:3128'
     https_proxy='http://proxy.example.com:3128'
     NO_PROXY='localhost,127.0.0.1,::1,169.254.169.254,10.96.0.0/12,.svc,.cluster.local,.cluster.local.,.example.com,10.8.0.0/20'
@@ -3326,7 +3326,7 @@ files:
   permissions: "0644"
 - content: |
     [host]
-    [host.'http://cache.example.com']
+    [host.'https://cache.example.com']
     capabilities = ['pull', 'resolve']
   path: /etc/containerd/certs.d/_default/hosts.toml
   permissions: "0644"
@@ -3592,7 +3592,7 @@ kubeadmConfigSpec:
         event-ttl: 2h
       extraEnvs:
       - name: HTTP_PROXY
-        value: http://user:p%40ss@proxy.example.com:3128
+        value: http://proxy.example.com:3128
       - name: HTTPS_PROXY
         value: http://proxy.example.com:3128
       - name: NO_PROXY
@@ -3704,7 +3704,7 @@ kubeadmConfigSpec:
         "imageMinimumGCAge": "5m",
         "kind": "KubeletConfiguration",
         "kubeReserved": {
-          "cpu": "200m",
+          "cpu": "1",
           "memory": "512Mi"
         },
         "maxParallelImagePulls": 4,
@@ -3874,8 +3874,8 @@ kubeadmConfigSpec:
     path: /etc/kubernetes/capivara/admission.yaml
     permissions: "0600"
   - content: |
-      HTTP_PROXY='http://user:p%40ss@proxy.example.com:3128'
-      http_proxy='http://user:p%40ss@proxy.example.com:3128'
+      HTTP_PROXY='http://proxy.example.com:3128'
+      http_proxy='http://proxy.example.com:3128'
       HTTPS_PROXY='http://proxy.example.com:3128'
       https_proxy='http://proxy.example.com:3128'
       NO_PROXY='localhost,127.0.0.1,::1,169.254.169.254,10.96.0.0/12,.svc,.cluster.local,.cluster.local.,.example.com,10.8.0.0/20'
@@ -3991,7 +3991,7 @@ kubeadmConfigSpec:
     permissions: "0644"
   - content: |
       [host]
-      [host.'http://cache.example.com']
+      [host.'https://cache.example.com']
       capabilities = ['pull', 'resolve']
     path: /etc/containerd/certs.d/_default/hosts.toml
     permissions: "0644"
@@ -4304,7 +4304,7 @@ files:
       "imageMinimumGCAge": "5m",
       "kind": "KubeletConfiguration",
       "kubeReserved": {
-        "cpu": "200m",
+        "cpu": "1",
         "memory": "512Mi"
       },
       "maxParallelImagePulls": 4,
@@ -4375,8 +4375,8 @@ files:
   path: /etc/token
   permissions: "0600"
 - content: |
-    HTTP_PROXY='http://user:p%40ss@proxy.example.com:3128'
-    http_proxy='http://user:p%40ss@proxy.example.com:3128'
+    HTTP_PROXY='http://proxy.example.com:3128'
+    http_proxy='http://proxy.example.com:3128'
     HTTPS_PROXY='http://proxy.example.com:3128'
     https_proxy='http://proxy.example.com:3128'
     NO_PROXY='localhost,127.0.0.1,::1,169.254.169.254,10.96.0.0/12,.svc,.cluster.local,.cluster.local.,.example.com,10.8.0.0/20'
@@ -4492,7 +4492,7 @@ files:
   permissions: "0644"
 - content: |
     [host]
-    [host.'http://cache.example.com']
+    [host.'https://cache.example.com']
     capabilities = ['pull', 'resolve']
   path: /etc/containerd/certs.d/_default/hosts.toml
   permissions: "0644"

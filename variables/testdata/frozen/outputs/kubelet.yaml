@@ -9,7 +9,7 @@ Infrastructure:
   Kind: OpenStackClusterTemplate
   Spec: '{identityRef: {name: class, cloudName: class, region: RegionOne}}'
 Values:
-  kubelet: '{"containerLogMaxFiles":3,"containerLogMaxSize":"50Mi","cpuManagerPolicy":"static","cpuManagerPolicyOptions":{"full-pcpus-only":"true"},"evictionHard":{"memory.available":"500Mi"},"evictionMaxPodGracePeriod":60,"evictionPressureTransitionPeriod":"2m","evictionSoft":{"nodefs.available":"15%"},"evictionSoftGracePeriod":{"nodefs.available":"1m30s"},"featureGates":{"GracefulNodeShutdown":true},"imageGCHighThresholdPercent":70,"imageGCLowThresholdPercent":50,"imageMaximumGCAge":"168h","imageMinimumGCAge":"5m","kubeReserved":{"cpu":"200m","memory":"512Mi"},"maxParallelImagePulls":4,"maxPods":200,"memoryManagerPolicy":"Static","podPidsLimit":4096,"registryBurst":20,"registryPullQPS":0,"reservedMemory":[{"limits":{"memory":"1Gi"},"numaNode":0}],"reservedSystemCPUs":"0","shutdownGracePeriod":"30s","shutdownGracePeriodCriticalPods":"10s","systemReserved":{"memory":"12Mi"},"topologyManagerPolicy":"best-effort","topologyManagerScope":"pod"}'
+  kubelet: '{"containerLogMaxFiles":3,"containerLogMaxSize":"50Mi","cpuManagerPolicy":"static","cpuManagerPolicyOptions":{"full-pcpus-only":"true"},"evictionHard":{"memory.available":"500Mi"},"evictionMaxPodGracePeriod":60,"evictionPressureTransitionPeriod":"2m","evictionSoft":{"nodefs.available":"15%"},"evictionSoftGracePeriod":{"nodefs.available":"1m30s"},"featureGates":{"GracefulNodeShutdown":true},"imageGCHighThresholdPercent":70,"imageGCLowThresholdPercent":50,"imageMaximumGCAge":"168h","imageMinimumGCAge":"5m","kubeReserved":{"cpu":"1","memory":"512Mi"},"maxParallelImagePulls":4,"maxPods":200,"memoryManagerPolicy":"Static","podPidsLimit":4096,"registryBurst":20,"registryPullQPS":0,"reservedMemory":[{"limits":{"memory":"1Gi"},"numaNode":0}],"reservedSystemCPUs":"0","shutdownGracePeriod":"30s","shutdownGracePeriodCriticalPods":"10s","systemReserved":{"memory":"12Mi"},"topologyManagerPolicy":"best-effort","topologyManagerScope":"pod"}'
 --- # v1beta2 cloud-init: control-plane
 kubeadmConfigSpec:
   files:
@@ -45,7 +45,7 @@ kubeadmConfigSpec:
         "imageMinimumGCAge": "5m",
         "kind": "KubeletConfiguration",
         "kubeReserved": {
-          "cpu": "200m",
+          "cpu": "1",
           "memory": "512Mi"
         },
         "maxParallelImagePulls": 4,
@@ -134,7 +134,7 @@ files:
       "imageMinimumGCAge": "5m",
       "kind": "KubeletConfiguration",
       "kubeReserved": {
-        "cpu": "200m",
+        "cpu": "1",
         "memory": "512Mi"
       },
       "maxParallelImagePulls": 4,
@@ -221,7 +221,7 @@ kubeadmConfigSpec:
         "imageMinimumGCAge": "5m",
         "kind": "KubeletConfiguration",
         "kubeReserved": {
-          "cpu": "200m",
+          "cpu": "1",
           "memory": "512Mi"
         },
         "maxParallelImagePulls": 4,
@@ -311,7 +311,7 @@ files:
       "imageMinimumGCAge": "5m",
       "kind": "KubeletConfiguration",
       "kubeReserved": {
-        "cpu": "200m",
+        "cpu": "1",
         "memory": "512Mi"
       },
       "maxParallelImagePulls": 4,
@@ -399,7 +399,7 @@ kubeadmConfigSpec:
         "imageMinimumGCAge": "5m",
         "kind": "KubeletConfiguration",
         "kubeReserved": {
-          "cpu": "200m",
+          "cpu": "1",
           "memory": "512Mi"
         },
         "maxParallelImagePulls": 4,
@@ -488,7 +488,7 @@ files:
       "imageMinimumGCAge": "5m",
       "kind": "KubeletConfiguration",
       "kubeReserved": {
-        "cpu": "200m",
+        "cpu": "1",
         "memory": "512Mi"
       },
       "maxParallelImagePulls": 4,
@@ -575,7 +575,7 @@ kubeadmConfigSpec:
         "imageMinimumGCAge": "5m",
         "kind": "KubeletConfiguration",
         "kubeReserved": {
-          "cpu": "200m",
+          "cpu": "1",
           "memory": "512Mi"
         },
         "maxParallelImagePulls": 4,
@@ -665,7 +665,7 @@ files:
       "imageMinimumGCAge": "5m",
       "kind": "KubeletConfiguration",
       "kubeReserved": {
-        "cpu": "200m",
+        "cpu": "1",
         "memory": "512Mi"
       },
       "maxParallelImagePulls": 4,

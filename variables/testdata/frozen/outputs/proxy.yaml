@@ -9,14 +9,14 @@ Infrastructure:
   Kind: OpenStackClusterTemplate
   Spec: '{identityRef: {name: class, cloudName: class, region: RegionOne}}'
 Values:
-  proxy: '{"apiServer":true,"http":"http://user:p%40ss@proxy.example.com:3128","https":"http://proxy.example.com:3128","noProxy":[".example.com","10.8.0.0/20"]}'
+  proxy: '{"apiServer":true,"http":"http://proxy.example.com:3128","https":"http://proxy.example.com:3128","noProxy":[".example.com","10.8.0.0/20"]}'
 --- # v1beta2 cloud-init: control-plane
 kubeadmConfigSpec:
   clusterConfiguration:
     apiServer:
       extraEnvs:
       - name: HTTP_PROXY
-        value: http://user:p%40ss@proxy.example.com:3128
+        value: http://proxy.example.com:3128
       - name: HTTPS_PROXY
         value: http://proxy.example.com:3128
       - name: NO_PROXY
@@ -37,8 +37,8 @@ kubeadmConfigSpec:
     path: /etc/capivara/restart.sh
     permissions: "0700"
   - content: |
-      HTTP_PROXY='http://user:p%40ss@proxy.example.com:3128'
-      http_proxy='http://user:p%40ss@proxy.example.com:3128'
+      HTTP_PROXY='http://proxy.example.com:3128'
+      http_proxy='http://proxy.example.com:3128'
       HTTPS_PROXY='http://proxy.example.com:3128'
       https_proxy='http://proxy.example.com:3128'
       NO_PROXY='localhost,127.0.0.1,::1,169.254.169.254,10.96.0.0/12,.svc,.cluster.local,.cluster.local.,.example.com,10.8.0.0/20'
@@ -121,8 +121,8 @@ files:
   path: /etc/capivara/restart.sh
   permissions: "0700"
 - content: |
-    HTTP_PROXY='http://user:p%40ss@proxy.example.com:3128'
-    http_proxy='http://user:p%40ss@proxy.example.com:3128'
+    HTTP_PROXY='http://proxy.example.com:3128'
+    http_proxy='http://proxy.example.com:3128'
     HTTPS_PROXY='http://proxy.example.com:3128'
     https_proxy='http://proxy.example.com:3128'
     NO_PROXY='localhost,127.0.0.1,::1,169.254.169.254,10.96.0.0/12,.svc,.cluster.local,.cluster.local.,.example.com,10.8.0.0/20'
@@ -194,7 +194,7 @@ kubeadmConfigSpec:
     apiServer:
       extraEnvs:
       - name: HTTP_PROXY
-        value: http://user:p%40ss@proxy.example.com:3128
+        value: http://proxy.example.com:3128
       - name: HTTPS_PROXY
         value: http://proxy.example.com:3128
       - name: NO_PROXY
@@ -215,8 +215,8 @@ kubeadmConfigSpec:
     path: /etc/capivara/restart.sh
     permissions: "0700"
   - content: |
-      HTTP_PROXY='http://user:p%40ss@proxy.example.com:3128'
-      http_proxy='http://user:p%40ss@proxy.example.com:3128'
+      HTTP_PROXY='http://proxy.example.com:3128'
+      http_proxy='http://proxy.example.com:3128'
       HTTPS_PROXY='http://proxy.example.com:3128'
       https_proxy='http://proxy.example.com:3128'
       NO_PROXY='localhost,127.0.0.1,::1,169.254.169.254,10.96.0.0/12,.svc,.cluster.local,.cluster.local.,.example.com,10.8.0.0/20'
@@ -300,8 +300,8 @@ files:
   path: /etc/capivara/restart.sh
   permissions: "0700"
 - content: |
-    HTTP_PROXY='http://user:p%40ss@proxy.example.com:3128'
-    http_proxy='http://user:p%40ss@proxy.example.com:3128'
+    HTTP_PROXY='http://proxy.example.com:3128'
+    http_proxy='http://proxy.example.com:3128'
     HTTPS_PROXY='http://proxy.example.com:3128'
     https_proxy='http://proxy.example.com:3128'
     NO_PROXY='localhost,127.0.0.1,::1,169.254.169.254,10.96.0.0/12,.svc,.cluster.local,.cluster.local.,.example.com,10.8.0.0/20'
@@ -374,7 +374,7 @@ kubeadmConfigSpec:
     apiServer:
       extraEnvs:
       - name: HTTP_PROXY
-        value: http://user:p%40ss@proxy.example.com:3128
+        value: http://proxy.example.com:3128
       - name: HTTPS_PROXY
         value: http://proxy.example.com:3128
       - name: NO_PROXY
@@ -395,8 +395,8 @@ kubeadmConfigSpec:
     path: /etc/capivara/restart.sh
     permissions: "0700"
   - content: |
-      HTTP_PROXY='http://user:p%40ss@proxy.example.com:3128'
-      http_proxy='http://user:p%40ss@proxy.example.com:3128'
+      HTTP_PROXY='http://proxy.example.com:3128'
+      http_proxy='http://proxy.example.com:3128'
       HTTPS_PROXY='http://proxy.example.com:3128'
       https_proxy='http://proxy.example.com:3128'
       NO_PROXY='localhost,127.0.0.1,::1,169.254.169.254,10.96.0.0/12,.svc,.cluster.local,.cluster.local.,.example.com,10.8.0.0/20'
@@ -479,8 +479,8 @@ files:
   path: /etc/capivara/restart.sh
   permissions: "0700"
 - content: |
-    HTTP_PROXY='http://user:p%40ss@proxy.example.com:3128'
-    http_proxy='http://user:p%40ss@proxy.example.com:3128'
+    HTTP_PROXY='http://proxy.example.com:3128'
+    http_proxy='http://proxy.example.com:3128'
     HTTPS_PROXY='http://proxy.example.com:3128'
     https_proxy='http://proxy.example.com:3128'
     NO_PROXY='localhost,127.0.0.1,::1,169.254.169.254,10.96.0.0/12,.svc,.cluster.local,.cluster.local.,.example.com,10.8.0.0/20'
@@ -552,7 +552,7 @@ kubeadmConfigSpec:
     apiServer:
       extraEnvs:
       - name: HTTP_PROXY
-        value: http://user:p%40ss@proxy.example.com:3128
+        value: http://proxy.example.com:3128
       - name: HTTPS_PROXY
         value: http://proxy.example.com:3128
       - name: NO_PROXY
@@ -573,8 +573,8 @@ kubeadmConfigSpec:
     path: /etc/capivara/restart.sh
     permissions: "0700"
   - content: |
-      HTTP_PROXY='http://user:p%40ss@proxy.example.com:3128'
-      http_proxy='http://user:p%40ss@proxy.example.com:3128'
+      HTTP_PROXY='http://proxy.example.com:3128'
+      http_proxy='http://proxy.example.com:3128'
       HTTPS_PROXY='http://proxy.example.com:3128'
       https_proxy='http://proxy.example.com:3128'
       NO_PROXY='localhost,127.0.0.1,::1,169.254.169.254,10.96.0.0/12,.svc,.cluster.local,.cluster.local.,.example.com,10.8.0.0/20'
@@ -658,8 +658,8 @@ files:
   path: /etc/capivara/restart.sh
   permissions: "0700"
 - content: |
-    HTTP_PROXY='http://user:p%40ss@proxy.example.com:3128'
-    http_proxy='http://user:p%40ss@proxy.example.com:3128'
+    HTTP_PROXY='http://proxy.example.com:3128'
+    http_proxy='http://proxy.example.com:3128'
     HTTPS_PROXY='http://proxy.example.com:3128'
     https_proxy='http://proxy.example.com:3128'
     NO_PROXY='localhost,127.0.0.1,::1,169.254.169.254,10.96.0.0/12,.svc,.cluster.local,.cluster.local.,.example.com,10.8.0.0/20'

@@ -10,7 +10,7 @@ Infrastructure:
   Spec: '{identityRef: {name: class, cloudName: class, region: RegionOne}}'
 Values:
   registries: '{"hosts":[{"host":"docker.io","mirrors":[{"ca":"-----BEGIN CERTIFICATE-----\nMIIBezCCASGgAwIBAgIUDbxP2T6iDXP/4cwtPN+UBJmUgM8wCgYIKoZIzj0EAwIw\nEjEQMA4GA1UEAwwHZXhhbXBsZTAgFw0yNjEyMjUwOTAwMjlaGA8yMTI2MTIwMTA5\nMDAyOVowEjEQMA4GA1UEAwwHZXhhbXBsZTBZMBMGByqGSM49AgEGCCqGSM49AwEH\nA0IABIXDg2EJyx+/fWi8ajkFp8hmX85eC9DfOMVMkvZnBQtGoF0Xt1zzmf3vIKZ3\nMtKzErqlqWtusjV1zR5a0+p71GGjUzBRMB0GA1UdDgQWBBQYXCouU/bv8ermfUsG\n6y86cXvSijAfBgNVHSMEGDAWgBQYXCouU/bv8ermfUsG6y86cXvSijAPBgNVHRMB\nAf8EBTADAQH/MAoGCCqGSM49BAMCA0gAMEUCIQC8u5sDNTF4VNtT6AryUrwCVPA2\n4tcAsyItHURfWo1aNwIgCQL4qKuzu5BjCHRs+DJpoXU+tbvfxw449HLvEAy4wpg=\n-----END
-    CERTIFICATE-----\n","url":"https://z.example.com:8443/hub"},{"caFrom":{"encoding":"base64","key":"ca.b64","name":"lab-ca"},"url":"https://a.example.com"}]},{"host":"registry.example.com:5000","insecureSkipVerify":true},{"host":"_default","mirrors":[{"url":"http://cache.example.com/v2/"}]}],"pullSecretName":"regcred"}'
+    CERTIFICATE-----\n","url":"https://z.example.com:8443/hub","forwardCredentials":true},{"caFrom":{"encoding":"base64","key":"ca.b64","name":"lab-ca"},"url":"https://a.example.com","forwardCredentials":true}]},{"host":"registry.example.com:5000","insecureSkipVerify":true},{"host":"_default","mirrors":[{"url":"https://cache.example.com/v2/","forwardCredentials":true}]}],"pullSecretName":"regcred"}'
 --- # v1beta2 cloud-init: control-plane
 kubeadmConfigSpec:
   files:
@@ -91,7 +91,7 @@ kubeadmConfigSpec:
     permissions: "0644"
   - content: |
       [host]
-      [host.'http://cache.example.com']
+      [host.'https://cache.example.com']
       capabilities = ['pull', 'resolve']
     path: /etc/containerd/certs.d/_default/hosts.toml
     permissions: "0644"
@@ -284,7 +284,7 @@ files:
   permissions: "0644"
 - content: |
     [host]
-    [host.'http://cache.example.com']
+    [host.'https://cache.example.com']
     capabilities = ['pull', 'resolve']
   path: /etc/containerd/certs.d/_default/hosts.toml
   permissions: "0644"
@@ -478,7 +478,7 @@ kubeadmConfigSpec:
     permissions: "0644"
   - content: |
       [host]
-      [host.'http://cache.example.com']
+      [host.'https://cache.example.com']
       capabilities = ['pull', 'resolve']
     path: /etc/containerd/certs.d/_default/hosts.toml
     permissions: "0644"
@@ -672,7 +672,7 @@ files:
   permissions: "0644"
 - content: |
     [host]
-    [host.'http://cache.example.com']
+    [host.'https://cache.example.com']
     capabilities = ['pull', 'resolve']
   path: /etc/containerd/certs.d/_default/hosts.toml
   permissions: "0644"
@@ -867,7 +867,7 @@ kubeadmConfigSpec:
     permissions: "0644"
   - content: |
       [host]
-      [host.'http://cache.example.com']
+      [host.'https://cache.example.com']
       capabilities = ['pull', 'resolve']
     path: /etc/containerd/certs.d/_default/hosts.toml
     permissions: "0644"
@@ -1060,7 +1060,7 @@ files:
   permissions: "0644"
 - content: |
     [host]
-    [host.'http://cache.example.com']
+    [host.'https://cache.example.com']
     capabilities = ['pull', 'resolve']
   path: /etc/containerd/certs.d/_default/hosts.toml
   permissions: "0644"
@@ -1254,7 +1254,7 @@ kubeadmConfigSpec:
     permissions: "0644"
   - content: |
       [host]
-      [host.'http://cache.example.com']
+      [host.'https://cache.example.com']
       capabilities = ['pull', 'resolve']
     path: /etc/containerd/certs.d/_default/hosts.toml
     permissions: "0644"
@@ -1448,7 +1448,7 @@ files:
   permissions: "0644"
 - content: |
     [host]
-    [host.'http://cache.example.com']
+    [host.'https://cache.example.com']
     capabilities = ['pull', 'resolve']
   path: /etc/containerd/certs.d/_default/hosts.toml
   permissions: "0644"

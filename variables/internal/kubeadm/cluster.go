@@ -1,0 +1,37 @@
+package kubeadm
+
+import (
+	"capivara.dev/capivara/variables/internal/definition"
+)
+
+// Cluster is what the editor knows besides its template. It may lead to a refusal, and never changes a patch.
+type Cluster struct {
+	// Values are the built-in variables that apply to the template.
+	Values []*definition.Value
+	// Provided returns what the class's settings and its packs give a variable, whether or not it is in effect.
+	Provided func(*definition.Definition) []*definition.Value
+	// ControlPlane returns an editor of the changed KubeadmControlPlaneTemplate, or nil. skipsKubeProxy is true if the
+	// control plane has Cluster API's annotation for that.
+	ControlPlane func() (editor *Editor, skipsKubeProxy bool)
+	// OnDocker says whether the machines are containers of Cluster API's Docker provider.
+	OnDocker func() bool
+}
+
+// ValueOf returns the value in effect of the variable with the type T, and all that the class's settings and its packs
+// give that variable. Both are empty if the variable does not apply to the template.
+func ValueOf[T any](n *Node) (inEffect T, provided []T) {
+	cluster := n.editor.Cluster
+	for _, v := range cluster.Values {
+		typed, found := v.Typed.(*T)
+		if !found {
+			continue
+		}
+		inEffect = *typed
+		for _, layer := range cluster.Provided(v.Definition) {
+			if given, valid := layer.Typed.(*T); valid {
+				provided = append(provided, *given)
+			}
+		}
+	}
+	return inEffect, provided
+}
