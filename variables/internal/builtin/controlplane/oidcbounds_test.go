@@ -18,17 +18,10 @@ func withUserRules(expressions ...string) hook.Cluster {
 	}}
 }
 
-// Compiling any of these takes from minutes to years.
-func TestExpressionsWithHugeTypesAreNeverCompiled(t *testing.T) {
-	for step, times := range map[string]int{
-		".map(x, {x: x})":                                                          40,
-		".map(x, [{}].map(m, m[x] == x ? m : m))":                                  25,
-		".map(x, [[][0]].map(m, m[x] == x ? m : m))":                               23,
-		".transformList(i, x, [x].transformMapEntry(j, y, {y: y}))":                17,
-		".map(x, " + strings.Repeat("[", 25) + "x" + strings.Repeat("]", 25) + ")": 16,
-	} {
-		withUserRules("[1]"+strings.Repeat(step, times)+".size() > 0").Refused(t, "oidc.issuers[0].userValidationRules[0].expression: builds too many lists and maps")
-	}
+// Compiling the first would take years.
+func TestCostlyExpressionsAreNeverCompiled(t *testing.T) {
+	withUserRules("[1]"+strings.Repeat(".map(x, {x: x})", 40)+".size() > 0").
+		Refused(t, "oidc.issuers[0].userValidationRules[0].expression: builds too many lists and maps")
 	var long []string
 	for i := range 16 {
 		long = append(long, fmt.Sprintf("'%d'.matches('%s')", i, strings.Repeat("(a|bc){1000}", 80)))

@@ -16,6 +16,8 @@ import (
 	"github.com/google/cel-go/ext"
 	"github.com/google/cel-go/interpreter"
 	"k8s.io/apiserver/pkg/cel/library"
+
+	"capivara.dev/capivara/internal/bounds"
 )
 
 // The names that an expression can read.
@@ -68,6 +70,9 @@ func Compile(source string) (*Expression, error) {
 	parsed, issues := env.Parse(source)
 	if issues.Err() != nil {
 		return nil, describeIssues(issues, nil)
+	}
+	if bounds.HasLargeTypes(parsed.NativeRep()) {
+		return nil, errors.New(bounds.LargeTypes)
 	}
 	e := &Expression{source: source, Reads: readsOf(parsed.NativeRep())}
 	instrument(parsed.NativeRep())

@@ -193,3 +193,10 @@ func FuzzExpression(f *testing.F) {
 		}
 	})
 }
+
+// Checking these types would take years.
+func TestExpressionWithLargeTypesIsNotCompiled(t *testing.T) {
+	if _, err := expression.Compile("[1]" + strings.Repeat(".map(x, {x: x})", 40)); err == nil || !strings.Contains(err.Error(), "too many lists and maps") {
+		t.Errorf("got %v", err)
+	}
+}
