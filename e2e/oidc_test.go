@@ -57,9 +57,9 @@ issuers:
         claims.mfa == true
   userValidationRules: [{expression: 'user.uid != "root"', message: root may not log in}]
 - {url: %q, ca: %q, audiences: [k], username: {claim: sub, prefix: ""}, groups: {expression: claims.realm_access.roles}, requiredGroups: [a]}
-- {url: %q, ca: %q, audiences: [k], username: {claim: sub, prefix: ""}, requiredClaims: {groups: g1}}`,
+- {url: %q, ca: %q, audiences: [k], username: {claim: sub, prefix: ""}, requiredClaims: {teams: g1}}`,
 		realm.URL, realm.URL+"/.well-known/openid-configuration", plain.URL, plain.CA, listed.URL, listed.CA),
-	}}.Warned(t, "oidc.issuers[2].requiredClaims[groups]: locks out").Kubeadm(testhook.ControlPlane)}
+	}}.Unwarned(t).Kubeadm(testhook.ControlPlane)}
 	server := fixture.NewAPIServer(t, flagsWithHostPaths(t, testnode.NewRoot(t).Install(machine.Read(t)).MustBoot(), machine)...)
 
 	const claims = `"aud": "k", "sub": "ana", "hd": "example.com", "mfa": true, "team": "shop", "realm_access": {"roles": ["a", "z"]}`
@@ -77,9 +77,10 @@ issuers:
 	checkReview(t, server, plain.TokenWith(claims), "ana  [a z system:authenticated]")
 	checkReview(t, server, plain.TokenWith(strings.Replace(claims, `["a", "z"]`, `"a"`, 1)), "ana  [a system:authenticated]")
 
-	// This is what the warning is about.
-	checkReview(t, server, listed.TokenWith(claims+`, "groups": "g1"`), "ana  [system:authenticated]")
-	checkReview(t, server, listed.TokenWith(claims+`, "groups": ["g1"]`), "parse claim groups")
+	// This is why requiredClaims is refused for the claims that are known not to be strings.
+	checkReview(t, server, listed.TokenWith(claims+`, "teams": "g1"`), "ana  [system:authenticated]")
+	checkReview(t, server, listed.TokenWith(claims+`, "teams": ["g1"]`), "parse claim teams")
+	checkReview(t, server, listed.TokenWith(claims+`, "teams": true`), "parse claim teams")
 }
 
 func TestTheGuideToEntraID(t *testing.T) {

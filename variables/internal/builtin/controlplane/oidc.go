@@ -71,7 +71,7 @@ type Issuer struct {
 	Extra []ExtraMapping `json:"extra,omitempty"`
 
 	// requiredGroups lets in only the users who are in at least one of these groups. Write them without `groups.prefix`: as
-	// they are in the token, or as `groups.expression` returns them.
+	// they are in the token, or as `groups.expression` returns them. An entry that starts with the prefix is refused.
 	// +kubebuilder:validation:MinItems=1
 	// +kubebuilder:validation:MaxItems=64
 	RequiredGroups []TokenText `json:"requiredGroups,omitempty"`
@@ -84,8 +84,9 @@ type Issuer struct {
 	// +kubebuilder:validation:MaxItems=16
 	UserValidationRules []UserRule `json:"userValidationRules,omitempty"`
 
-	// requiredClaims are claims that a token must have, with these values. Each must be a string in the token, so a claim
-	// that is a list, as `groups` usually is, locks every user out. Use requiredGroups for that.
+	// requiredClaims are claims that a token must have, with these values. Each must be a string in the token, or the
+	// token is refused. So a claim that is usually something else, such as `groups`, `roles` or `email_verified`, is refused
+	// here and in a rule's claim. Use requiredGroups, or an expression in claimValidationRules.
 	// +kubebuilder:validation:MaxProperties=16
 	// +kubebuilder:validation:XValidation:rule=`self.all(k, k.matches('^[!-~]{1,256}$'))`,message="keys must be claim names"
 	RequiredClaims map[string]TokenText `json:"requiredClaims,omitempty"`
@@ -219,7 +220,7 @@ func (o OIDC) Declare(controlPlane *kubeadm.ControlPlane) {
 	for i, issuer := range o.Issuers {
 		issuer.Username.checkPrefix(controlPlane.At("issuers[%d].username.prefix", i))
 		issuer.Groups.checkPrefix(controlPlane.At("issuers[%d].groups.prefix", i))
-		issuer.warnOfLockouts(controlPlane.At("issuers[%d]", i))
+		issuer.refuseLockouts(controlPlane.At("issuers[%d]", i))
 		issuer.checkVersion(controlPlane.At("issuers[%d]", i))
 		authenticator := issuer.authenticator()
 		if issuer.CAFrom != nil {

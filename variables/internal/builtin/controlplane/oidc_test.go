@@ -123,13 +123,17 @@ func TestOIDCRefusesFunctionsThatTheControlPlaneLacks(t *testing.T) {
 	}
 }
 
-func TestOIDCWarnsOfRulesThatLockEveryoneOut(t *testing.T) {
-	for fields, warning := range map[string]string{
-		"requiredClaims: {groups: g1}":                                  "requiredClaims[groups]: locks out every user",
-		"requiredClaims: {teams: a}, groups: {claim: teams, prefix: a}": "requiredClaims[teams]: locks out every user",
-		"claimValidationRules: [{claim: roles, requiredValue: a}]":      "claimValidationRules[0].claim: locks out every user",
+func TestOIDCRefusesRulesThatLockEveryoneOut(t *testing.T) {
+	for fields, message := range map[string]string{
+		"requiredClaims: {groups: g1}":                                  "requiredClaims[groups]: names a claim that is a list",
+		"requiredClaims: {email_verified: 'true'}":                      "requiredClaims[email_verified]: names a claim that is a boolean",
+		"requiredClaims: {teams: a}, groups: {claim: teams, prefix: a}": "requiredClaims[teams]: names the claim of the groups",
+		"claimValidationRules: [{claim: roles, requiredValue: a}]":      "claimValidationRules[0].claim: names a claim that is a list",
+		"username: {claim: groups, prefix: ''}":                         "username.claim: names a claim that is a list",
+		"uid: {claim: iat}":                                             "uid.claim: names a claim that is a number",
 		"groups: {claim: g, prefix: 'a:'}, requiredGroups: [b, 'a:b']":  "requiredGroups[1]: starts with groups.prefix",
 	} {
-		hook.Cluster{Values: hook.Values{"oidc": issuerWith(fields)}}.Warned(t, warning)
+		hook.Cluster{Values: hook.Values{"oidc": issuerWith(fields)}}.Refused(t, message)
 	}
+	hook.Cluster{Values: hook.Values{"oidc": issuerWith("requiredClaims: {hd: example.com}, groups: {claim: hd, prefix: a}")}}.Unwarned(t)
 }

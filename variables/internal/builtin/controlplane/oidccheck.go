@@ -112,26 +112,3 @@ func (i Issuer) checkVersion(controlPlane *kubeadm.ControlPlane) {
 		}
 	}
 }
-
-// listClaims are lists in the tokens of Entra ID, and of most other issuers that have them.
-var listClaims = []TokenText{"groups", "roles", "wids", "amr", "cognito:groups"}
-
-// warnOfLockouts warns of rules that no usual token can meet. An issuer may have unusual ones, so none is refused.
-func (i Issuer) warnOfLockouts(controlPlane *kubeadm.ControlPlane) {
-	warnIfList := func(at *kubeadm.ControlPlane, claim TokenText) {
-		if claim != "" && (slices.Contains(listClaims, claim) || i.Groups != nil && claim == i.Groups.Claim) {
-			at.Warn("locks out every user whose token has a list in this claim, as Entra ID's tokens do; use requiredGroups, or an expression in claimValidationRules")
-		}
-	}
-	for claim := range i.RequiredClaims {
-		warnIfList(controlPlane.At("requiredClaims[%s]", claim), TokenText(claim))
-	}
-	for j, rule := range i.ClaimValidationRules {
-		warnIfList(controlPlane.At("claimValidationRules[%d].claim", j), rule.Claim)
-	}
-	for j, group := range i.RequiredGroups {
-		if prefix := i.groupsPrefix(); prefix != "" && strings.HasPrefix(string(group), prefix) {
-			controlPlane.At("requiredGroups[%d]", j).Warn("starts with groups.prefix, which is put before it again; write the group as it is in the token")
-		}
-	}
-}
