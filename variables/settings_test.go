@@ -185,3 +185,12 @@ func FuzzSettings(f *testing.F) {
 		_, _ = hook.Call(hook.Cluster{Settings: given, Infrastructure: openStack}.Request())
 	})
 }
+
+func TestASettingInJSONKeepsControlCharacters(t *testing.T) {
+	value := hook.JSON(map[string]any{"files": []any{map[string]string{"path": "/a", "content": "a\u0085b\x7f\uffff"}}})
+	inCluster := hook.Cluster{Values: hook.Values{"nodeSetup": value}}
+	inSettings := hook.Cluster{Settings: map[string]string{"variables": "nodeSetup", "values.nodeSetup": value}}
+	if got, want := inSettings.Patch(t).Spec(hook.Worker), inCluster.Patch(t).Spec(hook.Worker); got != want {
+		t.Errorf("the setting gives:\n%s\nand the Cluster's value:\n%s", got, want)
+	}
+}

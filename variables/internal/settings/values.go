@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -28,6 +29,9 @@ var yamlLine = regexp.MustCompile(`line \d+`)
 func YAMLToJSON(text string) ([]byte, error) {
 	if err := jsonvalue.CheckAliases(text); err != nil {
 		return nil, err
+	}
+	if json.Valid([]byte(text)) {
+		text = string(jsonvalue.EscapeForYAML([]byte(text)))
 	}
 	raw, err := yaml.YAMLToJSONStrict([]byte(text))
 	if err == nil {
