@@ -57,6 +57,10 @@ func classWithPlugin(plugin string, files ...string) string {
 	return classWithFlags("apiServer", "admission-control-config-file: /etc/a.yaml", append(files, configuration)...)
 }
 
+func classWithKubeletPatch(name, source string) string {
+	return "joinConfiguration: {patches: {directory: /patches/}}\nfiles: [{path: '/patches/" + name + "', " + source + "}]"
+}
+
 func TestHardeningWeakensNothingOfTheClass(t *testing.T) {
 	const (
 		accepted = ""
@@ -70,6 +74,9 @@ func TestHardeningWeakensNothingOfTheClass(t *testing.T) {
 	}
 	limits := func(limit string) string {
 		return classWithPlugin("name: EventRateLimit, configuration: {limits: [ {" + limit + "} ] } ")
+	}
+	kubelet := func(patch string) string {
+		return classWithKubeletPatch("kubeletconfiguration.yaml", "content: "+hook.JSON(patch))
 	}
 	plain, enforced := hardeningSpecs(t)
 	for _, tc := range []struct{ class, refusal string }{
@@ -95,6 +102,16 @@ func TestHardeningWeakensNothingOfTheClass(t *testing.T) {
 		{limits("type: User, qps: 50, burst: 500"), accepted},
 		{classWithPlugin(fromFile), "the limits in the class's admission configuration"},
 		{classWithPlugin(fromFile, "path: /etc/limits.yaml, content: 'limits: [{type: User, qps: 99, burst: 999}]'"), accepted},
+
+		{kubelet("tlsMinVersion: VersionTLS13"), "the stricter tlsMinVersion in the class's /patches/kubeletconfiguration.yaml"},
+		{kubelet("tlsCipherSuites: [" + ecdsa + "]"), "the stricter tlsCipherSuites"},
+		{kubelet("providerID: {{ v1.instance_id }}\n---\npodPidsLimit: 1024"), "the stricter podPidsLimit"},
+		{kubelet("streamingConnectionIdleTimeout: 90s"), "the stricter streamingConnectionIdleTimeout"},
+		{kubelet("podPidsLimit: -1\nstreamingConnectionIdleTimeout: 4h\nreadOnlyPort: 10255\nseccompDefault: false"), accepted},
+		{classWithKubeletPatch("kubeletconfiguration0+json.json", `content: '[{"op": "add", "path": "/podPidsLimit", "value": 9}]'`), "the stricter podPidsLimit"},
+		{classWithKubeletPatch("kubeletconfiguration.json", "contentFrom: {secret: {name: a, key: b}}"), "which comes from a Secret"},
+		{classWithKubeletPatch("etcd.json", "contentFrom: {secret: {name: a, key: b}}"), accepted},
+		{"joinConfiguration: {nodeRegistration: {kubeletExtraArgs: {tls-min-version: VersionTLS13}}}", "which would override it"},
 	} {
 		for _, spec := range []string{plain, enforced} {
 			t.Run(tc.class, func(t *testing.T) {
@@ -135,6 +152,10 @@ func TestNoPackWeakensTheClass(t *testing.T) {
 		{
 			"joinConfiguration: {nodeRegistration: {kubeletExtraArgs: {read-only-port: '0', v: '4'}}}",
 			"extraArgs: {kubelet: {read-only-port: '10255'}}", "extraArgs: {kubelet: {v: '2'}}",
+		},
+		{
+			classWithKubeletPatch("kubeletconfiguration.yaml", "content: 'podPidsLimit: 100'"),
+			"extraArgs: {kubelet: {pod-max-pids: '200'}}", "extraArgs: {kubelet: {pod-max-pids: '50'}}",
 		},
 	} {
 		t.Run(tc.weaker, func(t *testing.T) {

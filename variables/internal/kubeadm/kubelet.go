@@ -71,7 +71,10 @@ const (
 )
 
 // KubeletPatch has kubeadm apply a strategic merge patch to the kubelet's configuration, after the class's own.
-func (n *Node) KubeletPatch(content string) { n.kubeadmPatch(kubeletPatchName, content) }
+func (n *Node) KubeletPatch(content string) {
+	n.checkKubeletPatch(content)
+	n.kubeadmPatch(kubeletPatchName, content)
+}
 
 // KubeletDefaults is like KubeletPatch, but the class's patches come after it and so win.
 func (n *Node) KubeletDefaults(content string) { n.kubeadmPatch(kubeletDefaultsName, content) }

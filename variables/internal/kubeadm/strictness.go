@@ -73,6 +73,9 @@ func (n *Node) checkReplacedFlag(component Component, argument declaredArgument,
 		return
 	}
 	strict, isStrict := strictFlags[argument.name]
+	if component == Kubelet && strict.kubeletField != "" {
+		n.checkAgainstKubeletPatches(strict, ours)
+	}
 	switch replaced, has := class[argument.name]; {
 	case !has || replaced == ours:
 	case isStrict && strict.isWeaker(ours, replaced):

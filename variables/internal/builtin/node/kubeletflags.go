@@ -95,19 +95,10 @@ func refuseOverridingFlags(node *kubeadm.Node, patch string) {
 	for name, flag := range overridingFlags {
 		if field := gjson.Get(patch, name); field.Exists() {
 			node.At("%s", name).RefuseArguments(kubeadm.Kubelet, func(candidate, setting string) bool {
-				return candidate == flag && (setting != asFlag(field) || !slices.Contains(repeatable, name))
+				return candidate == flag && (setting != kubeadm.AsFlag(field) || !slices.Contains(repeatable, name))
 			}, "which would override it")
 		}
 	}
-}
-
-// asFlag writes a scalar or a list of scalars as a flag's value.
-func asFlag(field gjson.Result) string {
-	var items []string
-	for _, item := range field.Array() {
-		items = append(items, item.String())
-	}
-	return strings.Join(items, ",")
 }
 
 // contradictsGates matches a --feature-gates flag that names a gate of k. The kubelet merges other gates with those in its
