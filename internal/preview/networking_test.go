@@ -22,8 +22,7 @@ func TestPlanSaysWhatKubeProxyAndKubeVIPDoToARunningCluster(t *testing.T) {
 	for _, test := range []struct{ variable, before, after, verdict, reason, danger string }{
 		{variable: "kubeProxy", after: "{mode: Disabled}", verdict: "ControlPlane in-place", reason: "only when a cluster is created, so it keeps running"},
 		{variable: "kubeProxy", before: "{mode: Disabled}", verdict: "ControlPlane unknown", reason: "so this does not install it"},
-		{variable: "kubeProxy", before: "{mode: Disabled}", after: "{mode: IPVS}", verdict: "ControlPlane rollout", reason: "so this does not install it"},
-		{variable: "kubeProxy", before: "{mode: IPVS}", after: "{mode: NFTables}", reason: "so it keeps its settings"},
+		{variable: "kubeProxy", after: "{mode: NFTables}", verdict: "ControlPlane rollout", reason: "so it keeps its settings"},
 		{variable: "kubeProxy", before: "{mode: IPVS}", reason: "so it keeps its settings"},
 		{variable: "kubeVIP", after: "{address: 192.0.2.10}"},
 		{variable: "kubeVIP", before: "{address: 192.0.2.10}", after: "{address: 192.0.2.10, image: 'kube-vip:v2.0.0'}"},
@@ -44,6 +43,21 @@ func TestPlanSaysWhatKubeProxyAndKubeVIPDoToARunningCluster(t *testing.T) {
 				t.Errorf("%s: %s", verdicts(result.Clusters[0]), said)
 			}
 		})
+	}
+}
+
+func TestAChangeOfKubeProxyIsBlocked(t *testing.T) {
+	const offered = "variables: 'default,kubeProxy,kubeVIP'"
+	plain := fleetWithNetworking(t, "")
+	layered := plain.with(offered, offered+", pack: '{values: [{name: a, set: {kubeProxy: {metrics: Localhost}}}]}'")
+	for _, whole := range []text{plain, layered} {
+		before := whole.with(moreVariables, variable("kubeProxy", "{mode: IPVS}"))
+		for _, value := range []string{"{mode: NFTables}", "{mode: IPVS, conntrack: {min: 1}}", "{}"} {
+			result := mustPlan(t, before, whole.with(moreVariables, variable("kubeProxy", value)))
+			if said := reasons(result); !strings.Contains(verdicts(result.Clusters[0]), "blocked") || !strings.Contains(said, "only kubeadm init reads it") {
+				t.Errorf("%s: %s: %s", value, verdicts(result.Clusters[0]), said)
+			}
+		}
 	}
 }
 

@@ -4,7 +4,8 @@ import (
 	"capivara.dev/capivara/variables/internal/definition"
 )
 
-// Cluster is what the editor knows besides its template. It may lead to a refusal, and never changes a patch.
+// Cluster is what the editor knows besides its template. Only OnDocker may change a patch, since it is the same for
+// all templates. The rest may lead to a refusal.
 type Cluster struct {
 	// Values are the built-in variables that apply to the template.
 	Values []*definition.Value
@@ -35,3 +36,6 @@ func ValueOf[T any](n *Node) (inEffect T, provided []T) {
 	}
 	return inEffect, provided
 }
+
+// OnDocker is [Cluster.OnDocker].
+func (n *Node) OnDocker() bool { return n.editor.Cluster.OnDocker() }

@@ -79,6 +79,9 @@ var (
 // For an object, that is when the layer itself sets all the fields that the rule reads.
 func (r *Rules) partialRule(s props, rule string) string {
 	rule = strings.TrimSpace(rule)
+	if rule == "self == oldSelf" {
+		return rule // No other layer has a part in that.
+	}
 	uses := useOfSelf.FindAllStringSubmatch(rule, -1)
 	if len(s.Properties) == 0 {
 		entriesCombine := s.AdditionalProperties != nil && (*Rules)(nil).combines(*s.AdditionalProperties)

@@ -5,21 +5,28 @@ import (
 	"net"
 	"strings"
 
+	"k8s.io/utils/ptr"
+
 	"capivara.dev/capivara/variables/internal/kubeadm"
 	"capivara.dev/capivara/variables/internal/value"
 )
 
 // KubeProxy chooses kube-proxy's mode when a cluster is created, or leaves kube-proxy out.
 //
-// **It has an effect only when the cluster is created**, because only `kubeadm init` installs kube-proxy. On a running
-// cluster, a change can roll the control plane and still leaves kube-proxy as it is. `capivara plan` says so. To change a
-// running cluster, edit the ConfigMap `kube-system/kube-proxy` and restart its DaemonSet, or delete both.
+// **It has an effect only when the cluster is created**, because only `kubeadm init` installs kube-proxy. So a change of a
+// Cluster's value is refused at admission. To change a running cluster, edit the ConfigMap `kube-system/kube-proxy` and
+// restart its DaemonSet, or delete both. If the first machine does not exist yet, remove the variable and add it again.
+//
+// Cluster API shows no earlier value when the variable is added or removed, or when it comes from a pack or the settings.
+// Such a change is accepted. It can roll the control plane, and leaves kube-proxy as it is. `capivara plan` says so.
 //
 // The choice lasts through upgrades. Cluster API only updates the image of a DaemonSet that exists, so it neither brings
 // kube-proxy back nor changes its mode. The class needs no `skip-kube-proxy` annotation.
 //
 // Any value but the mode Disabled is refused if the class skips kube-proxy, or has a KubeProxyConfiguration of its own.
+// With the Docker provider, `conntrack.maxPerCore` stays 0 as that provider sets it, and a limit on connections is refused.
 // +capivara:variable
+// +kubebuilder:validation:XValidation:rule=`self == oldSelf`,message="cannot be changed, because only kubeadm init reads it; keep the value, and edit the ConfigMap kube-system/kube-proxy in the workload cluster. Before the first machine exists, remove the variable and add it again"
 // +kubebuilder:validation:XValidation:rule=`!has(self.ipvs) || !has(self.ipvs.scheduler) && !has(self.ipvs.strictARP) || has(self.mode) && self.mode == 'IPVS'`,message="ipvs needs the mode IPVS"
 // +kubebuilder:validation:XValidation:rule=`!has(self.metrics) && (!has(self.conntrack) || !has(self.conntrack.maxPerCore) && !has(self.conntrack.min) && !has(self.conntrack.tcpEstablishedTimeout) && !has(self.conntrack.tcpCloseWaitTimeout)) || !has(self.mode) || self.mode != 'Disabled'`,message="conntrack and metrics cannot be set if the mode is Disabled"
 type KubeProxy struct {
@@ -86,7 +93,13 @@ type kubeProxyConfiguration struct {
 //go:embed scripts/kube-proxy.sh
 var kubeProxySource string
 
-var kubeProxyScript = kubeadm.NewScript("kube-proxy.sh", kubeProxySource)
+//go:embed scripts/kube-proxy-docker.sh
+var kubeProxyDockerSource string
+
+var (
+	kubeProxyScript       = kubeadm.NewScript("kube-proxy.sh", kubeProxySource)
+	kubeProxyDockerScript = kubeadm.NewScript("kube-proxy-docker.sh", kubeProxyDockerSource)
+)
 
 // Declare has kubeadm init skip kube-proxy, or gives it kube-proxy's configuration. Cluster API has no field for that
 // configuration, so a script appends it to kubeadm's.
@@ -112,8 +125,23 @@ func (k KubeProxy) Declare(controlPlane *kubeadm.ControlPlane) {
 	if k.Metrics != "" {
 		configuration.MetricsBindAddress = net.JoinHostPort(k.Metrics.address(controlPlane.Network()), "10249")
 	}
+	if controlPlane.OnDocker() {
+		configuration.Conntrack.mergeWithDockers(controlPlane.At("conntrack"))
+	}
 	controlPlane.File(kubeadm.File{Path: "/etc/capivara/kube-proxy.yaml", Content: value.YAML(configuration)})
 	controlPlane.Script(kubeadm.Configure, kubeProxyScript)
+}
+
+// mergeWithDockers takes over the only setting of the KubeProxyConfiguration that the Docker provider appends to kubeadm's
+// file. A container cannot set nf_conntrack_max, and kube-proxy exits if it tries.
+func (c *Conntrack) mergeWithDockers(controlPlane *kubeadm.ControlPlane) {
+	for name, limit := range map[string]*int32{"maxPerCore": c.MaxPerCore, "min": c.Min} {
+		if ptr.Deref(limit, 0) > 0 && ptr.Deref(c.MaxPerCore, 1) > 0 {
+			controlPlane.At("%s", name).Refuse("cannot work with the Docker provider, whose machines share the host's nf_conntrack_max; remove it")
+		}
+	}
+	c.MaxPerCore = new(int32(0))
+	controlPlane.Script(kubeadm.Configure, kubeProxyDockerScript)
 }
 
 // AboutKubeProxy holds the documentation that does not come from the schema.

@@ -52,6 +52,37 @@ func TestKubeadmInstallsKubeProxyAsAsked(t *testing.T) {
 	}
 }
 
+func TestKubeProxyMergesWithTheDockerProviders(t *testing.T) {
+	const providers = "\n---\napiVersion: kubeproxy.config.k8s.io/v1alpha1\nkind: KubeProxyConfiguration\nconntrack:\n# A comment: here\n  maxPerCore: 0\n"
+	cluster := kubeProxy("{mode: NFTables, conntrack: {tcpEstablishedTimeout: 2h}}")
+	cluster.Machine, cluster.Class = hook.Template{Kind: "DevMachineTemplate", Spec: "{backend: {docker: {}}}"}, onlyKubeProxy
+	for ignition, config := range map[bool]string{false: "/run/kubeadm/kubeadm.yaml", true: "/etc/kubeadm.yml"} {
+		cluster.Ignition = ignition
+		root := install(t, cluster)
+		root.Write(config, root.Text(config)+providers)
+		root.Program("kubeadm", "exit 1")
+		if _, err := root.Boot(); err == nil {
+			t.Fatal("the boot hid that kubeadm failed")
+		}
+		root.Program("kubeadm", "")
+		output := root.MustBoot().WithEmptyCluster().Kubeadm("init")
+		for _, fragment := range []string{"mode: nftables", "maxPerCore: 0", "tcpEstablishedTimeout: 2h0m0s"} {
+			if !strings.Contains(output, fragment) {
+				t.Errorf("kube-proxy lacks %s:\n%s", fragment, output)
+			}
+		}
+
+		root = install(t, cluster)
+		root.Write(config, root.Text(config)+providers+"mode: ipvs\n")
+		root.BootFails("already given kubeadm a KubeProxyConfiguration")
+	}
+
+	for _, field := range []string{"maxPerCore", "min"} {
+		cluster.Values["kubeProxy"] = "{conntrack: {" + field + ": 65536}}"
+		cluster.Refused(t, "kubeProxy.conntrack."+field+": cannot work with the Docker provider")
+	}
+}
+
 func TestKubeProxyLeavesAJoinAlone(t *testing.T) {
 	cluster := kubeProxy("{mode: IPVS}")
 	cluster.Ignition = true
