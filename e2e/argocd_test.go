@@ -277,6 +277,7 @@ func (in argoCDInstallation) move(t *testing.T, r registration) {
 
 	moved := watchArgoCD(t, r.ns.In(target), r.cluster)
 	moved.waitReason("NotConfigured", "argoCD", "--argocd-namespace")
+	waitFailure(t, moved.ns, moved.cluster, clusterv1.ClusterTopologyReconciledCondition, "argoCD: would have no effect")
 	fixture.Eventually(t, "the marker that came along is gone", moved.hasNoMarker)
 	moved.ns.Update(moved.cluster, func() { moved.cluster.Spec.Paused = new(true) })
 }

@@ -213,7 +213,7 @@ func TestTheChartPassesValuesOnUnchanged(t *testing.T) {
 		shipped[runtimev1.ExtensionConfig](t, texts, "ExtensionConfig").Spec.Settings))
 
 	hooksOnly := renderChart(t, "any", "{hooksOnly: true, image: {tag: next}, extensionConfig: {settings: {variables: 'default,nodeSetup', schemaRevision: own}}}")
-	fixture.Must(t, sameAs(map[string]string{"variables": "default,nodeSetup,-kubeconfig,-openstack,-workloadSecrets", "schemaRevision": "next own"},
+	fixture.Must(t, sameAs(map[string]string{"variables": "default,nodeSetup", "schemaRevision": "next own"},
 		shipped[runtimev1.ExtensionConfig](t, hooksOnly, "ExtensionConfig").Spec.Settings))
 }
 
@@ -255,7 +255,6 @@ func TestTheChartRefusesMistakes(t *testing.T) {
 		"{hooksOnly: true, packs: {a-v1: {}}}":                                          "packs needs the controllers",
 		"{hooksOnly: true, argoCD: {namespace: argocd}}":                                "argoCD.namespace needs the controllers",
 		"{hooksOnly: true, extensionConfig: {settings: {fleetPacks: a}}}":               "fleetPacks needs the controllers",
-		"{hooksOnly: true, extensionConfig: {settings: {variables: 'ntp, argoCD'}}}":    "argoCD needs the controllers",
 		"{hooksOnly: true, extensionConfig: {settings: {values.kubeconfig: '{a: b}'}}}": "kubeconfig needs the controllers",
 	} {
 		_, err := helm(t, nil, values, "template", chartDir, "--set=image.repository=localhost:5000/capivara")

@@ -22,6 +22,7 @@ import (
 
 	"capivara.dev/capivara/internal/testutil/fixture"
 	"capivara.dev/capivara/internal/testutil/stack"
+	"capivara.dev/capivara/internal/testutil/traffic"
 	"capivara.dev/capivara/variables"
 )
 
@@ -135,10 +136,13 @@ func testHooksOnly(t *testing.T, s *stack.APIServer) {
 	}
 	offered := discoverVariables(t, fixture.Caller(server), shipped[runtimev1.ExtensionConfig](t, manifests, "ExtensionConfig").Spec.Settings)
 	for _, v := range variables.Catalogue() {
-		if want := !v.OptIn && v.Scope != variables.ScopeCluster; slices.Contains(offered, v.Name) != want {
-			t.Errorf("%s: want offered to be %t, got %v", v.Name, want, offered)
+		// A Cluster that has a value for a variable that is not offered could not be deleted.
+		if !v.OptIn && !slices.Contains(offered, v.Name) {
+			t.Errorf("%s is not among %v", v.Name, offered)
 		}
 	}
+	err = fixture.Caller(server).Patch(t.Context(), traffic.PatchRequest(1, map[string]string{"workloadSecrets": `[{"secretName": "a"}]`}))
+	fixture.Must(t, wantError(err, "workloadSecrets: would have no effect, because Capivara runs without its controllers"))
 
 	if slices.ContainsFunc(manifests, func(o *unstructured.Unstructured) bool { return o.GetKind() == "CustomResourceDefinition" }) {
 		t.Error("it installs the CRD of packs, which it cannot read")

@@ -51,6 +51,7 @@ func TestRecordRequests(t *testing.T) {
 
 	every := testhook.Examples(variables.ScopeCluster, variables.ScopeNode, variables.ScopeControlPlane)
 	every["openstack"] = "{cloudConfig: {credentials: {secretName: openstack}}}"
+	delete(every, "argoCD") // This Capivara has no namespace for it.
 	three := fixture.Variables{"ntp": every["ntp"], "users": every["users"], "proxy": every["proxy"]}
 	record := func(kind string, values fixture.Variables, overrides func(pool int) fixture.Variables) {
 		for _, pools := range []int{3, 30, 300} {

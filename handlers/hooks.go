@@ -22,6 +22,8 @@ const (
 type Hooks struct {
 	// Packs gives the packs that settings name. If it is nil, a class that names one fails.
 	Packs *variables.Packs
+	// Installation says which values no controller would act on. They are refused.
+	Installation variables.Installation
 	// Observe, if set, is told of each call before it returns.
 	Observe func(context.Context, Outcome)
 	// Reserve, if set, is called with the size of each patch before it is added to an answer, and with that of each value
@@ -107,6 +109,7 @@ func (h Hooks) GeneratePatches(ctx context.Context, request *runtimehooksv1.Gene
 		if h.Reserve != nil {
 			reserve = func(bytes int) error { return h.Reserve(ctx, bytes) }
 		}
+		read.topology.MissingController = h.Installation.MissingController(read.cluster.Namespace, read.classNamespace)
 		read.topology.Explain, read.topology.WarnOfOverrides = h.Explain != nil, h.WarnOfOverrides
 		result, err := settings.PatchContext(ctx, read.topology, reserve)
 		if err != nil {

@@ -17,8 +17,9 @@ import (
 
 // patchRequest is a GeneratePatches request in the terms of the package variables. Its templates are the request's items, in order.
 type patchRequest struct {
-	cluster  types.NamespacedName
-	topology variables.Topology
+	cluster        types.NamespacedName
+	classNamespace string
+	topology       variables.Topology
 }
 
 func readRequest(request *runtimehooksv1.GeneratePatchesRequest) (patchRequest, error) {
@@ -31,6 +32,9 @@ func readRequest(request *runtimehooksv1.GeneratePatchesRequest) (patchRequest, 
 	read := patchRequest{
 		cluster:  types.NamespacedName{Namespace: cluster.Namespace, Name: cluster.Name},
 		topology: variables.Topology{Values: request.Variables, Network: ptr.Deref(cluster.Network, runtimehooksv1.ClusterNetworkBuiltins{})},
+	}
+	if cluster.Topology != nil {
+		read.classNamespace = cluster.Topology.ClassRef.Namespace
 	}
 	read.topology.Templates = make([]variables.Template, len(request.Items))
 	for i, item := range request.Items {

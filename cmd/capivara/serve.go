@@ -71,12 +71,13 @@ func addServeFlags(fs *pflag.FlagSet, o *server.Options) {
 	fs.Lookup("insecure-diagnostics").Usage = "Serve /metrics over plain HTTP, to anyone, on any --diagnostics-address."
 
 	fs.BoolVar(&o.Controllers, "controllers", true,
-		"Read VariablePacks and CRDs, and run the controllers, which check and protect packs, apply kubeconfig metadata, deliver Secrets and register Clusters with Argo CD.")
+		"Read VariablePacks and CRDs, and run the controllers, which check and protect packs, apply kubeconfig metadata, deliver Secrets and register Clusters with Argo CD. "+
+			"Without them, the hooks refuse the values that need them.")
 	fs.StringVar(&o.Kubeconfig, "kubeconfig", "", "The management cluster's kubeconfig. Defaults to KUBECONFIG, then ~/.kube/config, then the pod's ServiceAccount.")
 	fs.StringVar(&o.Namespace, "namespace", "", "The only namespace that the controllers watch. It must hold both the Clusters and their classes. "+
 		"Empty means all. If it is set, the controllers for packs do not run.")
 	fs.StringVar(&o.ArgoCDNamespace, "argocd-namespace", "",
-		"Argo CD's namespace, where each Cluster that has the variable argoCD gets a cluster Secret. Empty means that none does.")
+		"Argo CD's namespace, where each Cluster that has the variable argoCD gets a cluster Secret. If it is empty, the hooks refuse that variable.")
 	fs.BoolVar(&o.LeaderElect, "leader-elect", false,
 		"Run the controllers only while holding a lease in the namespace of the pod or of the kubeconfig. Every replica serves the hooks.")
 	fs.DurationVar(&o.LeaseDuration, "leader-elect-lease-duration", 15*time.Second, "How long other replicas wait before they replace a leader that does not renew its lease.")

@@ -7,12 +7,6 @@ patches:
     name: capivara
   patch: |-
     - {op: add, path: /spec/template/spec/containers/0/args/-, value: --controllers=false}
-# These variables need the controllers. If they were offered without the controllers, they would be accepted and do nothing.
-- target:
-    kind: ExtensionConfig
-    name: capivara
-  patch: |-
-    - {op: add, path: /spec/settings, value: {variables: "default,-kubeconfig,-openstack,-workloadSecrets"}}
 - target:
     group: rbac.authorization.k8s.io
     name: capivara-system-controllers|capivara-leader-election

@@ -10,7 +10,6 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 
 	"capivara.dev/capivara/handlers"
-	"capivara.dev/capivara/variables"
 )
 
 // calls applies the limits before each hook call, and writes metrics and a log line after it.
@@ -18,8 +17,8 @@ type calls struct {
 	draining <-chan struct{}
 	limits   *limits
 	metrics  *metrics
-	// packs is nil if there is no API server.
-	packs *variables.Packs
+	// hooks has the fields that are the same for each call.
+	hooks handlers.Hooks
 }
 
 func (c *calls) handler(name string, call hookFunc) http.Handler {
@@ -35,7 +34,9 @@ func (c *calls) handler(name string, call hookFunc) http.Handler {
 		var response runtimehooksv1.ResponseObject
 		var malformed error
 		refused := c.limits.admit(ctx, w, r, answer, func(body []byte) {
-			hooks := handlers.Hooks{Packs: c.packs, Reserve: answer.reserve, Observe: func(_ context.Context, o handlers.Outcome) { outcome = o }}
+			hooks := c.hooks
+			hooks.Reserve = answer.reserve
+			hooks.Observe = func(_ context.Context, o handlers.Outcome) { outcome = o }
 			response, malformed = call(ctx, hooks, body)
 		})
 

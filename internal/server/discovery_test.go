@@ -12,13 +12,14 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	runtimehooksv1 "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
 
+	"capivara.dev/capivara/handlers"
 	"capivara.dev/capivara/internal/version"
 )
 
 func TestDiscoveryIsTheSameAfterEveryStart(t *testing.T) {
 	metrics := newMetrics(prometheus.NewRegistry(), version.Info{}, time.Now)
 	for range 100 {
-		handler := newHookHandler(t.Context(), metrics, nil)
+		handler := newHookHandler(t.Context(), metrics, handlers.Hooks{})
 		recorder := httptest.NewRecorder()
 		handler.ServeHTTP(recorder, httptest.NewRequest(http.MethodPost, "/hooks.runtime.cluster.x-k8s.io/v1alpha1/discovery", strings.NewReader("{}")))
 		var response runtimehooksv1.DiscoveryResponse

@@ -11,7 +11,6 @@ import (
 	runtimehooksv1 "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
 
 	"capivara.dev/capivara/handlers"
-	"capivara.dev/capivara/variables"
 )
 
 // discoveryName stands for the Discovery hook in metrics and logs. Its handler has no name in Cluster API.
@@ -24,9 +23,9 @@ type hookFunc func(ctx context.Context, hooks handlers.Hooks, body []byte) (runt
 //
 // It does not use the server of Cluster API's SDK, which waits for a slow client without limit, cannot drain, and lists
 // the handlers in random order. Each change of that order rewrites the ExtensionConfig's status and reconciles every class.
-func newHookHandler(ctx context.Context, metrics *metrics, packs *variables.Packs) http.Handler {
+func newHookHandler(ctx context.Context, metrics *metrics, hooks handlers.Hooks) http.Handler {
 	mux := http.NewServeMux()
-	calls := &calls{draining: ctx.Done(), limits: newLimits(), metrics: metrics, packs: packs}
+	calls := &calls{draining: ctx.Done(), limits: newLimits(), metrics: metrics, hooks: hooks}
 	route := func(hook runtimecatalog.Hook, name string, call hookFunc) runtimehooksv1.ExtensionHandler {
 		version := runtimehooksv1.GroupVersion
 		gvh := runtimecatalog.GroupVersionHook{Group: version.Group, Version: version.Version, Hook: runtimecatalog.HookName(hook)}

@@ -22,6 +22,7 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	ctrlmetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
 
+	"capivara.dev/capivara/handlers"
 	"capivara.dev/capivara/internal/version"
 	"capivara.dev/capivara/variables"
 )
@@ -72,13 +73,15 @@ func Run(ctx context.Context, o Options) error {
 		return err
 	}
 	var controllers *supervisor
-	var packs *variables.Packs
+	answering := handlers.Hooks{Installation: variables.Installation{
+		WithoutControllers: !o.Controllers, Namespace: o.Namespace, WithoutArgoCD: o.ArgoCDNamespace == "",
+	}}
 	if o.Controllers {
 		controllers, err = newSupervisor(o, ctrlmetrics.Registry)
 		if err != nil {
 			return err
 		}
-		packs = controllers.packs
+		answering.Packs = controllers.packs
 	}
 
 	group, ctx := errgroup.WithContext(ctx)
@@ -101,7 +104,7 @@ func Run(ctx context.Context, o Options) error {
 	}
 	// Both ports are opened before either is served, so a replica that is ready accepts hook calls.
 	hookAddress := net.JoinHostPort(o.WebhookHost, strconv.Itoa(int(o.WebhookPort)))
-	hooks, err := listen("--webhook-port", hookAddress, hookTLS, newHookHandler(ctx, metrics, packs))
+	hooks, err := listen("--webhook-port", hookAddress, hookTLS, newHookHandler(ctx, metrics, answering))
 	if err != nil {
 		return err
 	}

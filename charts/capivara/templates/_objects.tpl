@@ -32,9 +32,7 @@ object that has app.kubernetes.io/instance and is not among the chart's manifest
 {{- $_ := set $settings $key ($isText | ternary $value (toRawJson $value | include "capivara.escapeForYAML")) }}
 {{- end }}
 {{- if .Values.hooksOnly }}
-{{- /* Without the controllers, these variables would be accepted and do nothing. */}}
-{{- $_ := set $settings "variables" (printf "%s,-kubeconfig,-openstack,-workloadSecrets" ($settings.variables | default "default")) }}
-{{- /* Nor does a controller ask for the schemas of a new image. A changed setting does that. */}}
+{{- /* No controller asks for the schemas of a new image. A changed setting does that. */}}
 {{- $_ := set $settings "schemaRevision" (list (include "capivara.imageVersion" .) $settings.schemaRevision | compact | join " ") }}
 {{- end }}
 {{- toJson $settings }}

@@ -40,7 +40,7 @@ func (env *environment) written() (contents []string) {
 		for _, manifest := range payload.Data {
 			var secret corev1.Secret
 			must(env.t, json.Unmarshal(manifest, &secret))
-			if secret.Name == "guarded" {
+			if secret.Namespace == "kube-system" && secret.Name == "guarded" {
 				contents = append(contents, string(slices.Concat(slices.Collect(maps.Values(secret.Data))...))+secret.StringData["a"])
 			}
 		}
@@ -93,6 +93,7 @@ func TestAnEnforcedSecretRotatesWhateverTheClusterSays(t *testing.T) {
 		"a name that is refused":  {own: values{"workloadSecrets": "[{secretName: refused}]"}},
 		"too many entries":        {own: values{"workloadSecrets": "[" + strings.Repeat("{secretName: own},", 32) + "]"}},
 		"fewer keys":              {own: values{"workloadSecrets": "[{secretName: platform, format: Manifests, keys: [other]}]"}, only: "Manifests"},
+		"another namespace":       {own: values{"openstack": "{cloudConfig: {target: {namespace: elsewhere}}}"}, only: "cloudConfig"},
 		"an option of the source": {own: values{"openstack": "{cloudConfig: {sections: {Global: {region: SBG}}}}"}, only: "cloudConfig"},
 	} {
 		for kind, source := range sources {

@@ -78,6 +78,7 @@ func TestOnlyWhatIsEnforcedRegistersOrUnregistersAnInvalidCluster(t *testing.T) 
 		{"set: {argoCD: {project: a}}", "{lables: {}}", false, false},
 		{"set: {argoCD: {project: a}}", "{lables: {}, enabled: false}", true, true},
 		{"enforce: true, set: {argoCD: {project: a}}", "{project: b}", false, true},
+		{"enforce: true, set: {argoCD: {project: a}}", "{enabled: false}", false, true},
 		{"enforce: true, set: {argoCD: {enabled: true}}", "{enabled: false}", false, true},
 		{"enforce: true, set: {argoCD: {enabled: false}}", "{enabled: true}", true, false},
 	} {

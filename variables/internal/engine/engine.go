@@ -71,6 +71,7 @@ func (r *run) patchAll(ctx context.Context, s *settings.Settings, mutators []Mut
 			return Result{}, err
 		}
 	}
+	r.checkControllers()
 	// With a value missing, the mutators could only add confusing messages.
 	if err := r.report.Err(); err != nil {
 		return Result{}, err

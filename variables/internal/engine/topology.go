@@ -13,6 +13,9 @@ type Topology struct {
 	Templates []Template
 	// HasMachines is false for a hosted control plane with no pools.
 	HasMachines bool
+	// MissingController, if set, says why no controller would act on a variable's value, and what an administrator can do.
+	// It returns empty strings if one would.
+	MissingController func(variable string) (cause, remedy string)
 	// Explain asks for an [Explanation]. WarnOfOverrides asks for a warning about each override that drops fields
 	// or changes nothing.
 	Explain, WarnOfOverrides bool
