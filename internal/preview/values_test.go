@@ -99,9 +99,10 @@ Skipped
 func TestValuesMasksCredentials(t *testing.T) {
 	files := wholeFleet(t).with(settings, `settings: {packs: shop-v1, variables: "default,nodeSetup"}`,
 		moreVariables, variable("adminPassword", "SEKRIT"),
+		moreVariables, variable("proxy", `{http: "http://ops:SEKRIT@proxy.example.com"}`),
 		moreVariables, variable("nodeSetup", `{files: [{path: /etc/token, content: SEKRIT}], postKubeadmCommands: ["login --password SEKRIT"]}`),
 		"name: md-1, replicas: 4", "name: md-1, replicas: 4, variables: {overrides: [{name: nodeSetup, value: {preKubeadmCommands: [a]}}]}",
-	).and(valuesPack("shop-v1", `[{name: all, set: {proxy: {http: "http://ops:SEKRIT@proxy.example.com"}, extraArgs: {apiServer: {client-secret: SEKRIT}}}}]`))
+	).and(valuesPack("shop-v1", `[{name: all, set: {extraArgs: {apiServer: {client-secret: SEKRIT}}}}]`))
 	result, asText := mustExplain(t, files)
 	var asJSON bytes.Buffer
 	if err := report.JSON(&asJSON, result); err != nil {

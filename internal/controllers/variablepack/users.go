@@ -39,7 +39,10 @@ func findUsers(classes []clusterv1.ClusterClass, configs map[string]*runtimev1.E
 // packsOf returns the packs that a class's settings name, and those whose variables its status still holds.
 func packsOf(class *clusterv1.ClusterClass, configs map[string]*runtimev1.ExtensionConfig) sets.Set[string] {
 	packs := sets.New[string]()
-	for _, use := range classsettings.Of(class, func(name string) map[string]string { return ptr.Deref(configs[name], runtimev1.ExtensionConfig{}).Spec.Settings }) {
+	settingsOf := func(name string) map[string]string {
+		return ptr.Deref(configs[name], runtimev1.ExtensionConfig{}).Spec.Settings
+	}
+	for _, use := range classsettings.Of(class, settingsOf) {
 		packs.Insert(variables.PackNames(use.Settings)...)
 	}
 	// The status can name a patch that the spec no longer has.

@@ -55,6 +55,8 @@ func (Proxy) Bypasses() value.Bypasses {
 		"https":     slices.Concat(direct, value.ByWhen(hasPublicHTTPMirror, "registries.hosts")),
 		"apiServer": direct,
 		"noProxy":   nil,
+
+		"credentialsSecretName": nil,
 	}
 }
 

@@ -54,12 +54,12 @@ type CredentialProvider struct {
 	// +kubebuilder:validation:Enum="credentialprovider.kubelet.k8s.io/v1";"credentialprovider.kubelet.k8s.io/v1beta1";"credentialprovider.kubelet.k8s.io/v1alpha1"
 	APIVersion string `json:"apiVersion,omitempty"`
 
-	// args are the plugin's arguments.
+	// args are the plugin's arguments. They end up in the templates, so put no secret here.
 	// +kubebuilder:validation:MaxItems=16
 	// +kubebuilder:validation:items:MaxLength=512
 	Args []string `json:"args,omitempty"`
 
-	// env is added to the plugin's environment. The values end up in the templates, so put no secret here.
+	// env is added to the plugin's environment.
 	// +kubebuilder:validation:MaxItems=16
 	Env []EnvironmentVariable `json:"env,omitempty"`
 
@@ -68,15 +68,23 @@ type CredentialProvider struct {
 }
 
 // EnvironmentVariable is one variable of a plugin's environment.
+// +kubebuilder:validation:XValidation:rule=`has(self.valueFrom) || has(self.value)`,message="needs value or valueFrom"
+// +kubebuilder:validation:XValidation:rule=`!has(self.valueFrom) || !has(self.value)`,message="has both value and valueFrom; remove one of them"
 type EnvironmentVariable struct {
 	// name is the variable's name.
 	// +kubebuilder:validation:MaxLength=128
 	// +kubebuilder:validation:XValidation:rule=`self.matches('^[A-Za-z_][A-Za-z0-9_]*$')`,message="must be a name such as AWS_PROFILE; use letters, digits and underscores, and do not start with a digit"
 	Name string `json:"name"`
 
-	// value is the variable's value.
+	// value is the variable's value. It ends up in the templates and in Cluster API's log. In a class's settings and in a
+	// pack, it is refused if the name says that it is a password, a secret, a token or a key.
+	// +optional
 	// +kubebuilder:validation:MaxLength=1024
 	Value string `json:"value"`
+
+	// valueFrom takes the value from a Secret, without the line breaks at its end. A change inside the Secret reaches new
+	// machines only.
+	ValueFrom *value.SecretKey `json:"valueFrom,omitempty"`
 }
 
 // TokenAttributes says which token a plugin gets.
@@ -163,7 +171,9 @@ func (c CredentialProviders) Declare(node *kubeadm.Node) {
 			node.At("[%d].tokenAttributes", i).Refuse("needs Kubernetes 1.34 or later; remove it, or upgrade these machines first")
 		}
 		provider.checkText(node.At("[%d]", i))
+		provider.refuseProvidedPasswords(node.At("[%d]", i))
 		links = append(links, provider.Name, provider.paths())
+		provider.Env = slices.DeleteFunc(slices.Clone(provider.Env), func(v EnvironmentVariable) bool { return v.ValueFrom != nil })
 		provider.Path = "" // The kubelet has no such field.
 		provider.APIVersion = cmp.Or(provider.APIVersion, credentialProviderV1)
 		provider.DefaultCacheDuration = cmp.Or(provider.DefaultCacheDuration, "1m")
@@ -171,6 +181,7 @@ func (c CredentialProviders) Declare(node *kubeadm.Node) {
 	}
 	node.File(kubeadm.File{Path: credentialProvidersFile, Permissions: "0600", Content: value.JSON(config)})
 	node.Script(kubeadm.Configure, credentialProvidersScript, links...)
+	c.declareSecretEnvironment(node)
 
 	const remedy = "whose plugins would be lost; remove the flag from the class, and list those plugins here"
 	node.SoleKubeletArgument(credentialProvidersFlag, credentialProvidersFile, remedy)

@@ -18,7 +18,8 @@ import (
 // metadata address 169.254.169.254, the control plane endpoint and the node's own addresses. The node finds the last two as
 // it boots.
 //
-// A password in a URL must be percent-encoded. Anyone who can read the Cluster or its templates can see it.
+// Give a login in credentialsSecretName. A password in a URL must be percent-encoded, and anyone who can read the Cluster,
+// its templates or Cluster API's log can see it. It is refused in a class's settings and in a pack.
 // +capivara:variable
 // +kubebuilder:validation:XValidation:rule=`has(self.http) || has(self.https) || !(has(self.noProxy) && self.noProxy.size() > 0 || has(self.apiServer) && self.apiServer)`,message="noProxy and apiServer need http or https"
 type Proxy struct {
@@ -29,6 +30,10 @@ type Proxy struct {
 	// https is the proxy for https URLs, which include nearly all image pulls. It has the same form as http.
 	HTTPS ProxyURL `json:"https,omitempty"`
 
+	// credentialsSecretName is a Secret in the Cluster's namespace with the keys `username` and `password`, which are the
+	// login for both proxies. A change inside it reaches new machines only. It needs http or https.
+	CredentialsSecretName value.SecretName `json:"credentialsSecretName,omitempty" capivara:"secretName"`
+
 	// noProxy are further hosts, `.domains`, addresses and CIDR ranges to reach directly. It needs http or https.
 	// An address or a range that is not whole, such as `10.0.0/8`, is refused.
 	// +kubebuilder:validation:MaxItems=128
@@ -37,8 +42,8 @@ type Proxy struct {
 	NoProxy []string `json:"noProxy,omitempty"`
 
 	// apiServer makes the API server use the proxy too, for example to reach an OIDC issuer. Add the nodes' subnet to
-	// noProxy, or its calls to kubelets also use the proxy. It needs http or https, and Kubernetes 1.31. It is refused if a
-	// URL has a login, which kubeadm would put into a ConfigMap that every node can read. Defaults to false.
+	// noProxy, or its calls to kubelets also use the proxy. It needs http or https, and Kubernetes 1.31. It is refused beside
+	// a login, which kubeadm would put into a ConfigMap that every node can read. Defaults to false.
 	APIServer bool `json:"apiServer,omitempty"`
 }
 
@@ -68,6 +73,7 @@ func (p Proxy) ControlPlaneFields() []string {
 
 // Declare writes the environment, and hands it to the units and commands that need it.
 func (p Proxy) Declare(node *kubeadm.Node) {
+	p.checkLogin(node)
 	if p.HTTP == "" && p.HTTPS == "" {
 		return
 	}
@@ -81,9 +87,10 @@ func (p Proxy) Declare(node *kubeadm.Node) {
 			node.At("noProxy[%d]", i).Refuse("is not a whole address or CIDR range, and matches nothing; write it like 10.0.0.1, 10.0.0.0/8 or fd00::1")
 		}
 	}
-	if p.APIServer && node.ControlPlane() != nil && strings.Contains(string(p.HTTP+p.HTTPS), "@") {
+	hasLogin := p.CredentialsSecretName != "" || strings.Contains(string(p.HTTP+p.HTTPS), "@")
+	if p.APIServer && node.ControlPlane() != nil && hasLogin {
 		node.At("apiServer").Refuse("would put the proxy's login into the ConfigMap kubeadm-config, which every node and bootstrap token can read; " +
-			"remove apiServer, or have the proxy admit the machines by their addresses and remove the login from the URLs")
+			"remove apiServer, or have the proxy admit the machines by their addresses and remove the login")
 	}
 	var file strings.Builder
 	var names []string
@@ -112,6 +119,7 @@ func (p Proxy) Declare(node *kubeadm.Node) {
 		})
 	}
 	node.Script(kubeadm.Proxy, proxyScript)
+	p.declareLogin(node)
 	node.ExportToCommands(kubeadm.Proxy, proxyEnvironmentFile, names)
 	node.RestartRuntime()
 }

@@ -1,0 +1,118 @@
+package node
+
+import (
+	_ "embed"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"capivara.dev/capivara/variables/internal/kubeadm"
+	"capivara.dev/capivara/variables/internal/value"
+)
+
+// Whenever a template changes, Cluster API logs the difference, with all of the template's files. So a password that the
+// class or a pack gives to many Clusters must come from a Secret, which only a machine's bootstrap data holds.
+
+const loggedByClusterAPI = "is a credential from the class or a pack, which Cluster API would write to its log with the template; "
+
+var (
+	urlWithPassword = regexp.MustCompile(`://[^/@\s]*:[^/@\s]+@`)
+	// secretName matches only the names that leave no doubt, since a match is refused.
+	secretName = regexp.MustCompile(`(?i)(passw(or)?d|passphrase|secret|token|(secret|secret[-_]?access|api|private)[-_]?key)$`)
+	notSecret  = regexp.MustCompile(`^((?i:true|false)|/(etc|var|run|opt|usr|root|home|srv|mnt)/\S+|)$`)
+)
+
+func isCredential(name, text string) bool {
+	return urlWithPassword.MatchString(text) || secretName.MatchString(name) && !notSecret.MatchString(text)
+}
+
+// checkLogin refuses a login that would be logged, ignored, or sent to a proxy that its owner did not choose.
+func (p Proxy) checkLogin(node *kubeadm.Node) {
+	_, provided := kubeadm.ValueOf[Proxy](node)
+	hasSecret := p.CredentialsSecretName != ""
+	isSecretProvided := hasSecret && slices.ContainsFunc(provided, func(given Proxy) bool { return given.CredentialsSecretName == p.CredentialsSecretName })
+	if hasSecret && p.HTTP == "" && p.HTTPS == "" {
+		node.At("credentialsSecretName").Refuse("needs http or https")
+	}
+	for name, address := range map[string]ProxyURL{"http": p.HTTP, "https": p.HTTPS} {
+		isProvided := slices.ContainsFunc(provided, func(given Proxy) bool { return given.HTTP == address || given.HTTPS == address })
+		switch hasLogin := strings.Contains(string(address), "@"); {
+		case hasLogin && isProvided:
+			node.At("%s", name).Refuse(loggedByClusterAPI + "put the login into a Secret, name that in credentialsSecretName, and remove it from the URL")
+		case hasLogin && hasSecret:
+			node.At("%s", name).Refuse("has a login, and credentialsSecretName names another; remove the login from the URLs")
+		case address != "" && isSecretProvided && !isProvided:
+			node.At("%s", name).Refuse("would get the login that the class or a pack provides for another proxy; name a Secret of your own in credentialsSecretName")
+		}
+	}
+}
+
+func (p CredentialProvider) refuseProvidedPasswords(node *kubeadm.Node) {
+	_, values := kubeadm.ValueOf[CredentialProviders](node)
+	provided := slices.Concat(values...)
+	for i, variable := range p.Env {
+		isProvided := slices.ContainsFunc(provided, func(given CredentialProvider) bool { return slices.Contains(given.Env, variable) })
+		if isProvided && isCredential(variable.Name, variable.Value) {
+			node.At("env[%d].value", i).Refuse(loggedByClusterAPI + "put it into a Secret, and use valueFrom")
+		}
+	}
+	for i, arg := range p.Args {
+		flag, text := "", arg
+		if strings.HasPrefix(arg, "-") {
+			flag, text, _ = strings.Cut(arg, "=")
+		} else if i > 0 && strings.HasPrefix(p.Args[i-1], "-") && !strings.Contains(p.Args[i-1], "=") {
+			flag = p.Args[i-1]
+		}
+		isProvided := slices.ContainsFunc(provided, func(given CredentialProvider) bool { return slices.Contains(given.Args, arg) })
+		if isProvided && isCredential(flag, text) {
+			node.At("args[%d]", i).Refuse(loggedByClusterAPI + "put it into a Secret, and give it to the plugin in env with valueFrom, or in a file")
+		}
+	}
+}
+
+var (
+	//go:embed scripts/proxy-login.sh
+	proxyLoginSource string
+	proxyLoginScript = kubeadm.NewScript("proxy-login.sh", proxyLoginSource)
+
+	//go:embed scripts/credential-provider-env.sh
+	pluginEnvironmentSource string
+	pluginEnvironmentScript = kubeadm.NewScript("credential-provider-env.sh", pluginEnvironmentSource)
+)
+
+// declareLogin has the node add the Secret's login to the URLs in the proxy's environment.
+func (p Proxy) declareLogin(node *kubeadm.Node) {
+	const folder = "/etc/capivara/proxy-login"
+	secret := p.CredentialsSecretName
+	if secret == "" {
+		return
+	}
+	node.At("credentialsSecretName").SecretValues(folder, []value.SecretKey{{Name: secret, Key: "username"}, {Name: secret, Key: "password"}})
+	node.Script(kubeadm.Proxy, proxyLoginScript, string(secret))
+}
+
+// declareSecretEnvironment has the node wrap each plugin that has variables from Secrets in a script that sets them.
+func (c CredentialProviders) declareSecretEnvironment(node *kubeadm.Node) {
+	const folder = "/etc/capivara/credential-provider-secrets"
+	var keys []value.SecretKey
+	var args []string
+	for _, provider := range c {
+		var assignments []string
+		for _, variable := range provider.Env {
+			if from := variable.ValueFrom; from != nil {
+				assignments = append(assignments, variable.Name+"="+path.Join(string(from.Name), from.Key))
+				if !slices.Contains(keys, *from) {
+					keys = append(keys, *from)
+				}
+			}
+		}
+		if len(assignments) > 0 {
+			args = append(args, provider.Name, strings.Join(assignments, " "))
+		}
+	}
+	if len(keys) > 0 {
+		node.SecretValues(folder, keys)
+		node.Script(kubeadm.Configure, pluginEnvironmentScript, args...)
+	}
+}
