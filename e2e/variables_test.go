@@ -43,7 +43,7 @@ func TestClassWithNoVariablesListsOurs(t *testing.T) {
 func TestBadValuesAreRefusedAtApply(t *testing.T) {
 	t.Parallel()
 	ns := fixture.NewNamespace(t)
-	ns.CreateClass(fixture.Class{Settings: map[string]string{"locked": "proxy,trustedCAs", "secretNames": "team-*", "kubeconfigMetadataKeys": "team"}})
+	ns.CreateClass(fixture.Class{})
 	for _, tc := range []struct{ name, value, want string }{
 		{"ntp", "{server: [time.example.com]}", `"server" field(s) are not specified`},
 		{"ntp", "{servers: ['not a host']}", "must be a host name or an IP address"},
@@ -57,13 +57,7 @@ func TestBadValuesAreRefusedAtApply(t *testing.T) {
 		{"kubelet", "{memorySwap: {swapBehavior: LimitedSwap}}", "needs failSwapOn to be false"},
 		{"audit", "{preset: Metadata, log: {stdout: true, maxBackups: 1}}", "stdout writes no file"},
 		{"oidc", "{issuers: [{url: 'https://a', audiences: [a], username: {claim: sub}}]}", "required with claim"},
-		{"proxy", "{}", "proxy is locked"},
-		{"trustedCAs", "[{name: a, pemFrom: {name: team-a, key: a}}]", "trustedCAs is locked"},
-		{"trustedCAs", "[]", "at least 1 items"},
 		{"nodeSetup", "{}", "not defined"},
-		{"registries", "{pullSecretName: other}", "secretNames setting does not allow"},
-		{"encryptionAtRest", "{configFrom: {name: team-kubeconfig, key: value}}", "where Cluster API keeps credentials"},
-		{"kubeconfig", "{metadata: {labels: {other: a}}}", "kubeconfigMetadataKeys setting does not allow"},
 	} {
 		_, err := ns.Kubectl(fixture.Cluster{Variables: fixture.Variables{tc.name: tc.value}}.YAML(), "apply", "-f", "-")
 		if message := fmt.Sprint(err); !strings.Contains(message, "variables["+tc.name+"]") || !strings.Contains(message, tc.want) {

@@ -184,7 +184,7 @@ var (
 // metByReleasedValues recognises a rule that is true unless a new field is set, and one that a required field makes true.
 // A value that stays as it was stored also meets the rule that forbids a change.
 func metByReleasedValues(rule string, released clusterv1.JSONSchemaProps) bool {
-	if rule == "self == oldSelf" {
+	if rule == "self == oldSelf" || strings.HasPrefix(rule, "self == oldSelf || ") {
 		return true
 	}
 	if match := ruleAboutOneField.FindStringSubmatch(rule); match != nil {

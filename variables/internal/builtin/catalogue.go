@@ -85,13 +85,13 @@ func workloadSecrets() *definition.Definition {
 type variable interface{ Bypasses() value.Bypasses }
 
 // define derives a variable's definition from its Go type.
-func define[T any](name string, scope definition.Scope, about value.About, unused func(*definition.Value, definition.Usage) []definition.Problem) *definition.Definition {
+func define[T variable](name string, scope definition.Scope, about value.About, unused func(*definition.Value, definition.Usage) []definition.Problem) *definition.Definition {
 	goType := reflect.TypeFor[T]()
 	return definition.New(definition.Definition{
 		Name: name, Scope: scope, About: about, Decode: decode[T], Unused: unused, Merge: merge.ForType(goType),
 		SecretNames: schema.Tagged(goType, "secretName"), SecretKeys: schema.Tagged(goType, "secretKey"), MetadataKeys: schema.Tagged(goType, "metadataKeys"),
 		ArgoCDProjects: schema.Tagged(goType, "argoCDProject"),
-		Bypasses:       sync.OnceValue(any(*new(T)).(variable).Bypasses),
+		Bypasses:       sync.OnceValue((*new(T)).Bypasses),
 		Schema: sync.OnceValue(func() clusterv1.JSONSchemaProps {
 			props := schema.Of(goType)
 			// A doc comment starts with the Go type's name, which means nothing to users.

@@ -27,8 +27,14 @@ func Mutators(catalogue definition.Catalogue) []engine.Mutator {
 
 // A node variable declares what it wants on every kubeadm template, and a control plane variable on the control plane's.
 type (
-	nodeVariable         interface{ Declare(*kubeadm.Node) }
-	controlPlaneVariable interface{ Declare(*kubeadm.ControlPlane) }
+	nodeVariable interface {
+		variable
+		Declare(*kubeadm.Node)
+	}
+	controlPlaneVariable interface {
+		variable
+		Declare(*kubeadm.ControlPlane)
+	}
 )
 
 func onNodes[T nodeVariable](name string, about value.About) *definition.Definition {
