@@ -84,7 +84,7 @@ func (p *Packs) ForDiscovery(ctx context.Context, given map[string]string) (*Set
 	if err != nil {
 		return nil, err
 	}
-	if err := s.checkComputedFields(); err != nil {
+	if err := s.checkComputedFields(ctx); err != nil {
 		return nil, err
 	}
 	return s, s.parsed.MeasureSchemas()
@@ -135,7 +135,7 @@ func (p *Packs) parse(ctx context.Context, given map[string]string, define func(
 	if err := errors.Join(errs...); err != nil {
 		return nil, err
 	}
-	s.parsed, err = settings.Parse(given, catalogue, layers...)
+	s.parsed, err = settings.Parse(ctx, given, catalogue, layers...)
 	if err != nil {
 		return nil, err
 	}

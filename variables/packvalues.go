@@ -21,11 +21,11 @@ import (
 // no pack has is a mistake.
 func (p *Packs) checkValues(ctx context.Context, s *Settings) error {
 	catalogue, layers := s.parsed.Catalogue, s.parsed.Layers
-	return s.checkLayers(func(l *layer.Layer) []error {
+	return s.checkLayers(ctx, func(l *layer.Layer) []error {
 		d, err := catalogue.Find(l.Variable)
 		switch {
 		case err == nil:
-			return append(l.CheckSet(d), layers.CheckInputs(l, catalogue)...)
+			return append(l.CheckSet(ctx, d), layers.CheckInputs(l, catalogue)...)
 		case l.Pack != "" && slices.Contains(p.installedVariables(ctx), l.Variable):
 			return nil
 		}
@@ -34,8 +34,8 @@ func (p *Packs) checkValues(ctx context.Context, s *Settings) error {
 }
 
 // checkComputedFields checks types. It costs too much for each GeneratePatches call, which validates the results instead.
-func (s *Settings) checkComputedFields() error {
-	return s.checkLayers(func(l *layer.Layer) []error {
+func (s *Settings) checkComputedFields(ctx context.Context) error {
+	return s.checkLayers(ctx, func(l *layer.Layer) []error {
 		if d, err := s.parsed.Catalogue.Find(l.Variable); err == nil {
 			return l.CheckCompute(d, s.parsed.Catalogue)
 		}
@@ -43,10 +43,10 @@ func (s *Settings) checkComputedFields() error {
 	})
 }
 
-func (s *Settings) checkLayers(check func(*layer.Layer) []error) error {
+func (s *Settings) checkLayers(ctx context.Context, check func(*layer.Layer) []error) error {
 	var errs []error
 	for _, compiled := range s.packs {
-		errs = append(errs, compiled.CheckLayers(check))
+		errs = append(errs, compiled.CheckLayers(ctx, check))
 	}
 	return errors.Join(errs...)
 }
@@ -58,9 +58,9 @@ func (p *Packs) checkValuesAlone(ctx context.Context, compiled *pack.Pack, own d
 		return slices.Contains(own.Names(nil), d.Name)
 	}))
 	layers, derived := layer.NewSet(compiled.Layers), map[*v1alpha1.VariablePack]definition.Catalogue{}
-	return compiled.CheckLayers(func(l *layer.Layer) []error {
+	return compiled.CheckLayers(ctx, func(l *layer.Layer) []error {
 		check := func(d *definition.Definition) []error {
-			return slices.Concat(l.CheckSet(d), l.CheckCompute(d, catalogue), layers.CheckInputs(l, catalogue), layers.CheckEnforced(l, d))
+			return slices.Concat(l.CheckSet(ctx, d), l.CheckCompute(d, catalogue), layers.CheckInputs(l, catalogue), layers.CheckEnforced(l, d))
 		}
 		var first []error
 		if d, err := catalogue.Find(l.Variable); err == nil {

@@ -91,7 +91,7 @@ type clusterResolver struct {
 
 func (r clusterResolver) mergerOf(given []runtimehooksv1.Variable) *resolve.Merger {
 	resolver := resolve.New(r.settings)
-	values := resolver.Cluster(given)
+	values := resolver.Cluster(context.Background(), given)
 	// As in the hook, a value from the settings is skipped if it needs another provider.
 	usage := func(name string) definition.Usage {
 		return definition.Usage{Read: r.infrastructure.ReadsVariable(name)}
@@ -114,7 +114,7 @@ func (r clusterResolver) validGiven() []runtimehooksv1.Variable {
 
 // repairedGiven returns the Cluster's value of an invalid variable without the fields that are at fault, if any are left.
 func (r clusterResolver) repairedGiven(offer settings.Offer) []runtimehooksv1.Variable {
-	own := r.merger.Given(r.given)[offer.Name]
+	own := r.merger.Given(context.Background(), r.given)[offer.Name]
 	if own == nil {
 		return nil
 	}

@@ -2,6 +2,7 @@
 package definition
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -72,7 +73,8 @@ func New(d Definition) *Definition {
 	d.PartialSchema = sync.OnceValue(func() clusterv1.JSONSchemaProps { return d.Merge.PartialSchema(d.Schema()) })
 	d.partialValidator = sync.OnceValues(func() (*schema.Validator, error) { return schema.NewValidator(d.PartialSchema()) })
 	d.DefaultValue = sync.OnceValue(func() *Value {
-		v := d.Parse(d.Name, d.Schema().Default.Raw)
+		// All calls share the result, so none may cut it short.
+		v := d.Parse(context.Background(), d.Name, d.Schema().Default.Raw)
 		v.FromSettings = true
 		return v
 	})

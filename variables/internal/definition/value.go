@@ -50,28 +50,31 @@ func (d *Definition) OriginOf(label string) Origin {
 	return Origin{Variable: d.Name, Label: label}
 }
 
-// Parse decodes and validates a value in JSON. label is the name to use in messages.
-func (d *Definition) Parse(label string, raw []byte) *Value { return d.ParseAt(d.OriginOf(label), raw) }
+// Parse decodes and validates a value in JSON. label is the name to use in messages. Once ctx has ended, every
+// value has a problem.
+func (d *Definition) Parse(ctx context.Context, label string, raw []byte) *Value {
+	return d.ParseAt(ctx, d.OriginOf(label), raw)
+}
 
 // ParseAt is like [Definition.Parse], for a value whose origin is more than a label.
-func (d *Definition) ParseAt(origin Origin, raw []byte) *Value {
+func (d *Definition) ParseAt(ctx context.Context, origin Origin, raw []byte) *Value {
 	v := &Value{Definition: d, JSON: raw, Origin: origin}
-	v.Problems = v.validate(false)
+	v.Problems = v.validate(ctx, false)
 	return v
 }
 
 // ParsePartial is like [Definition.ParseAt] for one layer of a value. It accepts what another layer could complete, and
 // applies only the defaults inside the items of lists.
-func (d *Definition) ParsePartial(origin Origin, raw []byte) *Value {
+func (d *Definition) ParsePartial(ctx context.Context, origin Origin, raw []byte) *Value {
 	v := &Value{Definition: d, JSON: raw, Origin: origin}
-	v.Problems = v.validate(true)
+	v.Problems = v.validate(ctx, true)
 	return v
 }
 
 // TooLargeMessage follows the name of something that holds a number beyond 64 bits.
 const TooLargeMessage = "has a number of 2^63 or more, which Kubernetes would round; write it as a string, or make it smaller"
 
-func (v *Value) validate(partial bool) []Problem {
+func (v *Value) validate(ctx context.Context, partial bool) []Problem {
 	if err := utiljson.Unmarshal(v.JSON, &v.Plain); err != nil || v.Plain == nil {
 		return v.Problem("has no value in JSON; give it one, or remove it")
 	}
@@ -89,7 +92,7 @@ func (v *Value) validate(partial bool) []Problem {
 	if err != nil {
 		return v.Problem("has a schema that does not compile, which is a bug in Capivara: " + err.Error())
 	}
-	errs := validator.Validate(context.Background(), v.Plain)
+	errs := validator.Validate(ctx, v.Plain)
 	if len(errs) == 0 && v.Decode != nil {
 		v.Typed, errs = v.Decode(v.JSON)
 		errs = slices.DeleteFunc(errs, func(err *field.Error) bool { return partial && err.Type == field.ErrorTypeRequired })

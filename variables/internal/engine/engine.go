@@ -38,7 +38,7 @@ func (r *run) patchAll(ctx context.Context, s *settings.Settings, mutators []Mut
 	topology := r.Topology
 	r.resolver, r.items = resolve.New(s), make([]item, 0, len(topology.Templates))
 	r.patches, r.documents, r.valueIDs = map[patchKey]patch{}, map[patchKey]*document.Document{}, map[*definition.Value]int{}
-	r.values = r.resolver.Cluster(topology.Values)
+	r.values = r.resolver.Cluster(ctx, topology.Values)
 	r.controlPlane = sync.OnceValue(func() *ControlPlane { return r.patchedControlPlane(ctx) })
 
 	selections := map[Target]*Selection{}
@@ -58,7 +58,7 @@ func (r *run) patchAll(ctx context.Context, s *settings.Settings, mutators []Mut
 			selections[target].addComputedFrom(s)
 			r.selections = append(r.selections, selections[target])
 		}
-		r.items = append(r.items, item{Template: t, selection: selections[target], overrides: r.resolver.Given(t.Overrides)})
+		r.items = append(r.items, item{Template: t, selection: selections[target], overrides: r.resolver.Given(ctx, t.Overrides)})
 	}
 
 	for _, key := range s.IgnoredValues {

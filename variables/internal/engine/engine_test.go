@@ -29,7 +29,7 @@ func textVariables(t *testing.T, names ...string) *settings.Settings {
 			Unused: func(*definition.Value, definition.Usage) []definition.Problem { return nil },
 		}))
 	}
-	s, err := settings.Parse(nil, catalogue)
+	s, err := settings.Parse(t.Context(), nil, catalogue)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,6 +1,7 @@
 package layer
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -16,7 +17,7 @@ import (
 )
 
 // CheckSet returns what is wrong with the fields that a layer sets, whatever the other layers hold.
-func (l *Layer) CheckSet(d *definition.Definition) []error {
+func (l *Layer) CheckSet(ctx context.Context, d *definition.Definition) []error {
 	if l.Set == nil {
 		return nil
 	}
@@ -24,7 +25,7 @@ func (l *Layer) CheckSet(d *definition.Definition) []error {
 	if len(errs) > 0 {
 		return errs
 	}
-	for _, problem := range l.SetValue(d).Problems {
+	for _, problem := range l.setValue(ctx, d).Problems {
 		// What a computed field completes can be judged only with its result.
 		if !l.Computes(merge.Field{Name: problem.Field}) {
 			errs = append(errs, fmt.Errorf("%s%s: %s", d.Name, problem.Field, problem.Detail))

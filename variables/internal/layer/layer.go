@@ -149,7 +149,7 @@ const maxComputedBytes = 256 << 10
 // in.Self is the variable's value without its computed fields, of which each expression gets its own field.
 func (l *Layer) Value(ctx context.Context, d *definition.Definition, in expression.Input) *definition.Value {
 	if len(l.Compute) == 0 {
-		return l.SetValue(d)
+		return l.setValue(ctx, d)
 	}
 	plain, whole, size := l.Fixed, in.Self, 0
 	for i, computed := range l.Compute {
@@ -170,21 +170,29 @@ func (l *Layer) Value(ctx context.Context, d *definition.Definition, in expressi
 		}
 		plain = withField(plain, computed.Keys, result)
 	}
-	return l.parse(d, merge.Encode(plain))
+	return l.parse(ctx, d, merge.Encode(plain))
 }
 
 // SetValue returns the layer's value without its computed fields. Set must not be nil.
+// It takes no context, since [Layer.CheckSet] has done the work under the caller's.
 func (l *Layer) SetValue(d *definition.Definition) *definition.Value {
+	return l.setValue(context.Background(), d)
+}
+
+func (l *Layer) setValue(ctx context.Context, d *definition.Definition) *definition.Value {
 	v := l.parsed.Load()
 	if v == nil || v.Definition != d {
-		v = l.parse(d, l.Set)
-		l.parsed.Store(v)
+		v = l.parse(ctx, d, l.Set)
+		// A result that was cut short must not reach the next caller.
+		if ctx.Err() == nil {
+			l.parsed.Store(v)
+		}
 	}
 	return v
 }
 
-func (l *Layer) parse(d *definition.Definition, raw []byte) *definition.Value {
-	v := d.ParsePartial(l.origin(d), raw)
+func (l *Layer) parse(ctx context.Context, d *definition.Definition, raw []byte) *definition.Value {
+	v := d.ParsePartial(ctx, l.origin(d), raw)
 	v.FromSettings = true
 	return v
 }

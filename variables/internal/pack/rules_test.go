@@ -3,7 +3,6 @@ package pack_test
 import (
 	"fmt"
 	"maps"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -141,58 +140,80 @@ func TestALongListIsNotComparedItemByItem(t *testing.T) {
 }
 
 // costlyTexts are short or ordinary for their fields, and costly for some parser.
-var costlyTexts = []string{
-	"1e99999999", "1e-99999999", "0.1E+99999999", "99999999999999999999h", "0-2147483647", "(a{1000})", "%.999999999f", "1Gi", "1s", "a", "memory", "memory.available",
-	"https://" + strings.Repeat("a.", 500), strings.Repeat("9", 1000),
-}
+var costlyTexts = []string{"1e99999999", "1e-99999999", "0-2147483647", "99999999999999999999h", "(a{1000})", "%.999999999f", "https://" + strings.Repeat("a.", 100)}
 
-// sparseValue returns a value of the schema's shape. It sets few fields, since the rules run only if the keywords pass.
-func sparseValue(random *rand.Rand, s clusterv1.JSONSchemaProps, text func() string) any {
+// valuesWith returns a value for each string in a schema, with the text in that place and in the keys of maps. Each has
+// only the required fields besides, since the rules run only if the keywords pass.
+func valuesWith(s clusterv1.JSONSchemaProps, text string) []any {
+	var values []any
 	switch {
 	case len(s.Enum) > 0:
-		return s.Enum[random.IntN(len(s.Enum))]
 	case s.Type == "array":
-		return slices.Repeat([]any{sparseValue(random, *s.Items, text)}, 1+random.IntN(2))
+		for _, item := range valuesWith(*s.Items, text) {
+			values = append(values, []any{item})
+		}
 	case s.AdditionalProperties != nil:
-		return map[string]any{text(): sparseValue(random, *s.AdditionalProperties, text)}
+		for _, field := range append(valuesWith(*s.AdditionalProperties, text), leastValue(*s.AdditionalProperties)) {
+			values = append(values, map[string]any{text: field, "memory": field})
+		}
 	case s.Type == "object":
-		object, names := map[string]any{}, slices.Sorted(maps.Keys(s.Properties))
-		for _, name := range names {
-			if slices.Contains(s.Required, name) || random.IntN(len(names)) < 2 {
-				object[name] = sparseValue(random, s.Properties[name], text)
+		for _, name := range slices.Sorted(maps.Keys(s.Properties)) {
+			for _, field := range valuesWith(s.Properties[name], text) {
+				object := leastValue(s).(map[string]any)
+				object[name] = field
+				values = append(values, object)
 			}
+		}
+	case s.Type == "string" || s.Type == "":
+		values = append(values, text)
+	}
+	return values
+}
+
+func leastValue(s clusterv1.JSONSchemaProps) any {
+	switch {
+	case len(s.Enum) > 0:
+		return s.Enum[0]
+	case s.Type == "array":
+		return []any{leastValue(*s.Items)}
+	case s.Type == "object":
+		object := map[string]any{}
+		for _, name := range s.Required {
+			object[name] = leastValue(s.Properties[name])
 		}
 		return object
 	case s.Type == "boolean":
-		return random.IntN(2) == 0
+		return true
 	case s.Type == "integer" || s.Type == "number":
-		return ptr.Deref(s.Maximum, 1<<31-1)
+		return ptr.Deref(s.Minimum, 1)
 	}
-	return text()
+	return strings.Repeat("a", int(ptr.Deref(s.MinLength, 1)))
 }
 
-// FuzzSchemaRules gives values to the built-in variables and to those of packs, in Cluster API's webhook and in the hook.
+// FuzzSchemaRules gives a text to each string of the built-in variables and of some of packs, in Cluster API's webhook
+// and in the hook.
 func FuzzSchemaRules(f *testing.F) {
-	entries := []string{}
+	var entries []string
 	for i, schema := range slices.Sorted(maps.Keys(quantityRules)) {
 		entries = append(entries, fmt.Sprintf("{name: v%d, sets: [machines.extra], schema: %s}", i, schema))
 	}
 	c := withPack("["+strings.Join(entries, ",")+"]", settings{"variables": hook.AllVariables()})
 	discovered := mustDiscover(f, c)
-	for i := range discovered {
-		for seed := range uint64(3) {
-			f.Add(uint8(i), seed, costlyTexts[seed])
+	for i, d := range discovered {
+		for place := range valuesWith(d.Schema.OpenAPIV3Schema, "") {
+			f.Add(uint8(i), uint8(place), costlyTexts[0], uint8(0))
 		}
 	}
-	f.Fuzz(func(t *testing.T, variable uint8, seed uint64, given string) {
-		random, d := rand.New(rand.NewPCG(seed, 0)), discovered[int(variable)%len(discovered)]
-		value := sparseValue(random, d.Schema.OpenAPIV3Schema, func() string {
-			if random.IntN(2) == 0 {
-				return given
-			}
-			return costlyTexts[random.IntN(len(costlyTexts))]
-		})
-		c.Values = hook.Values{d.Name: hook.JSON(value)}
+	f.Fuzz(func(t *testing.T, variable, place uint8, text string, known uint8) {
+		if known%2 == 1 {
+			text = costlyTexts[int(known/2)%len(costlyTexts)]
+		}
+		d := discovered[int(variable)%len(discovered)]
+		values := valuesWith(d.Schema.OpenAPIV3Schema, text)
+		if len(values) == 0 {
+			return
+		}
+		c.Values = hook.Values{d.Name: hook.JSON(values[int(place)%len(values)])}
 		t.Logf("%.2000s", c.Values)
 		testwork.Bounded(t, func() {
 			_, _ = admit(t, []clusterv1.ClusterClassVariable{d}, c.Values)

@@ -1,6 +1,7 @@
 package pack
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -67,11 +68,14 @@ func parseKeys(text string) ([]string, error) {
 	return keys, nil
 }
 
-// CheckLayers returns an [*Error] with what check finds in the pack's layers.
-func (p *Pack) CheckLayers(check func(*layer.Layer) []error) error {
+// CheckLayers returns an [*Error] with what check finds in the pack's layers, or the error of ctx.
+func (p *Pack) CheckLayers(ctx context.Context, check func(*layer.Layer) []error) error {
 	var found problems
 	for _, l := range p.Layers {
 		found.add("values "+l.Entry, errors.Join(check(l)...))
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
 	}
 	return found.err(p.Name)
 }

@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,7 +20,7 @@ func (m *Merger) mergeStack(d *definition.Definition, stack []ranked) any {
 }
 
 // combine merges the layers, and validates the result as a whole.
-func (m *Merger) combine(d *definition.Definition, stack []ranked) *definition.Value {
+func (m *Merger) combine(ctx context.Context, d *definition.Definition, stack []ranked) *definition.Value {
 	offer := m.offerOf(d.Name)
 	var problems []definition.Problem
 	for _, r := range stack {
@@ -38,7 +39,7 @@ func (m *Merger) combine(d *definition.Definition, stack []ranked) *definition.V
 	case len(stack) == 1 && !m.settings.IsLayered(d):
 		return stack[0].Value
 	case len(stack) == 1:
-		return m.withEnforcedFields(d.ParseAt(stack[0].Origin, stack[0].JSON), stack)
+		return m.withEnforcedFields(d.ParseAt(ctx, stack[0].Origin, stack[0].JSON), stack)
 	}
 	origin := d.OriginOf(m.NameOnCluster(d))
 	sources := make([]string, len(stack))
@@ -47,7 +48,7 @@ func (m *Merger) combine(d *definition.Definition, stack []ranked) *definition.V
 	}
 	origin.From = "merged from " + strings.Join(sources, ", ")
 	origin.OwnFields = ownFields(d, stack)
-	return m.withEnforcedFields(d.ParseAt(origin, merge.Encode(m.mergeStack(d, stack))), stack)
+	return m.withEnforcedFields(d.ParseAt(ctx, origin, merge.Encode(m.mergeStack(d, stack))), stack)
 }
 
 func ownFields(d *definition.Definition, stack []ranked) string {

@@ -161,7 +161,7 @@ func (m *Merger) resolve(ctx context.Context, name string, at Place) *merged {
 		result := &merged{}
 		m.merged[key] = result
 		result.stack = m.stack(ctx, d, at)
-		result.value = m.combine(d, result.stack)
+		result.value = m.combine(ctx, d, result.stack)
 		if len(result.stack) > 1 {
 			m.account(ctx, result.value)
 		}

@@ -3,6 +3,7 @@
 package resolve
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -46,7 +47,7 @@ func (r *Resolver) offerOf(name string) settings.Offer {
 const requiredMessage = "is required; set it in spec.topology.variables"
 
 // Cluster returns the values for the Cluster as a whole. Its own value replaces the class's. A [Merger] adds those of the packs.
-func (r *Resolver) Cluster(given []runtimehooksv1.Variable) definition.Values {
+func (r *Resolver) Cluster(ctx context.Context, given []runtimehooksv1.Variable) definition.Values {
 	values := definition.Values{}
 	for _, offer := range r.settings.Offers {
 		if offer.Value != nil {
@@ -55,7 +56,7 @@ func (r *Resolver) Cluster(given []runtimehooksv1.Variable) definition.Values {
 			values[offer.Name] = refused(offer.Definition, offer.NameOnCluster, requiredMessage)
 		}
 	}
-	maps.Copy(values, r.Given(given))
+	maps.Copy(values, r.Given(ctx, given))
 	return values
 }
 
@@ -68,7 +69,7 @@ func InEffect(name string, cluster, overrides definition.Values) *definition.Val
 }
 
 // Given returns those of a Cluster's variables or overrides that are Capivara's, valid or not.
-func (r *Resolver) Given(given []runtimehooksv1.Variable) definition.Values {
+func (r *Resolver) Given(ctx context.Context, given []runtimehooksv1.Variable) definition.Values {
 	var values definition.Values
 	for _, variable := range given {
 		if variable.Name == runtimehooksv1.BuiltinsName {
@@ -79,7 +80,7 @@ func (r *Resolver) Given(given []runtimehooksv1.Variable) definition.Values {
 			if r.parsed[variable.Name] == nil {
 				r.parsed[variable.Name] = map[string]*definition.Value{}
 			}
-			v = r.parse(variable.Name, variable.Value.Raw)
+			v = r.parse(ctx, variable.Name, variable.Value.Raw)
 			r.parsed[variable.Name][string(variable.Value.Raw)] = v
 		}
 		if v == nil {
@@ -99,12 +100,12 @@ func (r *Resolver) Given(given []runtimehooksv1.Variable) definition.Values {
 // roundedMessage is for a Cluster's values, which Cluster API's defaulting reads as float64 and writes back.
 const roundedMessage = "has a number of 2^53 or more, and Cluster API rounds those in a Cluster; make it smaller, or give it in the class's settings or in a pack's values"
 
-func (r *Resolver) parse(name string, raw []byte) *definition.Value {
+func (r *Resolver) parse(ctx context.Context, name string, raw []byte) *definition.Value {
 	offer, offered := r.offers[name]
 	if !offered {
-		return r.refuseIfNoLongerOffered(name, raw)
+		return r.refuseIfNoLongerOffered(ctx, name, raw)
 	}
-	v := r.settings.ParseValue(offer.Definition, name, raw)
+	v := r.settings.ParseValue(ctx, offer.Definition, name, raw)
 	if offer.Locked {
 		v.Problems = v.Problem(lockedMessage)
 	} else if jsonvalue.MayBeRounded(v.Plain) {
@@ -117,13 +118,13 @@ func (r *Resolver) parse(name string, raw []byte) *definition.Value {
 
 // refuseIfNoLongerOffered refuses a value of ours that the settings have stopped offering. Cluster API sends one between
 // an edit of the ExtensionConfig and its next discovery, and to drop its patch in that moment would roll machines.
-func (r *Resolver) refuseIfNoLongerOffered(name string, raw []byte) *definition.Value {
+func (r *Resolver) refuseIfNoLongerOffered(ctx context.Context, name string, raw []byte) *definition.Value {
 	for _, d := range r.settings.Catalogue {
 		if name != d.Name && !strings.HasSuffix(name, definition.Capitalise(d.Name)) {
 			continue
 		}
 		// An empty value of a built-in variable has no patch to lose.
-		if v := r.settings.ParseValue(d, name, raw); len(v.Problems) == 0 && (d.FromPack || !jsonvalue.IsEmpty(v.Plain)) {
+		if v := r.settings.ParseValue(ctx, d, name, raw); len(v.Problems) == 0 && (d.FromPack || !jsonvalue.IsEmpty(v.Plain)) {
 			return refused(d, name, "is not offered under the settings variables and variablePrefix; restore them, or remove it from the Cluster")
 		}
 	}

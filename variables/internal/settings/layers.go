@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,11 +16,11 @@ func (s *Settings) IsLayered(d *definition.Definition) bool {
 }
 
 // ParseValue validates a value from the class or a Cluster, as far as it can be judged before it is merged.
-func (s *Settings) ParseValue(d *definition.Definition, label string, raw []byte) *definition.Value {
+func (s *Settings) ParseValue(ctx context.Context, d *definition.Definition, label string, raw []byte) *definition.Value {
 	if s.IsLayered(d) {
-		return d.ParsePartial(d.OriginOf(label), raw)
+		return d.ParsePartial(ctx, d.OriginOf(label), raw)
 	}
-	return d.Parse(label, raw)
+	return d.Parse(ctx, label, raw)
 }
 
 func (p *parser) parseOverrides(text string) error {

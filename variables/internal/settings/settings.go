@@ -3,6 +3,7 @@
 package settings
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -87,8 +88,8 @@ var parsers = map[string]func(p *parser, text string) error{
 }
 
 // Parse reads the settings of a hook's request. The catalogue has the built-in variables, then those of the packs.
-// The layers are the packs' values, in order. Its error is a [*definition.Error] with all that is wrong.
-func Parse(given map[string]string, catalogue definition.Catalogue, layers ...*layer.Layer) (*Settings, error) {
+// The layers are the packs' values, in order. Its error is a [*definition.Error] with all that is wrong, or that of ctx.
+func Parse(ctx context.Context, given map[string]string, catalogue definition.Catalogue, layers ...*layer.Layer) (*Settings, error) {
 	p := &parser{Settings: &Settings{Catalogue: catalogue, given: maps.Clone(given)}, offered: map[*definition.Definition]bool{}}
 	p.included = p.defaultSet()
 	for key, text := range given {
@@ -106,7 +107,10 @@ func Parse(given map[string]string, catalogue definition.Catalogue, layers ...*l
 	p.chooseOffers()
 	p.chooseLayers(layers)
 	for _, d := range p.Catalogue {
-		p.addOffer(d)
+		p.addOffer(ctx, d)
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
 	}
 	if err := p.report.Err(); err != nil {
 		return nil, err
@@ -120,7 +124,7 @@ func (p *parser) fail(key string, err error) {
 	}
 }
 
-func (p *parser) addOffer(d *definition.Definition) {
+func (p *parser) addOffer(ctx context.Context, d *definition.Definition) {
 	key := valuesPrefix + d.Name
 	// A blank setting is how a class cancels the ExtensionConfig's.
 	hasValue := strings.TrimSpace(p.given[key]) != ""
@@ -140,7 +144,7 @@ func (p *parser) addOffer(d *definition.Definition) {
 			p.fail(key, err)
 			return
 		}
-		offer.Value = p.classValue(d, raw)
+		offer.Value = p.classValue(ctx, d, raw)
 		p.report.Add("", offer.Value.Problems...)
 	} else if d.FromPack && d.Schema().Default != nil {
 		// Cluster API writes the default into Clusters, but only after it has discovered the variable, and never if it is locked.

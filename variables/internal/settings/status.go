@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"maps"
@@ -110,7 +111,7 @@ func FromStatus(class *clusterv1.ClusterClass, catalogue definition.Catalogue) *
 			offer.Err = s.restoreLayers(text)
 		}
 		if raw, set := annotations[valueAnnotation]; set {
-			offer.Value = s.classValue(d, []byte(raw))
+			offer.Value = s.classValue(context.Background(), d, []byte(raw))
 		}
 		if list, set := annotations[secretNamesAnnotation]; set {
 			s.SecretNames = splitList(list)

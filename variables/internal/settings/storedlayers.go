@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -176,7 +177,7 @@ func compileStored(text string) loadedLayers {
 		})
 		offer := Offer{Definition: d, NameOnCluster: input.NameOnCluster, Locked: input.Locked}
 		if input.Value != nil {
-			offer.Value = (&Settings{Layers: result.layers}).classValue(d, input.Value)
+			offer.Value = (&Settings{Layers: result.layers}).classValue(context.Background(), d, input.Value)
 		} else if input.Defaults.Default != nil {
 			offer.Value, offer.IsDefault = d.DefaultValue(), true
 		}

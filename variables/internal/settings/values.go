@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,8 +18,8 @@ import (
 
 const valuesPrefix = "values."
 
-func (s *Settings) classValue(d *definition.Definition, raw []byte) *definition.Value {
-	v := s.ParseValue(d, valuesPrefix+d.Name, raw)
+func (s *Settings) classValue(ctx context.Context, d *definition.Definition, raw []byte) *definition.Value {
+	v := s.ParseValue(ctx, d, valuesPrefix+d.Name, raw)
 	v.FromSettings = true
 	return v
 }
