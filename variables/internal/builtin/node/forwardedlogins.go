@@ -38,7 +38,7 @@ func (r Registries) checkForwardedLogins(node *kubeadm.Node) {
 				case mirror.isUnencrypted():
 					at.Refuse("would get the logins of %s over http; use https, or remove the mirror", login.source)
 				case mirror.server().Host == registry.Host:
-				case login.provided && !(mirror.ForwardCredentials && consents(provided, registry.Host, mirror)):
+				case login.provided && (!mirror.ForwardCredentials || !consents(provided, registry.Host, mirror)):
 					at.Refuse("would get the logins of %s, which the class or a pack provides; "+
 						"remove the mirror, or have the class or a pack give it with forwardCredentials: true", login.source)
 				case !mirror.ForwardCredentials:
