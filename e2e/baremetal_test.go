@@ -40,6 +40,9 @@ func TestBareMetalClusterThroughAnUpgrade(t *testing.T) {
 			s.kubeadmInit(s.boot(first))
 			s.ns.WaitCondition(s.cluster, clusterv1.ClusterControlPlaneInitializedCondition, metav1.ConditionTrue)
 
+			fixture.Must(t, wantError(s.ns.TryUpdate(s.cluster, func() {
+				s.cluster.Spec.Topology.Variables = fixture.Variables{"kubeProxy": "{mode: NFTables}"}.List()
+			}), "only kubeadm init reads it"))
 			fixture.Eventually(t, "the Cluster takes an upgrade", func() error {
 				return s.ns.TryUpdate(s.cluster, func() { s.cluster.Spec.Topology.Version = "v1.34.2" })
 			})

@@ -163,9 +163,10 @@ func TestEachValueOfTheChartHasAnEffect(t *testing.T) {
 	if all == "" {
 		t.Fatal("the chart refuses chart-values.yaml")
 	}
-	// These contradict other values of the file, and have tests of their own.
+	// These contradict other values of the file or depend on the cluster, and have tests of their own.
 	delete(defaults, "hooksOnly")
 	delete(defaults, "preview")
+	delete(defaults, "emptyValuesPolicy")
 	unstructured.RemoveNestedField(defaults, "certificate", "existingSecret")
 	for path := range leaves(nil, defaults) {
 		fewer := (&unstructured.Unstructured{Object: full}).DeepCopy().Object

@@ -79,6 +79,9 @@ networkPolicy:
   # Selects the namespaces that may reach the metrics. Defaults to {matchLabels: {metrics: enabled}}.
   metricsNamespaceSelector: {}
 
+# Adds a MutatingAdmissionPolicy, if the cluster has that kind, so that server-side apply can change a Cluster's value to {}.
+emptyValuesPolicy: true
+
 extensionConfig:
   # Classes name the hooks by it, as in generate-patches.capivara.
   name: capivara
