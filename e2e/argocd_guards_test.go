@@ -264,6 +264,8 @@ func (in argoCDInstallation) narrowTheClass(t *testing.T) {
 	r = watchArgoCD(t, ns, ns.CreateCluster(fixture.Cluster{}))
 	fixture.Eventually(t, "the class is not held to its own limits", r.has("fleet", metadataKeys{"baseline": "on"}))
 
+	// Admission applies the class's limits to a value that changes.
+	r.set("argoCD", "{enabled: true}")
 	for value, refusal := range map[string]string{
 		"{project: platform}":                                    "argoCDProjects setting does not allow",
 		"{labels: {tier: gold}}":                                 "kubeconfigMetadataKeys setting does not allow",

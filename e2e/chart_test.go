@@ -88,6 +88,9 @@ func commonParts(t *testing.T, manifests []*unstructured.Unstructured) map[strin
 		unstructured.RemoveNestedField(object.Object, "metadata", "annotations", "helm.sh/resource-policy")
 		unstructured.RemoveNestedField(object.Object, "metadata", "annotations", "argocd.argoproj.io/sync-options")
 		unstructured.RemoveNestedField(object.Object, "spec", "settings", "schemaRevision")
+		if settings, _, _ := unstructured.NestedMap(object.Object, "spec", "settings"); len(settings) == 0 {
+			unstructured.RemoveNestedField(object.Object, "spec", "settings")
+		}
 		text, err := yaml.Marshal(object.Object)
 		fixture.Must(t, err)
 		all[object.GetKind()+" "+object.GetName()] = strings.Replace(string(text), "image: capivara:v0.1.0\n", "image: capivara\n", 1)
