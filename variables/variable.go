@@ -47,7 +47,7 @@ type Variable struct {
 	// Verified says which real programs have checked the variable's output, and which have not.
 	Verified string
 	Schema   clusterv1.JSONSchemaProps
-	// Merges says in words how each list, and each object that is replaced as a whole, merges with that of a weaker layer.
+	// Merges says in words how each list that is not joined, and each object that is replaced as a whole, merges with that of a weaker layer.
 	// Its keys are paths such as "hosts" or "cloudConfig.target", and "" for the variable itself.
 	Merges map[string]string
 	// Pack names the pack that defines the variable, and is empty for a built-in one. The setting pack has the name "pack".

@@ -40,16 +40,15 @@ func (r *Rules) PartialSchema(s props) props {
 	return s
 }
 
-// Describe says how each list, and each object that is replaced, merges. The keys are paths with dots.
+// Describe says how each list that is not joined, and each object that is replaced, merges. The keys are paths with dots.
 func (r *Rules) Describe(s props) map[string]string {
 	described := map[string]string{}
 	var walk func(*Rules, string, props)
 	walk = func(r *Rules, path string, s props) {
 		switch {
 		case r != nil && len(r.Keys) > 0:
-			described[path] = "merged by `" + strings.Join(r.Keys, "` and `") + "`, and an item replaces the whole of the one that matches"
+			described[path] = "merged by `" + strings.Join(r.Keys, "` and `") + "`"
 		case r != nil && r.Append:
-			described[path] = "joined in order, without duplicates"
 		case s.Type == "array" || !r.MergesKeys():
 			described[path] = "replaced as a whole"
 		default:

@@ -1,5 +1,4 @@
-// Command reference writes the variables' reference pages from the catalogue. It also rewrites the table of variables in
-// testing.md, which is beside the output folder.
+// Command reference writes the variables' reference pages from the catalogue.
 //
 // Usage: reference OUTPUT-FOLDER
 package main
@@ -7,7 +6,6 @@ package main
 import (
 	_ "embed"
 	"errors"
-	"fmt"
 	"log"
 	"maps"
 	"os"
@@ -42,37 +40,25 @@ func write(dir string) error {
 		return err
 	}
 	catalogue := variables.Catalogue()
-	errs := []error{writePage(filepath.Join(dir, "README.md"), "index", catalogue, "", "")}
+	errs := []error{writePage(filepath.Join(dir, "README.md"), "index", catalogue)}
 	for _, variable := range catalogue {
-		errs = append(errs, writePage(filepath.Join(dir, variable.Name+".md"), "variable", variable, "", ""))
+		errs = append(errs, writePage(filepath.Join(dir, variable.Name+".md"), "variable", variable))
 	}
-	return errors.Join(append(errs, updateTestingPage(filepath.Join(dir, "..", "testing.md"), catalogue))...)
+	return errors.Join(errs...)
 }
 
-// updateTestingPage replaces the text between two comments. People edit the rest of the page.
-func updateTestingPage(path string, catalogue []variables.Variable) error {
-	const start, end = "<!-- Start of the table that `make generate` writes. -->\n", "<!-- End of the generated table. -->\n"
-	page, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	before, rest, _ := strings.Cut(string(page), start)
-	_, after, found := strings.Cut(rest, end)
-	if !found {
-		return fmt.Errorf("%s must have these two lines, in this order:\n%s%s", path, start, end)
-	}
-	return writePage(path, "tested", catalogue, before+start, end+after)
-}
-
-func writePage[T variables.Variable | []variables.Variable](path, name string, data T, before, after string) error {
+func writePage[T variables.Variable | []variables.Variable](path, name string, data T) error {
 	var text strings.Builder
 	if err := pages.ExecuteTemplate(&text, name, data); err != nil {
 		return err
 	}
-	return os.WriteFile(path, []byte(before+text.String()+after), 0o600)
+	return os.WriteFile(path, []byte(text.String()), 0o600)
 }
 
-// field is a section of a variable's page.
+// inCell keeps paragraphs and pipes from ending a table's cell.
+var inCell = strings.NewReplacer("\n\n", "<br><br>", "\n", " ", "|", `\|`)
+
+// field is a row of a variable's page. Its description continues the sentence that its path starts.
 type field struct {
 	Path, Type, Description string
 	Required                bool
@@ -87,7 +73,7 @@ func fieldsOf(prefix string, schema clusterv1.JSONSchemaProps) []field {
 	for _, name := range slices.Sorted(maps.Keys(schema.Properties)) {
 		property, path := schema.Properties[name], strings.TrimPrefix(prefix+"."+name, ".")
 		fields = append(fields, field{
-			Path: path, Type: variables.TypeName(property), Description: "`" + name + "`" + strings.TrimPrefix(property.Description, name),
+			Path: path, Type: variables.TypeName(property), Description: inCell.Replace(strings.TrimPrefix(property.Description, name+" ")),
 			Required: slices.Contains(schema.Required, name), Limits: variables.Limits(property),
 		})
 		fields = append(fields, fieldsOf(path, property)...)

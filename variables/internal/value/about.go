@@ -6,7 +6,7 @@ type About struct {
 	Example string
 	// Rollout says whether a change rolls machines.
 	Rollout string
-	// Verified says which real programs check the output in tests, and what is not tested. It goes into docs/testing.md.
+	// Verified says which real programs check the output in tests, and what is not tested.
 	Verified string
 }
 

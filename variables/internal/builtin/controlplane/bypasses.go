@@ -28,8 +28,8 @@ func sharesNames(enforced, given value.Field) bool {
 		one, other := a.Get("prefix").Str, b.Get("prefix").Str
 		return a.Exists() && b.Exists() && (strings.HasPrefix(one, other) || strings.HasPrefix(other, one))
 	}
-	canNameAnyGroup := given.Get("groups").Exists() && strings.HasPrefix("system:masters", given.Get("groups.prefix").Str)
-	return canNameAnyGroup || overlap(enforced.Get("username"), given.Get("username")) || overlap(enforced.Get("groups"), given.Get("groups"))
+	administrators := gjson.Parse(`{"prefix": "system:"}`)
+	return overlap(administrators, given.Get("groups")) || overlap(enforced.Get("username"), given.Get("username")) || overlap(enforced.Get("groups"), given.Get("groups"))
 }
 
 // Bypasses has what keeps less of the log than the defaults do.
