@@ -79,7 +79,7 @@ func TestAValueThatPassedOneSchemaIsCheckedAgainstAnother(t *testing.T) {
 	before := wholeFleet(t).with(moreVariables, variable("size", "large"))
 	for cause, after := range map[string]text{
 		"Unsupported value": before.with("[small, large]", "[small]"),
-		"is locked":         before.with(settings, "settings: {locked: ntp}"),
+		"more than 4":       before.with("enum: [small, large], default: small", "maxLength: 4"),
 	} {
 		if got := reasons(mustPlan(t, before, after)); !strings.Contains(got, cause) || !strings.HasPrefix(got, "spec.topology.variables[") {
 			t.Errorf("want %q at admission, got %s", cause, got)

@@ -120,7 +120,7 @@ func TestValuesSaysWhatIsWrongAndShowsTheOtherClusters(t *testing.T) {
 		and(fixture(t, "cluster").with("name: prod", "name: other", moreVariables, variable("kubelet", "{maxPods: 1}"))).
 		and(valuesPack("shop-v1", "[{name: all, enforce: true, set: {kubelet: {maxPods: 110}}}]"))
 	result, err := preview.Values(t.Context(), files.input(), nil, "", preview.AllNamespaces)
-	if len(result.Clusters) != 1 || !strings.Contains(fmt.Sprint(err), "Cluster default/other: ") || !strings.Contains(fmt.Sprint(err), "kubelet.maxPods is enforced by entry all") {
+	if len(result.Clusters) != 1 || !strings.Contains(fmt.Sprint(err), "Cluster default/other: ") || !strings.Contains(fmt.Sprint(err), "kubelet.maxPods: is enforced by entry all") {
 		t.Errorf("got %d Clusters and %v", len(result.Clusters), err)
 	}
 	_, misspelt := preview.Values(t.Context(), files.input(), nil, "prd", preview.AllNamespaces)

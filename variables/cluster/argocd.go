@@ -3,6 +3,9 @@ package cluster
 import (
 	"maps"
 	"regexp"
+	"slices"
+
+	"capivara.dev/capivara/variables/internal/value"
 
 	"k8s.io/utils/ptr"
 )
@@ -72,4 +75,21 @@ func withoutArgoCDKeys(metadata map[string]string) map[string]string {
 	kept := maps.Clone(metadata)
 	maps.DeleteFunc(kept, func(key, _ string) bool { return argoCDKey.MatchString(key) })
 	return kept
+}
+
+// Bypasses keeps a Cluster registered while anything about its registration is enforced.
+func (ArgoCD) Bypasses() value.Bypasses {
+	disabled := value.ByWhen(value.Is("false"), "argoCD.enabled")
+	return value.Bypasses{
+		"enabled":                 nil,
+		"project":                 disabled,
+		"labels":                  disabled,
+		"annotations":             disabled,
+		"fromCluster.labels":      slices.Concat(disabled, value.ByWhen(hidesCopiedKey, "argoCD.labels")),
+		"fromCluster.annotations": slices.Concat(disabled, value.ByWhen(hidesCopiedKey, "argoCD.annotations")),
+	}
+}
+
+func hidesCopiedKey(pattern, entry value.Field) bool {
+	return value.MatchesAny([]string{pattern.Str}, entry.Key)
 }

@@ -101,3 +101,13 @@ func mergeMetadata[V ~string](declared map[string]V, patterns []KeyPattern, clus
 	}
 	return result
 }
+
+// Bypasses has only the keys that are copied, because a key that is set wins over them.
+func (Kubeconfig) Bypasses() value.Bypasses {
+	return value.Bypasses{
+		"metadata.labels":         nil,
+		"metadata.annotations":    nil,
+		"fromCluster.labels":      value.ByWhen(hidesCopiedKey, "kubeconfig.metadata.labels"),
+		"fromCluster.annotations": value.ByWhen(hidesCopiedKey, "kubeconfig.metadata.annotations"),
+	}
+}

@@ -2,6 +2,10 @@ package cluster
 
 import (
 	"cmp"
+	"slices"
+	"strings"
+
+	"capivara.dev/capivara/variables/internal/value"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
@@ -63,4 +67,40 @@ func (o *OpenStack) CloudConfigWithDefaults() *CloudConfig {
 		config.Credentials = &OpenStackCredentials{SecretName: given.SecretName, Cloud: given.CloudName()}
 	}
 	return &config
+}
+
+// Bypasses keeps a Cluster from choosing another cloud in an enforced Secret, from delivering an enforced configuration
+// to where nothing reads it, and from overriding an option in another section.
+func (OpenStack) Bypasses() value.Bypasses {
+	moved := value.By("openstack.cloudConfig.target")
+	option := func(name string) []value.Bypass {
+		return slices.Concat(moved, value.ByWhen(func(_, given value.Field) bool {
+			return given.Key == "LoadBalancer.enabled" || strings.HasPrefix(given.Key, "LoadBalancer") && strings.HasSuffix(given.Key, "."+name)
+		}, "openstack.cloudConfig.sections", "openstack.cloudConfig.repeatedOptions"))
+	}
+	// Of an option that stands twice the readers use the last, and they ignore the case of a section's name.
+	repeated := value.ByWhen(func(enforced, given value.Field) bool { return strings.EqualFold(enforced.Key, given.Key) },
+		"openstack.cloudConfig.sections", "openstack.cloudConfig.repeatedOptions")
+	return value.Bypasses{
+		"credentials.secretName":             value.By("openstack.credentials.cloud"),
+		"credentials.cloud":                  nil,
+		"cloudConfig.credentials.secretName": slices.Concat(moved, value.By("openstack.cloudConfig.credentials.cloud")),
+		"cloudConfig.credentials.cloud":      moved,
+		"cloudConfig.format":                 moved,
+		"cloudConfig.mountPath":              moved,
+		"cloudConfig.region":                 moved,
+		"cloudConfig.target.name":            value.By("openstack.cloudConfig.target.namespace"),
+		"cloudConfig.target.namespace":       nil,
+		"cloudConfig.sections":               slices.Concat(moved, repeated),
+		"cloudConfig.repeatedOptions":        slices.Concat(moved, repeated),
+
+		"cloudConfig.loadBalancer.provider":             option("lb-provider"),
+		"cloudConfig.loadBalancer.method":               option("lb-method"),
+		"cloudConfig.loadBalancer.floatingNetworkID":    option("floating-network-id"),
+		"cloudConfig.loadBalancer.floatingSubnetID":     option("floating-subnet-id"),
+		"cloudConfig.loadBalancer.subnetID":             slices.Concat(option("subnet-id"), option("network-id")),
+		"cloudConfig.loadBalancer.internal":             option("internal-lb"),
+		"cloudConfig.loadBalancer.createMonitor":        option("create-monitor"),
+		"cloudConfig.loadBalancer.manageSecurityGroups": option("manage-security-groups"),
+	}
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
+	"capivara.dev/capivara/variables/internal/value"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
@@ -115,3 +117,6 @@ func ValidateTargets(openStack *OpenStack, secrets WorkloadSecrets) field.ErrorL
 	}
 	return errs
 }
+
+// Bypasses has nothing. Only the controller can read a Secret's manifests, so it keeps those from an enforced target.
+func (WorkloadSecrets) Bypasses() value.Bypasses { return value.Bypasses{"": nil} }

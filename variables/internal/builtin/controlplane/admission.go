@@ -214,6 +214,17 @@ func joinWithout(excluded []string, lists ...[]string) []string {
 	return joined
 }
 
+// Bypasses has the flags that choose or configure the plugins. One plugin in both lists is refused in any case.
+func (Admission) Bypasses() value.Bypasses {
+	flags := value.ByFlags("apiServer", "admission-control", "admission-control-config-file", "disable-admission-plugins")
+	return value.Bypasses{
+		"enable": slices.Concat(flags, value.ByWhen(func(plugin, _ value.Field) bool { return plugin.Str == nodeRestriction },
+			value.FlagPaths("apiServer", "authorization-mode", "authorization-config")...)),
+		"disable":               value.ByFlags("apiServer", "admission-control", "enable-admission-plugins"),
+		"eventRateLimit.limits": flags,
+	}
+}
+
 // AboutAdmission holds the documentation that does not come from the schema.
 var AboutAdmission = value.About{
 	Rollout: value.RollsControlPlane,

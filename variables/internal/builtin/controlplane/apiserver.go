@@ -24,6 +24,11 @@ func (a APIServer) Declare(controlPlane *kubeadm.ControlPlane) {
 	controlPlane.At("certSANs").CertSANs(value.Strings(a.CertSANs))
 }
 
+// Bypasses has the flags with which the API server presents another certificate.
+func (APIServer) Bypasses() value.Bypasses {
+	return value.Bypasses{"certSANs": value.ByFlags("apiServer", "tls-cert-file", "tls-sni-cert-key")}
+}
+
 // AboutAPIServer holds the documentation that does not come from the schema.
 var AboutAPIServer = value.About{
 	Rollout:  value.RollsControlPlane,

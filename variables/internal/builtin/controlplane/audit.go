@@ -3,7 +3,9 @@ package controlplane
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strconv"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -151,6 +153,25 @@ func (a Audit) policy() string {
 		return presetStart + "- level: Request\n  verbs: [get, list, watch]\n- level: RequestResponse\n"
 	default:
 		return presetStart + "- level: " + a.Preset + "\n"
+	}
+}
+
+// Bypasses has what keeps less of the log than the defaults do.
+func (Audit) Bypasses() value.Bypasses {
+	flags := value.ByWhen(func(_, flag value.Field) bool {
+		return strings.HasPrefix(flag.Key, "audit-log-") && flag.Key != "audit-log-compress"
+	}, "extraArgs.apiServer")
+	shorter := slices.Concat(flags,
+		value.ByWhen(value.Is("true"), "audit.log.stdout"),
+		value.ByWhen(value.IsBelow(defaultAuditMaxAgeDays), "audit.log.maxAgeDays"),
+		value.ByWhen(value.IsBelow(defaultAuditMaxBackups), "audit.log.maxBackups"),
+		value.ByWhen(value.IsBelow(defaultAuditMaxSizeMB), "audit.log.maxSizeMB"),
+	)
+	return value.Bypasses{
+		"preset": shorter, "policy": shorter, "policyFrom": shorter,
+		"log.maxAgeDays": shorter, "log.maxBackups": shorter, "log.maxSizeMB": shorter,
+		// Collectors of container logs look in the default folder.
+		"log.stdout": slices.Concat(flags, value.ByWhen(func(stdout, _ value.Field) bool { return stdout.Bool() }, "kubelet.podLogsDir")),
 	}
 }
 

@@ -28,6 +28,11 @@ func (e EncryptionAtRest) Declare(controlPlane *kubeadm.ControlPlane) {
 	controlPlane.APIServerFile("encryption-provider-config", kubeadm.File{Path: configFolder + "encryption.yaml", From: e.ConfigFrom})
 }
 
+// Bypasses has nothing but the variable's own flag.
+func (EncryptionAtRest) Bypasses() value.Bypasses {
+	return value.Bypasses{"configFrom": value.ByFlags("apiServer", "encryption-provider-config")}
+}
+
 // AboutEncryptionAtRest holds the documentation that does not come from the schema.
 var AboutEncryptionAtRest = value.About{
 	Rollout:  value.RollsControlPlane + " A change inside the Secret rolls nothing and reaches new machines only.",

@@ -1,6 +1,8 @@
 package controlplane
 
 import (
+	"slices"
+
 	"capivara.dev/capivara/variables/internal/kubeadm"
 	"capivara.dev/capivara/variables/internal/value"
 )
@@ -48,6 +50,17 @@ func (i Images) Declare(controlPlane *kubeadm.ControlPlane) {
 	controlPlane.ImageRepository(string(i.Repository))
 	controlPlane.At("etcd").EtcdImage(string(i.Etcd.Repository), i.Etcd.Tag)
 	controlPlane.At("coreDNS").CoreDNSImage(string(i.CoreDNS.Repository), i.CoreDNS.Tag)
+}
+
+// Bypasses has the other places that an image can come from. A tag means nothing in a repository of the Cluster's choice.
+func (Images) Bypasses() value.Bypasses {
+	return value.Bypasses{
+		"repository":         slices.Concat(value.ByRedirectedImage, value.By("controlPlaneImages.etcd.repository", "controlPlaneImages.coreDNS.repository")),
+		"etcd.repository":    value.ByRedirectedImage,
+		"coreDNS.repository": value.ByRedirectedImage,
+		"etcd.tag":           value.By("controlPlaneImages.repository", "controlPlaneImages.etcd.repository"),
+		"coreDNS.tag":        value.By("controlPlaneImages.repository", "controlPlaneImages.coreDNS.repository"),
+	}
 }
 
 // AboutImages holds the documentation that does not come from the schema.

@@ -3,6 +3,7 @@ package controlplane
 import (
 	_ "embed"
 	"net"
+	"slices"
 	"strings"
 
 	"k8s.io/utils/ptr"
@@ -142,6 +143,22 @@ func (c *Conntrack) mergeWithDockers(controlPlane *kubeadm.ControlPlane) {
 	}
 	c.MaxPerCore = new(int32(0))
 	controlPlane.Script(kubeadm.Configure, kubeProxyDockerScript)
+}
+
+// Bypasses has the modes in which kube-proxy ignores a field. The limit of conntrack is the larger of two.
+func (KubeProxy) Bypasses() value.Bypasses {
+	disabled := value.ByWhen(value.Is("Disabled"), "kubeProxy.mode")
+	notIPVS := value.ByWhen(value.IsNot("IPVS"), "kubeProxy.mode")
+	return value.Bypasses{
+		"mode":                            nil,
+		"metrics":                         disabled,
+		"ipvs.scheduler":                  notIPVS,
+		"ipvs.strictARP":                  notIPVS,
+		"conntrack.maxPerCore":            slices.Concat(disabled, value.By("kubeProxy.conntrack.min")),
+		"conntrack.min":                   slices.Concat(disabled, value.ByWhen(value.Is("0"), "kubeProxy.conntrack.maxPerCore")),
+		"conntrack.tcpEstablishedTimeout": disabled,
+		"conntrack.tcpCloseWaitTimeout":   disabled,
+	}
 }
 
 // AboutKubeProxy holds the documentation that does not come from the schema.

@@ -229,6 +229,22 @@ func (k KubeVIP) manifest(env kubeVIPEnv, port int) string {
 	return manifest.String()
 }
 
+// Bypasses has what makes kube-vip serve no control plane, run in another mode, or be another program.
+func (KubeVIP) Bypasses() value.Bypasses {
+	off := value.By("kubeVIP.env.cp_enable", "kubeVIP.env.config_file")
+	mode := value.By("kubeVIP.env.vip_arp", "kubeVIP.env.bgp_enable", "kubeVIP.env.vip_routingtable")
+	return value.Bypasses{
+		"address":              off,
+		"port":                 off,
+		"interface":            slices.Concat(off, value.By("kubeVIP.env.vip_servicesinterface")),
+		"image":                value.ByRedirectedImage,
+		"env":                  value.By("kubeVIP.image", "kubeVIP.env.config_file"),
+		"env.vip_arp":          mode,
+		"env.bgp_enable":       mode,
+		"env.vip_routingtable": mode,
+	}
+}
+
 // AboutKubeVIP holds the documentation that does not come from the schema.
 var AboutKubeVIP = value.About{
 	Rollout: value.RollsControlPlane,

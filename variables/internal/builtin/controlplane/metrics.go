@@ -47,6 +47,15 @@ func (m Metrics) Declare(controlPlane *kubeadm.ControlPlane) {
 	}
 }
 
+// Bypasses has the flags that move a component's metrics, or serve them to anyone.
+func (Metrics) Bypasses() value.Bypasses {
+	return value.Bypasses{
+		"controllerManager": value.ByFlags("controllerManager", "secure-port", "authorization-always-allow-paths"),
+		"scheduler":         value.ByFlags("scheduler", "secure-port", "authorization-always-allow-paths"),
+		"etcd":              value.ByFlags("etcd", "config-file", "listen-client-urls", "listen-client-http-urls"),
+	}
+}
+
 // AboutMetrics holds the documentation that does not come from the schema.
 var AboutMetrics = value.About{
 	Rollout: value.RollsControlPlane,

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 
@@ -241,6 +243,24 @@ func (c *Claim) checkPrefix(controlPlane *kubeadm.ControlPlane) {
 	if c != nil && ptr.Deref(c.Prefix, "") == "-" {
 		controlPlane.Refuse(`is put before each name as it stands, unlike the - of --oidc-username-prefix; write "" for no prefix`)
 	}
+}
+
+// Bypasses has the other ways to log in under the names that an enforced issuer gives.
+func (OIDC) Bypasses() value.Bypasses {
+	return value.Bypasses{"issuers": slices.Concat(
+		value.ByWhen(sharesNames, "oidc.issuers"),
+		value.ByFlags("apiServer", "authentication-config", "authentication-token-webhook-config-file", "token-auth-file"),
+	)}
+}
+
+// sharesNames reports whether two issuers can name the same user or group. An expression can give any name.
+func sharesNames(enforced, given value.Field) bool {
+	overlap := func(a, b gjson.Result) bool {
+		one, other := a.Get("prefix").Str, b.Get("prefix").Str
+		return a.Exists() && b.Exists() && (strings.HasPrefix(one, other) || strings.HasPrefix(other, one))
+	}
+	administrators := gjson.Parse(`{"prefix": "system:"}`)
+	return overlap(administrators, given.Get("groups")) || overlap(enforced.Get("username"), given.Get("username")) || overlap(enforced.Get("groups"), given.Get("groups"))
 }
 
 // AboutOIDC holds the documentation that does not come from the schema.

@@ -140,6 +140,22 @@ func (p PodSecurity) applyVersion(defaults map[string]string) {
 	}
 }
 
+// Bypasses has the exemptions and the older standards. v1.0 of the level restricted checks next to nothing.
+func (PodSecurity) Bypasses() value.Bypasses {
+	off := slices.Concat(value.ByWhen(value.Is("PodSecurity"), "admission.disable"), value.ByFlags("apiServer", "admission-control", "admission-control-config-file"))
+	relaxed := slices.Concat(off,
+		value.ByWhen(value.IsNot("latest"), "podSecurity.version"),
+		value.ByWhen(value.IsNot("kube-system"), "podSecurity.exemptNamespaces"),
+		value.By("podSecurity.exemptUsernames", "podSecurity.exemptRuntimeClasses"),
+		value.ByFlags("apiServer", "emulated-version"),
+		value.ByWhen(func(_, gates value.Field) bool { return strings.Contains(gates.Str, "PodSecurityStandards") }, "extraArgs.apiServer.feature-gates"),
+	)
+	return value.Bypasses{
+		"enforce": relaxed, "audit": relaxed, "warn": relaxed, "version": off,
+		"exemptNamespaces": nil, "exemptUsernames": nil, "exemptRuntimeClasses": nil,
+	}
+}
+
 // AboutPodSecurity holds the documentation that does not come from the schema.
 var AboutPodSecurity = value.About{
 	Rollout: value.RollsControlPlane,

@@ -24,6 +24,9 @@ func (r CertificateRenewal) Declare(controlPlane *kubeadm.ControlPlane) {
 	controlPlane.RollBeforeCertificatesExpire(days)
 }
 
+// Bypasses has nothing.
+func (CertificateRenewal) Bypasses() value.Bypasses { return value.Bypasses{"daysBeforeExpiry": nil} }
+
 // AboutCertificateRenewal holds the documentation that does not come from the schema.
 var AboutCertificateRenewal = value.About{
 	Rollout:  "Not by itself. A control plane machine whose certificates expire within that many days rolls at once.",

@@ -208,6 +208,11 @@ func (p CredentialProvider) paths() string {
 	return strings.Join(paths, ":")
 }
 
+// Bypasses has the flags that give the kubelet other plugins.
+func (CredentialProviders) Bypasses() value.Bypasses {
+	return value.Bypasses{"": value.ByFlags("kubelet", "image-credential-provider-config", "image-credential-provider-bin-dir")}
+}
+
 // AboutCredentialProviders holds the documentation that does not come from the schema.
 var AboutCredentialProviders = value.About{
 	Rollout: value.RollsNodes,

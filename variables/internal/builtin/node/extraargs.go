@@ -2,6 +2,8 @@ package node
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -142,6 +144,37 @@ func (e ExtraArgs) Declare(node *kubeadm.Node) {
 			}
 		}
 	}
+}
+
+// Bypasses has the flags that are known to undo others. Two values for one flag are refused in any case.
+func (ExtraArgs) Bypasses() value.Bypasses {
+	admissionOff := slices.Concat(value.By("admission.disable"), value.ByFlags("apiServer", "admission-control", "disable-admission-plugins"))
+	bypasses := value.Bypasses{
+		"apiServer": value.ByWhen(func(enforced, given value.Field) bool {
+			return strings.HasPrefix(enforced.Key, "audit-") && strings.HasPrefix(given.Key, "audit-")
+		}, "extraArgs.apiServer"),
+		"apiServer.authorization-mode":                  value.ByFlags("apiServer", "authorization-config"),
+		"apiServer.admission-control-config-file":       admissionOff,
+		"apiServer.enable-admission-plugins":            admissionOff,
+		"controllerManager":                             nil,
+		"controllerManager.terminated-pod-gc-threshold": value.ByFlags("controllerManager", "controllers"),
+		// These two ignore flags if they are given a file.
+		"scheduler":                value.ByFlags("scheduler", "config"),
+		"etcd":                     value.ByFlags("etcd", "config-file"),
+		"kubelet":                  nil,
+		"kubeletJinja":             nil,
+		"mounts.apiServer":         nil,
+		"mounts.controllerManager": nil,
+		"mounts.scheduler":         nil,
+	}
+	// What undoes a field of the kubelet undoes its flag too.
+	for field, by := range kubeletBypasses() {
+		if flag := flagOf(field); flag != "" {
+			bypasses["kubelet."+flag] = append(bypasses["kubelet."+flag], by...)
+			bypasses["kubeletJinja."+flag] = bypasses["kubelet."+flag]
+		}
+	}
+	return bypasses
 }
 
 // AboutExtraArgs holds the documentation that does not come from the schema.

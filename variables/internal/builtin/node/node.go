@@ -1,7 +1,10 @@
 package node
 
 import (
+	"slices"
 	"strings"
+
+	"sigs.k8s.io/cluster-api/util/labels"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -113,6 +116,29 @@ func (n Node) Declare(node *kubeadm.Node) {
 	}
 	if len(n.Sysctls) > 0 {
 		declareSysctls(node, n.Sysctls)
+	}
+}
+
+// Bypasses has the labels that Cluster API copies from a Machine to its node, and the other names of a sysctl.
+func (Node) Bypasses() value.Bypasses {
+	const controlPlaneTaint = "node-role.kubernetes.io/control-plane"
+	registration := value.ByFlags("kubelet", "register-node", "config-dir")
+	return value.Bypasses{
+		"labels": slices.Concat(registration, value.ByWhen(func(enforced, given value.Field) bool {
+			return value.OverwritesKey(enforced, given) && len(labels.GetManagedLabels(map[string]string{given.Key: given.Str})) > 0
+		}, value.MachineLabels)),
+		"taints": slices.Concat(registration, value.ByWhen(func(taint, schedulable value.Field) bool {
+			return taint.Get("key").Str == controlPlaneTaint && schedulable.Bool()
+		}, "node.schedulableControlPlane")),
+		"schedulableControlPlane": slices.Concat(value.ByFlags("kubelet", "register-with-taints"), value.ByWhen(func(schedulable, taint value.Field) bool {
+			return schedulable.Bool() && taint.Get("key").Str == controlPlaneTaint
+		}, "node.taints")),
+		"controlPlaneInLoadBalancers": nil,
+		"kernelModules":               nil,
+		"sysctls": slices.Concat(
+			value.ByWhen(setsTheSameSysctl, "node.sysctls"),
+			value.ByWhen(func(sysctl, strict value.Field) bool { return strict.Bool() && strings.Contains(sysctl.Key, "arp_") }, "kubeProxy.ipvs.strictARP"),
+		),
 	}
 }
 

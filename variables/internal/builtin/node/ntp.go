@@ -25,6 +25,9 @@ type Host string
 // Declare adds the servers.
 func (n NTP) Declare(node *kubeadm.Node) { node.NTPServers(value.Strings(n.Servers)) }
 
+// Bypasses has nothing, since the enforced servers stay in the list.
+func (NTP) Bypasses() value.Bypasses { return value.Bypasses{"servers": nil} }
+
 // AboutNTP holds the documentation that does not come from the schema.
 var AboutNTP = value.About{
 	Rollout: value.RollsNodes,

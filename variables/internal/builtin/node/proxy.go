@@ -153,6 +153,22 @@ func (p Proxy) noProxyList(network kubeadm.Network) string {
 	return strings.Join(hosts, ",")
 }
 
+// Bypasses has all that adds to NO_PROXY, unless it stays in a private network. A mirror over http needs no https proxy.
+func (Proxy) Bypasses() value.Bypasses {
+	direct := slices.Concat(
+		value.ByWhen(func(_, entry value.Field) bool { return !isPrivate(entry.Str) }, "proxy.noProxy"),
+		value.ByWhen(coversTheInternet, value.ClusterNetwork),
+	)
+	return value.Bypasses{
+		"http":      direct,
+		"https":     slices.Concat(direct, value.ByWhen(hasPublicHTTPMirror, "registries.hosts")),
+		"apiServer": direct,
+		"noProxy":   nil,
+
+		"credentialsSecretName": nil,
+	}
+}
+
 // AboutProxy holds the documentation that does not come from the schema.
 var AboutProxy = value.About{
 	Rollout: value.RollsNodes + " A change to the Cluster's network rolls them too.",

@@ -262,6 +262,17 @@ func encodeTOML[T hostTable | map[string]map[string]hostTable](tables T) string 
 	return string(text)
 }
 
+// Bypasses has the other ways to configure pulls. containerd uses _default only for a registry that has no entry.
+func (Registries) Bypasses() value.Bypasses {
+	otherRuntime := value.ByFlags("kubelet", "container-runtime-endpoint", "image-service-endpoint")
+	return value.Bypasses{
+		"hosts": slices.Concat(otherRuntime,
+			value.ByWhen(func(enforced, _ value.Field) bool { return enforced.Get("host").Str == "_default" }, "registries.hosts")),
+		"pullSecretName": nil,
+		"sandboxImage":   slices.Concat(otherRuntime, value.ByRedirectedImage),
+	}
+}
+
 // AboutRegistries holds the documentation that does not come from the schema.
 var AboutRegistries = value.About{
 	Rollout: value.RollsNodes + " A change inside a Secret reaches new machines only.",

@@ -101,6 +101,11 @@ func (s Setup) Declare(node *kubeadm.Node) {
 	}
 }
 
+// Bypasses has nothing. Another variable's file at the same path is refused in any case.
+func (Setup) Bypasses() value.Bypasses {
+	return value.Bypasses{"files": nil, "preKubeadmCommands": nil, "postKubeadmCommands": nil}
+}
+
 // AboutSetup holds the documentation that does not come from the schema.
 var AboutSetup = value.About{
 	Rollout: value.RollsNodes + " A change inside a Secret reaches new machines only.",

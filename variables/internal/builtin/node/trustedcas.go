@@ -56,6 +56,9 @@ func (t TrustedCAs) Declare(node *kubeadm.Node) {
 	node.RestartRuntime()
 }
 
+// Bypasses has nothing, since an enforced CA stays trusted.
+func (TrustedCAs) Bypasses() value.Bypasses { return value.Bypasses{"": nil} }
+
 // AboutTrustedCAs holds the documentation that does not come from the schema.
 var AboutTrustedCAs = value.About{
 	Rollout: value.RollsNodes + " A change inside a Secret reaches new machines only.",

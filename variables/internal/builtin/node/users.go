@@ -110,6 +110,9 @@ func (u User) changesAccount() bool {
 // trimLineBreaks drops what a file or a block of YAML has at its end.
 func trimLineBreaks(line string) string { return strings.TrimRight(line, "\r\n") }
 
+// Bypasses has nothing, since an enforced user stays whoever else is added.
+func (Users) Bypasses() value.Bypasses { return value.Bypasses{"": nil} }
+
 // AboutUsers holds the documentation that does not come from the schema.
 var AboutUsers = value.About{
 	Rollout: value.RollsNodes,
