@@ -109,7 +109,7 @@ func startProxy(t *testing.T, login *url.Userinfo, routes map[string]string) *pr
 }
 
 func (p *proxyServer) url() string {
-	address := url.URL{Scheme: "http", User: p.login, Host: net.JoinHostPort(guest.ProxyHost, p.port.String())}
+	address := url.URL{Scheme: "http", Host: net.JoinHostPort(guest.ProxyHost, p.port.String())}
 	return address.String()
 }
 

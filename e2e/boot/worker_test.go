@@ -132,7 +132,8 @@ func TestWorker(t *testing.T) {
 // values creates the Secrets that they name.
 func (s site) values(ns *fixture.Namespace) fixture.Variables {
 	ns.Create(
-		secret("files", map[string]string{"hash": passwordHash, "public.crt": s.public.ca, "token": "from a Secret"}),
+		secret("files", map[string]string{"hash": passwordHash, "public.crt": s.public.ca, "token": "from a Secret", "part": "environment"}),
+		secret("proxy", map[string]string{"username": "user", "password": "p@ssword"}),
 		secret("robot", map[string]string{"username": robot.Username, "password": robot.Password}),
 		secret("pull", map[string]string{corev1.DockerConfigJsonKey: fmt.Sprintf(`{"auths": {
 			%q: {"username": "puller", "password": "public-password"},
@@ -144,7 +145,7 @@ func (s site) values(ns *fixture.Namespace) fixture.Variables {
 		"users": fmt.Sprintf(`
 - {name: ops, groups: [adm, operators], shell: /bin/bash, sudo: "ALL=(ALL) NOPASSWD: ALL", sshAuthorizedKeys: [%[1]q]}
 - {name: careful, sudo: "ALL=(ALL) ALL", sshAuthorizedKeys: [%[1]q], passwordHashFrom: {name: files, key: hash}}`, s.key.Public),
-		"proxy":      fmt.Sprintf("{http: %[1]q, https: %[1]q, noProxy: [%s]}", s.proxy.url(), guest.MirrorHost),
+		"proxy":      fmt.Sprintf("{http: %[1]q, https: %[1]q, credentialsSecretName: proxy, noProxy: [%s]}", s.proxy.url(), guest.MirrorHost),
 		"trustedCAs": fmt.Sprintf("[{name: public, pemFrom: {name: files, key: public.crt}}, {name: cloud, pem: %q}]", s.cloud.ca),
 		"registries": fmt.Sprintf(`
 pullSecretName: pull
@@ -167,7 +168,7 @@ files:
 preKubeadmCommands: ["test -e /etc/kubernetes/kubelet.conf || echo before >>/var/tmp/commands"]
 postKubeadmCommands: ["test -e /etc/kubernetes/kubelet.conf && echo after >>/var/tmp/commands"]`,
 		"extraArgs":           `kubeletJinja: {provider-id: "demo://{{ v1.local_hostname }}"}`,
-		"credentialProviders": fmt.Sprintf("[{name: login-plugin, matchImages: [%q], args: [argument], env: [{name: PART, value: environment}, {name: HOST, value: %[1]q}]}]", s.cloud.host()),
+		"credentialProviders": fmt.Sprintf("[{name: login-plugin, matchImages: [%q], args: [argument], env: [{name: PART, valueFrom: {name: files, key: part}}, {name: HOST, value: %[1]q}]}]", s.cloud.host()),
 	}
 }
 
