@@ -81,6 +81,7 @@ func (c chartCluster) installWithWrongCertificate(t *testing.T) {
 
 	c.writeCertificate(t, "second", "own", "capivara.second.svc")
 	fixture.Must(t, c.helmWithJob(t, "second", values, install, rollOut))
+	fixture.Must(t, sameAs("default,-kubeconfig,-openstack,-workloadSecrets", c.extensionConfig(t).Spec.Settings["variables"]))
 
 	// With no controller, a setting makes Cluster API ask for the new image's schemas, once no old pod can answer.
 	old := &corev1.Pod{

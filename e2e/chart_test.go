@@ -88,9 +88,6 @@ func commonParts(t *testing.T, manifests []*unstructured.Unstructured) map[strin
 		unstructured.RemoveNestedField(object.Object, "metadata", "annotations", "helm.sh/resource-policy")
 		unstructured.RemoveNestedField(object.Object, "metadata", "annotations", "argocd.argoproj.io/sync-options")
 		unstructured.RemoveNestedField(object.Object, "spec", "settings", "schemaRevision")
-		if settings, _, _ := unstructured.NestedMap(object.Object, "spec", "settings"); len(settings) == 0 {
-			unstructured.RemoveNestedField(object.Object, "spec", "settings")
-		}
 		text, err := yaml.Marshal(object.Object)
 		fixture.Must(t, err)
 		all[object.GetKind()+" "+object.GetName()] = strings.Replace(string(text), "image: capivara:v0.1.0\n", "image: capivara\n", 1)
@@ -217,7 +214,7 @@ func TestTheChartPassesValuesOnUnchanged(t *testing.T) {
 		shipped[runtimev1.ExtensionConfig](t, texts, "ExtensionConfig").Spec.Settings))
 
 	hooksOnly := renderChart(t, "any", "{hooksOnly: true, image: {tag: next}, extensionConfig: {settings: {variables: 'default,nodeSetup', schemaRevision: own}}}")
-	fixture.Must(t, sameAs(map[string]string{"variables": "default,nodeSetup", "schemaRevision": "next own"},
+	fixture.Must(t, sameAs(map[string]string{"variables": "default,nodeSetup,-kubeconfig,-openstack,-workloadSecrets", "schemaRevision": "next own"},
 		shipped[runtimev1.ExtensionConfig](t, hooksOnly, "ExtensionConfig").Spec.Settings))
 }
 
@@ -259,6 +256,7 @@ func TestTheChartRefusesMistakes(t *testing.T) {
 		"{hooksOnly: true, packs: {a-v1: {}}}":                                          "packs needs the controllers",
 		"{hooksOnly: true, argoCD: {namespace: argocd}}":                                "argoCD.namespace needs the controllers",
 		"{hooksOnly: true, extensionConfig: {settings: {fleetPacks: a}}}":               "fleetPacks needs the controllers",
+		"{hooksOnly: true, extensionConfig: {settings: {variables: 'ntp, argoCD'}}}":    "argoCD needs the controllers",
 		"{hooksOnly: true, extensionConfig: {settings: {values.kubeconfig: '{a: b}'}}}": "kubeconfig needs the controllers",
 	} {
 		_, err := helm(t, nil, values, "template", chartDir, "--set=image.repository=localhost:5000/capivara")

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -11,6 +12,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	auditv1 "k8s.io/apiserver/pkg/apis/audit/v1"
 	"k8s.io/utils/ptr"
@@ -32,6 +34,16 @@ func (in *installation) deleteAfterWithdrawal(t *testing.T) {
 	fixture.Must(t, ns.Client.Delete(t.Context(), cluster))
 	waitClusterGone(t, ns, cluster.Name)
 	fixture.Must(t, ns.Client.Delete(t.Context(), class))
+}
+
+func (in *installation) joinAndLeaveArgoCD(t *testing.T) {
+	fixture.Must(t, in.Client.Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: argoCDNamespace}}))
+	argoCD := argoCDInstallation{in.Management, in.probe.workload}
+	ns := argoCD.newClass(t, nil)
+	r := argoCD.register(t, ns, "test")
+	r.deleteCluster()
+	fixture.Eventually(t, "the Secret and the Lease go with the Cluster", func() error { return errors.Join(r.hasNoSecret(), sameAs(0, len(r.leases()))) })
+	fixture.Must(t, ns.Client.Delete(t.Context(), ns.WaitClassReady(fixture.ClassName)))
 }
 
 // remove follows the order in docs/operations.md.

@@ -40,7 +40,7 @@ func TestFaults(t *testing.T) {
 	var err error
 	for i := range in.replicas {
 		// Shorter than the shipped times, since several steps wait for them to pass.
-		in.replicas[i], err = in.NewCapivara(t.Context(), "--shutdown-delay=3s",
+		in.replicas[i], err = in.NewCapivara(t.Context(), "--shutdown-delay=3s", "--argocd-namespace="+argoCDNamespace,
 			"--leader-elect-lease-duration=8s", "--leader-elect-renew-deadline=5s", "--leader-elect-retry-period=500ms")
 		fixture.Must(t, err)
 	}
@@ -62,6 +62,7 @@ func TestFaults(t *testing.T) {
 		{"clusterctl move", in.move},
 		{"API server away", in.loseAPIServer},
 		{"a Cluster is deleted after its variable was withdrawn", in.deleteAfterWithdrawal},
+		{"a Cluster joins and leaves Argo CD", in.joinAndLeaveArgoCD},
 		{"removal", in.remove},
 		{"every granted right was used", in.checkRightsWereUsed},
 	} {

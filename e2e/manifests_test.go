@@ -136,11 +136,11 @@ func testHooksOnly(t *testing.T, s *stack.APIServer) {
 	}
 	offered := discoverVariables(t, fixture.Caller(server), shipped[runtimev1.ExtensionConfig](t, manifests, "ExtensionConfig").Spec.Settings)
 	for _, v := range variables.Catalogue() {
-		// A Cluster that has a value for a variable that is not offered could not be deleted.
-		if !v.OptIn && !slices.Contains(offered, v.Name) {
-			t.Errorf("%s is not among %v", v.Name, offered)
+		if want := !v.OptIn && v.Scope != variables.ScopeCluster; slices.Contains(offered, v.Name) != want {
+			t.Errorf("%s: want offered to be %t, got %v", v.Name, want, offered)
 		}
 	}
+	// A class can still offer them with a setting of its own.
 	err = fixture.Caller(server).Patch(t.Context(), traffic.PatchRequest(1, map[string]string{"workloadSecrets": `[{"secretName": "a"}]`}))
 	fixture.Must(t, wantError(err, "workloadSecrets: would have no effect, because Capivara runs without its controllers"))
 

@@ -7,6 +7,12 @@ patches:
     name: capivara
   patch: |-
     - {op: add, path: /spec/template/spec/containers/0/args/-, value: --controllers=false}
+# These variables need the controllers. Admission refuses them if they are not offered.
+- target:
+    kind: ExtensionConfig
+    name: capivara
+  patch: |-
+    - {op: add, path: /spec/settings, value: {variables: "default,-kubeconfig,-openstack,-workloadSecrets"}}
 - target:
     group: rbac.authorization.k8s.io
     name: capivara-system-controllers|capivara-leader-election

@@ -32,6 +32,8 @@ object that has app.kubernetes.io/instance and is not among the chart's manifest
 {{- $_ := set $settings $key ($isText | ternary $value (toRawJson $value | include "capivara.escapeForYAML")) }}
 {{- end }}
 {{- if .Values.hooksOnly }}
+{{- /* These variables need the controllers. Admission refuses them if they are not offered. */}}
+{{- $_ := set $settings "variables" (printf "%s,-kubeconfig,-openstack,-workloadSecrets" ($settings.variables | default "default")) }}
 {{- /* No controller asks for the schemas of a new image. A changed setting does that. */}}
 {{- $_ := set $settings "schemaRevision" (list (include "capivara.imageVersion" .) $settings.schemaRevision | compact | join " ") }}
 {{- end }}

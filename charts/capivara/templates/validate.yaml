@@ -6,9 +6,9 @@
 {{- range $name, $value := dict "packs" .packs "argoCD.namespace" .argoCD.namespace "extensionConfig.settings.packs" $settings.packs "extensionConfig.settings.fleetPacks" $settings.fleetPacks }}
 {{- if $value }}{{ fail (printf "%s needs the controllers: remove it, or set hooksOnly to false" $name) }}{{ end }}
 {{- end }}
-{{- range list "argoCD" "kubeconfig" "workloadSecrets" }}
-{{- if get $settings (print "values." .) }}
-{{- fail (printf "values.%s needs the controllers: remove it from extensionConfig.settings, or set hooksOnly to false" .) }}
+{{- range list "argoCD" "kubeconfig" "openstack" "workloadSecrets" }}
+{{- if or (has . ($settings.variables | default "" | nospace | splitList ",")) (get $settings (print "values." .)) }}
+{{- fail (printf "The variable %s needs the controllers: remove it from extensionConfig.settings, or set hooksOnly to false" .) }}
 {{- end }}
 {{- end }}
 {{- end }}

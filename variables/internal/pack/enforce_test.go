@@ -134,9 +134,11 @@ func TestClusterAPIAcceptsTheSchemasWithEverythingEnforced(t *testing.T) {
 		}
 		discovered := mustDiscover(t, withValues(entries, settings{"variables": all, "overrides": "Merge", "secretNames": "*"}))
 		old := hook.Values{}
-		for name, value := range values {
-			old[name] = map[bool]string{true: "[]", false: "{}"}[strings.ContainsAny(strings.TrimSpace(value)[:1], "[-")]
+		for name := range values {
+			old[name] = "{}"
 		}
+		// That variable cannot change at all.
+		delete(old, "kubeProxy")
 		if _, err := admitUpdate(t, discovered, old, values); err != nil {
 			t.Errorf("a Cluster that repeats the enforced values is refused: %v", err)
 		}
