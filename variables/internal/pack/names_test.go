@@ -82,7 +82,7 @@ func TestATemplateCannotDependOnItsOwnName(t *testing.T) {
 		t.Run(tc.spec, func(t *testing.T) {
 			installed := &hook.Installed{Partial: true}
 			installed.AddPack("acme", kubeadmTargets+tc.spec)
-			c := hook.Cluster{Packs: variables.NewPacks(installed), Settings: settings{"packs": "acme"}, Machine: hook.Template{Spec: "{}"}}
+			c := hook.Cluster{Packs: variables.NewPacks(installed), Settings: settings{"packs": "acme", "variables": "node"}, Machine: hook.Template{Spec: "{}"}}
 			if tc.ofCluster == "" {
 				c.Pools = []hook.Template{{Name: hook.Worker}, {Name: "pool", MachinePool: true}}
 			}
