@@ -106,11 +106,12 @@ func (r *Resolver) parse(ctx context.Context, name string, raw []byte) *definiti
 		return r.refuseIfNoLongerOffered(ctx, name, raw)
 	}
 	v := r.settings.ParseValue(ctx, offer.Definition, name, raw)
-	if offer.Locked {
+	switch {
+	case offer.Locked:
 		v.Problems = v.Problem(lockedMessage)
-	} else if jsonvalue.MayBeRounded(v.Plain) {
+	case jsonvalue.MayBeRounded(v.Plain):
 		v.Problems = v.Problem(roundedMessage)
-	} else if len(v.Problems) == 0 {
+	case len(v.Problems) == 0:
 		v.Problems = append(checkMetadataKeys(r.settings.MetadataKeys, v), checkProjects(r.settings.ArgoCDProjects, v)...)
 	}
 	return v
