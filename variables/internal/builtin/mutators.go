@@ -53,7 +53,7 @@ func kubeadmMutator(kind schema.GroupKind, variables []string) engine.Mutator {
 		Reads:   engine.Reads{Variables: variables, KubernetesVersion: true},
 		Mutate: func(doc *document.Document, in engine.Input) []definition.Problem {
 			// An empty value patches nothing, which is how a Cluster or a pool opts out.
-			values := slices.DeleteFunc(in.Values, func(v *definition.Value) bool { return jsonvalue.IsEmpty(v.Plain) })
+			values := slices.DeleteFunc(slices.Clone(in.Values), func(v *definition.Value) bool { return jsonvalue.IsEmpty(v.Plain) })
 			if len(values) == 0 || !checkAPIVersion(doc, in.Version) {
 				return nil
 			}

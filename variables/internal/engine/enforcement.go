@@ -47,18 +47,26 @@ func (e *Enforcement) check(doc *document.Document, blame func(*written) string)
 	}
 }
 
-// overwriter finds which of the built-in variables of a mutator overwrites a field, by applying each on its own.
-func overwriter(m Mutator, before *document.Document, in Input, w *written) string {
-	for _, v := range in.Values {
-		doc, alone := before.Copy(), in
+// builtinRun is one call of a mutator that applies several built-in variables at once.
+type builtinRun struct {
+	mutator Mutator
+	input   Input
+	// before is the template as the mutator got it.
+	before *document.Document
+}
+
+// find names the variable that makes a change, by applying each on its own. The value is nil if no single one does.
+func (b builtinRun) find(isChanged func(*document.Document) bool) (name string, value *definition.Value) {
+	for _, v := range b.input.Values {
+		doc, alone := b.before.Copy(), b.input
 		alone.Values = []*definition.Value{v}
-		m.Mutate(doc, alone)
+		b.mutator.Mutate(doc, alone)
 		doc.Commit()
-		if !w.holds(doc) {
-			return "the variable " + v.Origin.String()
+		if isChanged(doc) {
+			return "the variable " + v.Origin.String(), v
 		}
 	}
-	return "a built-in variable"
+	return "a built-in variable", nil
 }
 
 func (e *Enforcement) problems() []definition.Problem {

@@ -211,8 +211,8 @@ func (r *run) mutate(ctx context.Context, it item, doc *document.Document) patch
 	for _, m := range it.selection.mutators {
 		in := r.inputOf(it, m.Reads)
 		in.Context, in.Enforcement, in.Writes = ctx, &enforcement, writes
-		before := *doc
 		in.Surroundings = r.surroundingsOf(ctx, it, doc)
+		before := *doc
 		for _, problem := range m.Mutate(doc, in) {
 			if problem.Warning {
 				p.warnings = append(p.warnings, problem)
@@ -225,12 +225,16 @@ func (r *run) mutate(ctx context.Context, it item, doc *document.Document) patch
 			break
 		}
 		doc.Commit()
+		if m.Name != "" {
+			enforcement.check(doc, func(*written) string { return m.Name })
+			continue
+		}
+		applied := builtinRun{mutator: m, input: in, before: &before}
 		enforcement.check(doc, func(w *written) string {
-			if m.Name != "" {
-				return m.Name
-			}
-			return overwriter(m, &before, r.inputOf(it, m.Reads), w)
+			name, _ := applied.find(func(doc *document.Document) bool { return !w.holds(doc) })
+			return name
 		})
+		p.problems = append(p.problems, writes.checkBuiltins(doc, applied)...)
 	}
 	if len(p.problems) == 0 {
 		p.problems, p.skipped = enforcement.problems(), enforcement.skipped

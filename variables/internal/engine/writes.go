@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"capivara.dev/capivara/variables/internal/definition"
+	"capivara.dev/capivara/variables/internal/document"
 	"capivara.dev/capivara/variables/internal/merge"
 	"capivara.dev/capivara/variables/internal/resolve"
 )
@@ -34,6 +35,8 @@ type Write struct {
 	Destination string
 	// Holds reports whether a template's spec has what was written.
 	Holds func(spec any) bool
+	// IsReplaced reports whether a spec certainly has something else in its place.
+	IsReplaced func(spec any) bool
 
 	writer        *Writer
 	overwrittenBy string
@@ -74,9 +77,7 @@ func (w *Writes) Add(writer *Writer, writes []*Write, spec any) []definition.Pro
 		}
 		earlier.overwrittenBy = writer.Name
 		if fix := w.objection(earlier, writer, writes); fix != "" {
-			origin := earlier.Value.Origin
-			origin.Field = earlier.Field
-			problems = append(problems, definition.Problem{Origin: origin, Detail: fmt.Sprintf("would be lost, because %s overwrites it in %s; %s", writer.Name, earlier.Destination, fix)})
+			problems = append(problems, earlier.lost(fix))
 		}
 	}
 	for _, write := range writes {
@@ -86,6 +87,30 @@ func (w *Writes) Add(writer *Writer, writes []*Write, spec any) []definition.Pro
 		}
 	}
 	return problems
+}
+
+// checkBuiltins returns a problem for each of the Cluster's values that a built-in variable has replaced, unless that
+// comes from a stronger layer.
+func (w *Writes) checkBuiltins(doc *document.Document, applied builtinRun) []definition.Problem {
+	var problems []definition.Problem
+	for _, earlier := range w.all {
+		isReplaced := func(doc *document.Document) bool { return earlier.IsReplaced(document.Read[any](doc, nil)) }
+		if earlier.overwrittenBy != "" || !isReplaced(doc) {
+			continue
+		}
+		name, culprit := applied.find(isReplaced)
+		earlier.overwrittenBy = name
+		if lost := w.strengthOf(earlier); lost >= byCluster && (culprit == nil || w.strengthOf(&Write{Value: culprit, IsDefault: func() bool { return false }}) <= lost) {
+			problems = append(problems, earlier.lost("remove one of the two, or make them agree"))
+		}
+	}
+	return problems
+}
+
+func (w *Write) lost(fix string) definition.Problem {
+	origin := w.Value.Origin
+	origin.Field = w.Field
+	return definition.Problem{Origin: origin, Detail: fmt.Sprintf("would be lost, because %s overwrites it in %s; %s", w.overwrittenBy, w.Destination, fix)}
 }
 
 // strength orders the sources of values as their layers are ordered. An enforced value comes before a Cluster's,

@@ -56,7 +56,8 @@ func (w written) isLiteral() bool {
 func (w written) write() *engine.Write {
 	write := &engine.Write{
 		Value: w.value, IsDefault: w.isDefault, Destination: strings.TrimPrefix(w.target+"."+w.to.String(), "."),
-		Holds: func(spec any) bool { return holds(w.to.get(spec), w.content) },
+		Holds:      func(spec any) bool { return holds(w.to.get(spec), w.content) },
+		IsReplaced: w.isReplaced,
 	}
 	for _, s := range w.from {
 		write.Field += merge.KeyName(s.key)
@@ -65,6 +66,18 @@ func (w written) write() *engine.Write {
 		write.Path = append(write.Path, path{s}.String())
 	}
 	return write
+}
+
+// isReplaced reports whether a scalar has another value now. The built-in variables merge with lists, with their items,
+// and with flags that list several things, so a change of those says nothing.
+func (w written) isReplaced(spec any) bool {
+	switch w.content.(type) {
+	case []any, map[string]any:
+		return false
+	}
+	got := w.to.get(spec)
+	text, _ := got.(string)
+	return !holds(got, w.content) && !strings.Contains(text, ",") && !strings.Contains(w.to.String(), "[")
 }
 
 // isDefault reports whether the part is what the default of the variable, or of a field on the way, gives it.

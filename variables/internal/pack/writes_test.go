@@ -159,3 +159,27 @@ func TestAPatchForAnotherAPIVersionIsAnError(t *testing.T) {
 	c.APIVersion = "v1beta1"
 	c.Refused(t, "patch p is for DemoMachineTemplate in infrastructure.cluster.x-k8s.io/v1beta2, and the class names that kind in infrastructure.cluster.x-k8s.io/v1beta1")
 }
+
+func TestABuiltinVariableDoesNotReplaceAClustersValueInSilence(t *testing.T) {
+	const spec = `
+targets: [{name: controlPlane, apiVersion: controlplane.cluster.x-k8s.io/v1beta1, kind: KubeadmControlPlaneTemplate}]
+variables:
+- {name: repository, sets: [controlPlane.kubeadmConfigSpec.clusterConfiguration.imageRepository]}
+- {name: labels, sets: [controlPlane.kubeadmConfigSpec.joinConfiguration.nodeRegistration.kubeletExtraArgs.node-labels]}`
+	const lost = "repository: would be lost, because the variable "
+	builtin := hook.Values{"controlPlaneImages": "{repository: other.example.com}"}
+	c := hook.Cluster{APIVersion: "v1beta1", Settings: settings{"pack": spec}}
+
+	c.Values = hook.Values{"repository": "own.example.com", "labels": "a=b", "node": "{labels: {c: d}}"}
+	c.Patch(t)
+	c.ControlPlane.Overrides = builtin
+	c.Patch(t)
+	c.ControlPlane.Overrides, c.Settings["values.controlPlaneImages"] = nil, builtin["controlPlaneImages"]
+	c.Refused(t, lost+"values.controlPlaneImages overwrites it")
+	c.Values["controlPlaneImages"] = builtin["controlPlaneImages"]
+	c.Refused(t, lost+"controlPlaneImages overwrites it")
+
+	delete(c.Values, "repository")
+	c.Settings["values.repository"] = "class.example.com"
+	c.Patch(t)
+}
