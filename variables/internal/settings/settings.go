@@ -252,7 +252,7 @@ func checkOutputRevision(_ *parser, text string) error {
 	case "2":
 		return nil
 	case "1":
-		return errors.New("revision 1 is no longer supported; remove the setting, after running capivara plan on that edit to see which machines roll (CHANGELOG.md has the steps)")
+		return errors.New("revision 1 is no longer supported; remove the setting, after running capivara plan on that edit against the management cluster to see which machines roll (CHANGELOG.md has the steps)")
 	}
 	return fmt.Errorf("there is no revision %q; Capivara has one output, so remove the setting", text)
 }
