@@ -78,6 +78,7 @@ func TestAClusterCannotUndoAnEnforcedValueThroughAnotherField(t *testing.T) {
 		audited       = "{audit: {preset: Metadata}}"
 		images        = "{controlPlaneImages: {repository: r.example.com/k8s}}"
 		issuer        = "{oidc: {issuers: [{url: 'https://a', audiences: [a], username: {claim: sub, prefix: 'corp:'}, groups: {claim: g, prefix: 'corp:'}}]}}"
+		collected     = "{extraArgs: {controllerManager: {terminated-pod-gc-threshold: '10'}}}"
 		reserved      = "{kubelet: {kubeReserved: {cpu: '2', memory: 1Gi}}}"
 		shutdown      = "{kubelet: {shutdownGracePeriod: 20s}}"
 		kptr          = "{node: {sysctls: {kernel.kptr_restrict: '2'}}}"
@@ -117,6 +118,14 @@ func TestAClusterCannotUndoAnEnforcedValueThroughAnotherField(t *testing.T) {
 		{audited, "audit", "{log: {stdout: true}}", ".log.stdout"},
 		{audited, "audit", "{log: {maxAgeDays: 90, maxBackups: 10}}", ""},
 		{audited, "extraArgs", "{apiServer: {audit-log-truncate-max-event-size: '1'}}", ".apiServer.audit-log-truncate-max-event-size"},
+		{audited, "extraArgs", "{apiServer: {audit-log-mode: batch}}", ".apiServer.audit-log-mode"},
+		{audited, "extraArgs", "{apiServer: {audit-log-mode: blocking-strict, audit-log-format: json}}", ""},
+		{collected, "extraArgs", "{controllerManager: {controllers: '*,-podgc'}}", ".controllerManager.controllers"},
+		{collected, "extraArgs", "{controllerManager: {controllers: '*,tokencleaner,-node-ipam-controller'}}", ""},
+		{"{admission: {enable: [NodeRestriction]}}", "extraArgs", "{apiServer: {authorization-mode: AlwaysAllow}}", ".apiServer.authorization-mode"},
+		{"{admission: {enable: [NodeRestriction]}}", "extraArgs", "{apiServer: {authorization-mode: 'Node,RBAC'}}", ""},
+		{issuer, "oidc", "{issuers: [{url: 'https://b', audiences: [a], username: {claim: sub, prefix: 'ci:'}, groups: {claim: g, prefix: 'kubeadm:'}}]}", ".issuers[https://b]"},
+		{issuer, "oidc", "{issuers: [{url: 'https://b', audiences: [a], username: {claim: sub, prefix: 'system:'}}]}", ".issuers[https://b]"},
 		{audited, "extraArgs", "{apiServer: {audit-log-path: /dev/null}}", ".apiServer.audit-log-path"},
 		{issuer, "oidc", "{issuers: [{url: 'https://b', audiences: [a], username: {claim: sub, prefix: ''}}]}", ".issuers[https://b]"},
 		{issuer, "oidc", "{issuers: [{url: 'https://b', audiences: [a], username: {expression: claims.sub}}]}", ".issuers[https://b]"},
@@ -128,6 +137,8 @@ func TestAClusterCannotUndoAnEnforcedValueThroughAnotherField(t *testing.T) {
 
 		{reserved, "extraArgs", "{kubelet: {reserved-cpus: '0'}}", ".kubelet.reserved-cpus"},
 		{reserved, "extraArgs", "{kubeletJinja: {config-dir: /a}}", ".kubeletJinja.config-dir"},
+		{reserved, "extraArgs", "{kubelet: {cgroups-per-qos: 'false'}}", ".kubelet.cgroups-per-qos"},
+		{reserved, "extraArgs", "{kubelet: {cgroups-per-qos: 'true'}}", ""},
 		{reserved, "kubelet", "{enforceNodeAllocatable: [none]}", ".enforceNodeAllocatable"},
 		{reserved, "kubelet", "{maxPods: 200, enforceNodeAllocatable: [pods], systemReserved: {memory: 1Gi}}", ""},
 		{"{kubelet: {kubeReserved: {memory: 1Gi}}}", "kubelet", "{reservedSystemCPUs: '0'}", ""},
@@ -224,8 +235,24 @@ func TestTheClusterNetworkCannotTakeTheInternetPastAnEnforcedProxy(t *testing.T)
 	cluster := underEnforced("{proxy: {https: 'http://proxy:3128'}}", "")
 	cluster.Network = runtimehooksv1.ClusterNetworkBuiltins{Pods: []string{"11.0.0.0/8", "2001:db8::/48"}, ServiceDomain: new("k8s.example.com")}
 	cluster.Patch(t)
-	cluster.Network.Services = []string{"0.0.0.0/1"}
+	cluster.Network.Services = []string{"12.0.0.0/8", "13.0.0.0/8"}
 	cluster.Refused(t, "spec.clusterNetwork.services: can undo proxy.https")
-	cluster.Network = runtimehooksv1.ClusterNetworkBuiltins{ServiceDomain: new("io")}
-	cluster.Refused(t, "spec.clusterNetwork.serviceDomain: can undo proxy.https")
+	for _, domain := range []string{"io", "COM", "co.uk"} {
+		cluster.Network = runtimehooksv1.ClusterNetworkBuiltins{ServiceDomain: &domain}
+		cluster.Refused(t, "spec.clusterNetwork.serviceDomain: can undo proxy.https")
+	}
+}
+
+func TestAComputedFieldDoesNotVouchForWhatTheClusterGaveIt(t *testing.T) {
+	cluster := underEnforced("{proxy: {https: 'http://proxy:3128'}}", `{}, compute: {proxy.noProxy: "vars.proxy.?noProxy.orValue([]) + ['a.example']"}`)
+	cluster.Patch(t)
+	cluster.Values = hook.Values{"proxy": "{noProxy: [.com]}"}
+	cluster.Refused(t, "proxy.noProxy[0]: can undo proxy.https")
+}
+
+// The API server reads the flag as comma-separated values, which may have quotes.
+func TestQuotesDoNotTurnPodSecurityOff(t *testing.T) {
+	cluster := underEnforced("{podSecurity: {enforce: restricted}}", "")
+	cluster.Values = hook.Values{"extraArgs": `{apiServer: {disable-admission-plugins: '"PodSecurity"'}}`}
+	cluster.Refused(t, "which turns PodSecurity off")
 }

@@ -81,7 +81,7 @@ func undone(guards []map[string][]guard, variable string, origin definition.Orig
 	return problems
 }
 
-// bypasses checks the layers of a valid value that the Cluster gives. It may repeat what the class or a pack gives.
+// bypasses checks the layers of a valid value that the Cluster gives. It may repeat what the class or a pack sets.
 func (m *Merger) bypasses(ctx context.Context, resolved *merged, at Place) []definition.Problem {
 	d := resolved.value.Definition
 	if d.FromPack || !m.Enforces() {
@@ -92,8 +92,9 @@ func (m *Merger) bypasses(ctx context.Context, resolved *merged, at Place) []def
 		provided = append(provided, d.Merge.Index(class.Plain))
 	}
 	for _, r := range resolved.stack {
+		// A computed field may only repeat what the Cluster has given.
 		if r.kind == FromPack {
-			provided = append(provided, d.Merge.Index(r.Plain))
+			provided = append(provided, d.Merge.Index(r.entry.Fixed))
 		}
 	}
 	var problems []definition.Problem

@@ -218,8 +218,9 @@ func joinWithout(excluded []string, lists ...[]string) []string {
 func (Admission) Bypasses() value.Bypasses {
 	flags := value.ByFlags("apiServer", "admission-control", "admission-control-config-file", "disable-admission-plugins")
 	return value.Bypasses{
-		"enable": slices.Concat(flags, value.ByWhen(func(plugin, _ value.Field) bool { return plugin.Str == nodeRestriction },
-			value.FlagPaths("apiServer", "authorization-mode", "authorization-config")...)),
+		"enable": slices.Concat(flags, value.ByWhen(func(plugin, flag value.Field) bool {
+			return plugin.Str == nodeRestriction && !slices.Contains([]string{"Node,RBAC", "Node,RBAC,Webhook"}, flag.Str)
+		}, value.FlagPaths("apiServer", "authorization-mode", "authorization-config")...)),
 		"disable":               value.ByFlags("apiServer", "admission-control", "enable-admission-plugins"),
 		"eventRateLimit.limits": flags,
 	}

@@ -159,7 +159,8 @@ func (a Audit) policy() string {
 // Bypasses has what keeps less of the log than the defaults do.
 func (Audit) Bypasses() value.Bypasses {
 	flags := value.ByWhen(func(_, flag value.Field) bool {
-		return strings.HasPrefix(flag.Key, "audit-log-") && flag.Key != "audit-log-compress"
+		losesNothing := []string{"audit-log-compress=true", "audit-log-format=json", "audit-log-mode=blocking", "audit-log-mode=blocking-strict"}
+		return strings.HasPrefix(flag.Key, "audit-log-") && !slices.Contains(losesNothing, flag.Key+"="+flag.Str)
 	}, "extraArgs.apiServer")
 	shorter := slices.Concat(flags,
 		value.ByWhen(value.Is("true"), "audit.log.stdout"),

@@ -259,8 +259,13 @@ func sharesNames(enforced, given value.Field) bool {
 		one, other := a.Get("prefix").Str, b.Get("prefix").Str
 		return a.Exists() && b.Exists() && (strings.HasPrefix(one, other) || strings.HasPrefix(other, one))
 	}
-	administrators := gjson.Parse(`{"prefix": "system:"}`)
-	return overlap(administrators, given.Get("groups")) || overlap(enforced.Get("username"), given.Get("username")) || overlap(enforced.Get("groups"), given.Get("groups"))
+	// Names with these prefixes, such as system:masters and kubeadm:cluster-admins, have rights in every cluster.
+	for _, reserved := range gjson.Parse(`[{"prefix": "system:"}, {"prefix": "kubeadm:"}]`).Array() {
+		if overlap(reserved, given.Get("groups")) || overlap(reserved, given.Get("username")) {
+			return true
+		}
+	}
+	return overlap(enforced.Get("username"), given.Get("username")) || overlap(enforced.Get("groups"), given.Get("groups"))
 }
 
 // AboutOIDC holds the documentation that does not come from the schema.

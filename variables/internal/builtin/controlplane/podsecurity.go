@@ -71,7 +71,7 @@ type podSecurityConfiguration struct {
 // Declare writes an admission configuration, or merges the value into the one that the class has.
 func (p PodSecurity) Declare(controlPlane *kubeadm.ControlPlane) {
 	controlPlane.RefuseArguments(kubeadm.APIServer, func(name, plugins string) bool {
-		return name == "disable-admission-plugins" && slices.Contains(strings.Split(plugins, ","), "PodSecurity")
+		return name == "disable-admission-plugins" && strings.Contains(plugins, "PodSecurity")
 	}, "which turns PodSecurity off")
 
 	controlPlane.AdmissionPlugin("PodSecurity", "Pod Security", func(plugin *kubeadm.AdmissionPlugin) error { return p.mergeInto(controlPlane, plugin) })

@@ -146,6 +146,15 @@ func (e ExtraArgs) Declare(node *kubeadm.Node) {
 	}
 }
 
+// stopsPodCollection reads the controller manager's --controllers, where the collector has two names.
+func stopsPodCollection(_, controllers value.Field) bool {
+	names := strings.Split(strings.ReplaceAll(controllers.Str, `"`, ""), ",")
+	has := func(prefix string) bool {
+		return slices.Contains(names, prefix+"podgc") || slices.Contains(names, prefix+"pod-garbage-collector-controller")
+	}
+	return has("-") || !has("") && !slices.Contains(names, "*")
+}
+
 // Bypasses has the flags that are known to undo others. Two values for one flag are refused in any case.
 func (ExtraArgs) Bypasses() value.Bypasses {
 	admissionOff := slices.Concat(value.By("admission.disable"), value.ByFlags("apiServer", "admission-control", "disable-admission-plugins"))
@@ -157,7 +166,7 @@ func (ExtraArgs) Bypasses() value.Bypasses {
 		"apiServer.admission-control-config-file":       admissionOff,
 		"apiServer.enable-admission-plugins":            admissionOff,
 		"controllerManager":                             nil,
-		"controllerManager.terminated-pod-gc-threshold": value.ByFlags("controllerManager", "controllers"),
+		"controllerManager.terminated-pod-gc-threshold": value.ByWhen(stopsPodCollection, "extraArgs.controllerManager.controllers"),
 		// These two ignore flags if they are given a file.
 		"scheduler":                value.ByFlags("scheduler", "config"),
 		"etcd":                     value.ByFlags("etcd", "config-file"),

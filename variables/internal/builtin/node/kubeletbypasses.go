@@ -22,8 +22,8 @@ func (Kubelet) Bypasses() value.Bypasses {
 // kubeletBypasses has what the kubelet itself lets one setting do to another.
 func kubeletBypasses() value.Bypasses {
 	noDebugging := byKubelet(value.Is("false"), "enableDebuggingHandlers")
-	noCgroups := value.ByFlags("kubelet", "cgroups-per-qos")
-	notAllocatable := slices.Concat(noCgroups, value.ByFlags("kubelet", "experimental-allocatable-ignore-eviction"))
+	noCgroups := byKubeletFlag(value.IsNot("true"), "cgroups-per-qos")
+	notAllocatable := slices.Concat(noCgroups, byKubeletFlag(value.IsNot("false"), "experimental-allocatable-ignore-eviction"))
 	podsUnlimited := slices.Concat(noCgroups, byKubelet(lacks("pods"), "enforceNodeAllocatable"))
 	noStorageLimits := byKubelet(value.Is("false"), "localStorageCapacityIsolation")
 	noTopologyManager := byKubelet(value.Is("none"), "topologyManagerPolicy")
@@ -67,7 +67,7 @@ func kubeletBypasses() value.Bypasses {
 		"memoryThrottlingFactor":           byGates("MemoryQoS"),
 		"nodeStatusReportFrequency":        byKubelet(nil, "nodeStatusUpdateFrequency"),
 		"podPidsLimit":                     noCgroups,
-		"port":                             value.ByFlags("kubelet", "enable-server"),
+		"port":                             byKubeletFlag(value.IsNot("true"), "enable-server"),
 		"protectKernelDefaults":            byGatesSetTo(true, "KubeletInUserNamespace"),
 		"qosReserved":                      slices.Concat(noCgroups, byGates("QOSReserved")),
 		"readOnlyPort":                     slices.Concat(byKubeletFlag(value.IsNot("false"), "anonymous-auth"), byKubeletFlag(value.IsNot("Webhook"), "authorization-mode")),

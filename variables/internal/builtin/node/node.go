@@ -122,7 +122,7 @@ func (n Node) Declare(node *kubeadm.Node) {
 // Bypasses has the labels that Cluster API copies from a Machine to its node, and the other names of a sysctl.
 func (Node) Bypasses() value.Bypasses {
 	const controlPlaneTaint = "node-role.kubernetes.io/control-plane"
-	registration := value.ByFlags("kubelet", "register-node", "config-dir")
+	registration := slices.Concat(value.ByFlags("kubelet", "config-dir"), byKubeletFlag(value.IsNot("true"), "register-node"))
 	return value.Bypasses{
 		"labels": slices.Concat(registration, value.ByWhen(func(enforced, given value.Field) bool {
 			return value.OverwritesKey(enforced, given) && len(labels.GetManagedLabels(map[string]string{given.Key: given.Str})) > 0

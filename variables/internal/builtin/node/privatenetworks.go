@@ -1,6 +1,7 @@
 package node
 
 import (
+	"math"
 	"net/netip"
 	"net/url"
 	"slices"
@@ -37,19 +38,23 @@ func isPrivate(entry string) bool {
 	})
 }
 
-// coversTheInternet finds a top-level domain as the service domain, and a range that is wider than any cluster needs.
-// A narrower public range, or a company's domain, can be the cluster's own.
+// coversTheInternet finds a public suffix such as com as the service domain, and public ranges that together are wider than
+// any cluster needs: a /8, or a /32 of IPv6. A narrower range, or a company's domain, can be the cluster's own.
 func coversTheInternet(_, network value.Field) bool {
-	return slices.ContainsFunc(network.Array(), func(entry gjson.Result) bool {
-		if isPrivate(entry.Str) {
-			return false
+	shares := map[int]float64{}
+	for _, entry := range network.Array() {
+		text := strings.ToLower(strings.Trim(entry.Str, "."))
+		if isPrivate(text) {
+			continue
 		}
-		if prefix, err := netip.ParsePrefix(entry.Str); err == nil {
-			return prefix.Bits() < prefix.Addr().BitLen()/4
+		if prefix, err := netip.ParsePrefix(text); err == nil {
+			family := prefix.Addr().BitLen()
+			shares[family] += math.Exp2(float64(family/4 - prefix.Bits()))
+		} else if suffix, isPublic := publicsuffix.PublicSuffix(text); isPublic && suffix == text {
+			return true
 		}
-		_, isPublicSuffix := publicsuffix.PublicSuffix(strings.Trim(entry.Str, "."))
-		return isPublicSuffix && !strings.Contains(strings.Trim(entry.Str, "."), ".")
-	})
+	}
+	return shares[32] > 1 || shares[128] > 1
 }
 
 func hasPublicHTTPMirror(_, registry value.Field) bool {
