@@ -3,7 +3,10 @@ class:
   controlPlane: {kubeadmConfigSpec: {preKubeadmCommands: [date]}}
   bootstrap: {preKubeadmCommands: [date]}
 accepted:
-- name: ntp
-  value: {servers: [time.example.com]}
-  controlPlane: {kubeadmConfigSpec: {ntp: &ntp {enabled: true, servers: [time.example.com]}}}
-  bootstrap: {ntp: *ntp}
+- name: node
+  value: {labels: {tier: gold}}
+  controlPlane:
+    kubeadmConfigSpec:
+      initConfiguration: &labelled {nodeRegistration: {kubeletExtraArgs: [{name: node-labels, value: tier=gold}]}}
+      joinConfiguration: *labelled
+  bootstrap: {joinConfiguration: *labelled}
