@@ -13,6 +13,7 @@ import (
 	"capivara.dev/capivara/internal/preview"
 	"capivara.dev/capivara/internal/preview/plan"
 	"capivara.dev/capivara/internal/preview/report"
+	"capivara.dev/capivara/internal/testutil/testhook"
 )
 
 // leaks reports whether the output holds the test credential, as text or in base64.
@@ -102,6 +103,21 @@ func TestACredentialIsMaskedWhereverItIsCopied(t *testing.T) {
 				t.Errorf("values: %v\n%s\n%s", err, asText, &asJSON)
 			}
 		})
+	}
+}
+
+func TestADescriptionShowsNoPassword(t *testing.T) {
+	files := wholeFleet(t).with(settings, "settings: {packs: shop-v1}").and(flavorsCRD).and(pack("shop-v1",
+		`{name: repo, sets: [machines.image], schema: {type: string, description: "Like https://bob:SEKRIT@a.example, with the password: none."}}`))
+	offered, _, listErr := preview.ClassVariables(t.Context(), files.input(), nil, "shop")
+	schema, _, schemaErr := preview.ClusterSchema(t.Context(), files.input(), nil, "shop")
+	if err := errors.Join(listErr, schemaErr); err != nil {
+		t.Fatal(err)
+	}
+	for _, out := range []string{testhook.JSON(offered), testhook.JSON(schema)} {
+		if leaks(out) || !strings.Contains(out, "https://***@a.example, with the password: none.") {
+			t.Errorf("got %s", out)
+		}
 	}
 }
 

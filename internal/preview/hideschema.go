@@ -26,10 +26,10 @@ func hideInSchema(known *mask.Known, s *clusterv1.JSONSchemaProps) {
 	if known.Text(s.Pattern) != s.Pattern {
 		s.Pattern = ""
 	}
-	s.Description = known.Text(s.Description)
+	s.Description = hideInProse(known, s.Description)
 	for i := range s.XValidations {
 		rule := &s.XValidations[i]
-		rule.Rule, rule.Message, rule.MessageExpression = known.Text(rule.Rule), hideText(rule.Message), known.Text(rule.MessageExpression)
+		rule.Rule, rule.Message, rule.MessageExpression = hideInProse(known, rule.Rule), hideText(rule.Message), hideInProse(known, rule.MessageExpression)
 	}
 
 	for name, property := range s.Properties {
@@ -40,6 +40,9 @@ func hideInSchema(known *mask.Known, s *clusterv1.JSONSchemaProps) {
 		hideInSchema(known, below)
 	}
 }
+
+// hideInProse does not judge names, since what follows a word such as "password:" in a description or a rule is seldom one.
+func hideInProse(known *mask.Known, text string) string { return mask.Formats(known.Text(text)) }
 
 // sameNamedSchemas returns the schemas below s that describe no field with a name of its own.
 func sameNamedSchemas(s *clusterv1.JSONSchemaProps) []*clusterv1.JSONSchemaProps {

@@ -80,7 +80,7 @@ func (o *classOffer) hide(known *mask.Known) {
 		if v.Pack == "" && v.Scope != explain.ScopeClass {
 			continue
 		}
-		v.Summary = known.Text(v.Summary)
+		v.Summary = hideInProse(known, v.Summary)
 		for _, schema := range []*clusterv1.JSONSchemaProps{&v.Schema, &v.ClusterSchema} {
 			*schema = *schema.DeepCopy()
 			hideInSchema(known, schema)

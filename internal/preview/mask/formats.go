@@ -49,7 +49,8 @@ var (
 	bareCredentials = regexp.MustCompile(`(^|[\s"'=(\[,])([^\s"'=:@(\[,]+:(?:[^\s"/]|/[^\s"/])[^\s"]*)(@[\w\[]\w*:?)`)
 )
 
-func maskFormats(text string) string {
+// Formats masks only the credentials that have a known format, such as a URL with a password.
+func Formats(text string) string {
 	if strings.Contains(text, "@") {
 		text = replaceSubmatches(urlCredentials, text, maskURL)
 		text = replaceSubmatches(bareCredentials, text, func(match []string) string {

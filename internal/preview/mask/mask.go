@@ -23,7 +23,7 @@ func Value(name, value string) string {
 	} else if match := malformedURL.FindStringSubmatch(value); match != nil && !isPublicAddress(value) {
 		value = match[1] + Hidden + match[2]
 	}
-	return maskEncoded(maskAssignments(maskWrites(maskFormats(maskQuoted(value)))))
+	return maskEncoded(maskAssignments(maskWrites(Formats(maskQuoted(value)))))
 }
 
 var (
@@ -50,7 +50,7 @@ func Text(message string) string {
 		return match[0]
 	})
 	var out strings.Builder
-	for line := range strings.Lines(maskWrites(maskFormats(maskQuoted(message)))) {
+	for line := range strings.Lines(maskWrites(Formats(maskQuoted(message)))) {
 		// Each clause is masked on its own.
 		for {
 			match := sentenceColon.FindStringSubmatchIndex(line)
