@@ -75,7 +75,7 @@ func kubeadmMutator(kind schema.GroupKind, variables []string) engine.Mutator {
 
 func clusterOf(in engine.Input, values []*definition.Value) kubeadm.Cluster {
 	return kubeadm.Cluster{
-		Values: values, Provided: in.Provided,
+		Values: values, Provided: in.Provided, ProvidesSecret: in.ProvidesSecret,
 		OnDocker: func() bool { return onDocker(in.Templates()) },
 		ControlPlane: func() (*kubeadm.Editor, bool) {
 			controlPlane := in.ControlPlane()

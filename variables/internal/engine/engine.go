@@ -11,6 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"capivara.dev/capivara/variables/internal/definition"
 	"capivara.dev/capivara/variables/internal/document"
@@ -40,6 +41,7 @@ func (r *run) patchAll(ctx context.Context, s *settings.Settings, mutators []Mut
 	r.patches, r.documents, r.valueIDs = map[patchKey]patch{}, map[patchKey]*document.Document{}, map[*definition.Value]int{}
 	r.values = r.resolver.Cluster(ctx, topology.Values)
 	r.controlPlane = sync.OnceValue(func() *ControlPlane { return r.patchedControlPlane(ctx) })
+	r.catalogue, r.templateSecrets = s.Catalogue, sync.OnceValue(func() sets.Set[string] { return r.secretsInTemplates(ctx) })
 
 	selections := map[Target]*Selection{}
 	for i := range topology.Templates {
@@ -109,7 +111,8 @@ func (r *run) patchAll(ctx context.Context, s *settings.Settings, mutators []Mut
 // run holds the work of one request. Nothing in it outlives the call.
 type run struct {
 	Topology
-	resolver *resolve.Resolver
+	catalogue definition.Catalogue
+	resolver  *resolve.Resolver
 	// merger is nil if no value has several layers, and nothing is to be explained.
 	merger *resolve.Merger
 	// values are those for the whole Cluster.
@@ -119,8 +122,9 @@ type run struct {
 	items           []item
 	// selections are the distinct ones of the items.
 	selections []*Selection
-	// controlPlane is computed on first use.
-	controlPlane func() *ControlPlane
+	// These are computed on first use.
+	controlPlane    func() *ControlPlane
+	templateSecrets func() sets.Set[string]
 
 	patches map[patchKey]patch
 	// documents are the distinct templates, unchanged. Their keys have only the selection and the spec.

@@ -16,6 +16,8 @@ import (
 type Surroundings struct {
 	// Provided returns what the class's settings and its packs give a variable, whether or not it is in effect.
 	Provided func(*definition.Definition) []*definition.Value
+	// ProvidesSecret says whether the class's templates, its settings or its packs name a Secret.
+	ProvidesSecret func(name string) bool
 	// ControlPlane returns nil if the Cluster has no valid template for one.
 	ControlPlane func() *ControlPlane
 	// Templates is as in [definition.Usage].
@@ -32,12 +34,16 @@ type ControlPlane struct {
 }
 
 func (r *run) surroundingsOf(ctx context.Context, it item, doc *document.Document) Surroundings {
+	provided := func(d *definition.Definition) []*definition.Value {
+		if r.merger == nil {
+			return r.resolver.Provided(d)
+		}
+		return r.merger.Provided(ctx, d, it.given)
+	}
 	return Surroundings{
-		Provided: func(d *definition.Definition) []*definition.Value {
-			if r.merger == nil {
-				return r.resolver.Provided(d)
-			}
-			return r.merger.Provided(ctx, d, it.given)
+		Provided: provided,
+		ProvidesSecret: func(name string) bool {
+			return secretsInValues(r.catalogue, provided).Has(name) || r.templateSecrets().Has(name)
 		},
 		ControlPlane: func() *ControlPlane {
 			if it.isControlPlane() {

@@ -2,6 +2,7 @@ package kubeadm
 
 import (
 	"capivara.dev/capivara/variables/internal/definition"
+	"capivara.dev/capivara/variables/internal/value"
 )
 
 // Cluster is what the editor knows besides its template. Only OnDocker may change a patch, since it is the same for
@@ -11,6 +12,8 @@ type Cluster struct {
 	Values []*definition.Value
 	// Provided returns what the class's settings and its packs give a variable, whether or not it is in effect.
 	Provided func(*definition.Definition) []*definition.Value
+	// ProvidesSecret says whether the class's templates, its settings or its packs name a Secret.
+	ProvidesSecret func(name string) bool
 	// ControlPlane returns an editor of the changed KubeadmControlPlaneTemplate, or nil. skipsKubeProxy is true if the
 	// control plane has Cluster API's annotation for that.
 	ControlPlane func() (editor *Editor, skipsKubeProxy bool)
@@ -35,6 +38,11 @@ func ValueOf[T any](n *Node) (inEffect T, provided []T) {
 		}
 	}
 	return inEffect, provided
+}
+
+// ProvidesSecret is [Cluster.ProvidesSecret].
+func (n *Node) ProvidesSecret(name value.SecretName) bool {
+	return name != "" && n.editor.Cluster.ProvidesSecret(string(name))
 }
 
 // OnDocker is [Cluster.OnDocker].

@@ -21,14 +21,15 @@ type kubeletLogin struct {
 	source string
 	// reaches says whether it may have a login for a host of the variable.
 	reaches func(host string) bool
-	// provided is true if the class's settings or a pack give it, so that only they can consent for it.
+	// provided is true unless the login is certainly the Cluster's own. Only the class's settings or a pack can then consent.
 	provided bool
 }
 
 // checkForwardedLogins refuses each mirror that would get the kubelet's logins without consent, or without encryption.
-func (r Registries) checkForwardedLogins(node *kubeadm.Node) {
+// received are the template's files before any built-in variable changed them.
+func (r Registries) checkForwardedLogins(node *kubeadm.Node, received []kubeadm.File) {
 	_, provided := kubeadm.ValueOf[Registries](node)
-	logins := slices.Concat(r.pullSecretLogins(node, provided), r.pluginLogins(node))
+	logins := slices.Concat(r.pullSecretLogins(node, received), r.pluginLogins(node, received))
 	for i, registry := range r.Hosts {
 		for j, mirror := range registry.Mirrors {
 			at := node.At("hosts[%d].mirrors[%d]", i, j)
@@ -74,45 +75,59 @@ func (m Mirror) isSameServer(other Mirror) bool {
 }
 
 // pullSecretLogins returns the files in which the kubelet looks for logins. Capivara cannot see which registries they name.
-func (r Registries) pullSecretLogins(node *kubeadm.Node, provided []Registries) []kubeletLogin {
+// The kubelet goes on to the next file if it cannot parse one, so each of them counts.
+func (r Registries) pullSecretLogins(node *kubeadm.Node, received []kubeadm.File) []kubeletLogin {
 	anyHost := func(string) bool { return true }
-	if r.PullSecretName != "" {
-		return []kubeletLogin{{source: "pullSecretName", reaches: anyHost, provided: providesSecret(provided, r.PullSecretName)}}
-	}
 	paths := []string{"/config.json", "/.docker/config.json", "/root/.docker/config.json", "/.dockercfg", "/root/.dockercfg"}
 	for _, folder := range append(node.KubeletArguments("root-dir"), kubeletFolder) {
 		paths = append(paths, path.Join(folder, "config.json"), path.Join(folder, ".dockercfg"))
 	}
-	_, setups := kubeadm.ValueOf[Setup](node)
 	var logins []kubeletLogin
 	for _, file := range node.Files() {
-		if slices.Contains(paths, file.Path) {
-			logins = append(logins, kubeletLogin{source: "the file " + file.Path, reaches: anyHost, provided: slices.ContainsFunc(setups, func(s Setup) bool {
-				return slices.ContainsFunc(s.Files, func(f File) bool { return f.Path == file.Path })
-			})})
+		if r.PullSecretName != "" && file.Path == kubeletFolder+"/config.json" {
+			logins = append(logins, kubeletLogin{source: "pullSecretName", reaches: anyHost, provided: node.ProvidesSecret(r.PullSecretName)})
+		} else if slices.Contains(paths, path.Clean(file.Path)) {
+			logins = append(logins, kubeletLogin{source: "the file " + file.Path, reaches: anyHost, provided: !isOwnFile(node, received, file.Path)})
 		}
 	}
 	return logins
 }
 
+// isOwnFile says whether only the Cluster's nodeSetup gives a file, and not from a Secret of the class or a pack.
+func isOwnFile(node *kubeadm.Node, received []kubeadm.File, name string) bool {
+	hasName := func(f File) bool { return f.Path == name }
+	setup, provided := kubeadm.ValueOf[Setup](node)
+	i := slices.IndexFunc(setup.Files, hasName)
+	if i < 0 || slices.ContainsFunc(received, func(f kubeadm.File) bool { return f.Path == name }) ||
+		slices.ContainsFunc(provided, func(s Setup) bool { return slices.ContainsFunc(s.Files, hasName) }) {
+		return false
+	}
+	from := setup.Files[i].ContentFrom
+	return from == nil || !node.ProvidesSecret(from.Name)
+}
+
 // pluginLogins returns the plugins of credentialProviders, or else those that the class gives the kubelet with a flag.
-func (r Registries) pluginLogins(node *kubeadm.Node) []kubeletLogin {
+func (r Registries) pluginLogins(node *kubeadm.Node, received []kubeadm.File) []kubeletLogin {
 	var logins []kubeletLogin
 	plugins, provided := kubeadm.ValueOf[CredentialProviders](node)
 	for _, plugin := range plugins {
-		logins = append(logins, r.loginOf(plugin, slices.ContainsFunc(slices.Concat(provided...), plugin.isSameProgram)))
+		usesProvidedSecret := slices.ContainsFunc(plugin.Env, func(v EnvironmentVariable) bool { return v.ValueFrom != nil && node.ProvidesSecret(v.ValueFrom.Name) })
+		logins = append(logins, r.loginOf(plugin, usesProvidedSecret || slices.ContainsFunc(slices.Concat(provided...), plugin.isSameProgram)))
 	}
 	if len(plugins) > 0 {
 		return logins
 	}
 	for _, configuration := range node.KubeletArguments(credentialProvidersFlag) {
+		isProvided := !isOwnFile(node, received, configuration)
 		var listed struct{ Providers []CredentialProvider }
 		if file, err := node.ClassFile(configuration); err != nil || yaml.Unmarshal([]byte(file.Content), &listed) != nil {
 			// Such a plugin is for a cloud's own registries, whose names are not known.
-			logins = append(logins, kubeletLogin{source: "the kubelet's --" + credentialProvidersFlag, reaches: func(host string) bool { return host == otherHosts }})
+			logins = append(logins, kubeletLogin{
+				source: "the kubelet's --" + credentialProvidersFlag, provided: isProvided, reaches: func(host string) bool { return host == otherHosts },
+			})
 		}
 		for _, plugin := range listed.Providers {
-			logins = append(logins, r.loginOf(plugin, false))
+			logins = append(logins, r.loginOf(plugin, isProvided))
 		}
 	}
 	return logins

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	hook "capivara.dev/capivara/internal/testutil/testhook"
+	"capivara.dev/capivara/variables"
 )
 
 const (
@@ -70,7 +71,7 @@ func TestPluginReachesOnlyTheMirrorsOfItsRegistries(t *testing.T) {
 	}
 }
 
-func TestLoginsOfTheClassNeedConsentToo(t *testing.T) {
+func TestLoginsOfTheClassNeedItsConsent(t *testing.T) {
 	const flag = "joinConfiguration: {nodeRegistration: {kubeletExtraArgs: [{name: image-credential-provider-config, value: /plugins.yaml}]}}"
 	const plugins = flag + "\nfiles: [{path: /plugins.yaml, content: '{providers: [{name: acr, matchImages: [\"*.azurecr.io\"]}]}'}]"
 	const file = "files: [{path: /var/lib/kubelet/config.json, contentFrom: {secret: {name: a, key: a}}}]"
@@ -83,8 +84,10 @@ func TestLoginsOfTheClassNeedConsentToo(t *testing.T) {
 	} {
 		cluster := hook.Cluster{Class: tc.class, Values: hook.Values{"registries": registries(withMirror(tc.host, "url: 'https://m'"))}}
 		wantRefusal(t, cluster, tc.message)
-		cluster.Values["registries"] = registries(withMirror(tc.host, "url: 'https://m', forwardCredentials: true"))
-		cluster.Unwarned(t)
+		consenting := registries(withMirror(tc.host, "url: 'https://m', forwardCredentials: true"))
+		cluster.Values["registries"] = consenting
+		wantRefusal(t, cluster, tc.message)
+		hook.Cluster{Class: tc.class, Settings: map[string]string{"values.registries": consenting}}.Unwarned(t)
 	}
 }
 
@@ -161,4 +164,50 @@ func TestClusterCannotSendASecretOfTheFleetToAnotherServer(t *testing.T) {
 	})
 	refusedEverywhere(t, map[string]string{"values.registries": value},
 		hook.Values{"registries": registries("pullSecretName: robot", withMirror("b", "url: 'https://own', forwardCredentials: true"))}, notYours)
+}
+
+func TestASecretOfTheFleetIsNoLoginInAnotherVariable(t *testing.T) {
+	consenting := withMirror("b", "url: 'https://own', forwardCredentials: true")
+	for variable, value := range map[string]string{
+		"proxy":               "{https: 'http://fleet', credentialsSecretName: robot}",
+		"registries":          registries(withMirror("a", "url: 'https://fleet', credentialsSecretName: robot")),
+		"credentialProviders": "[{name: a, matchImages: [a], env: [{name: A, valueFrom: {name: robot, key: password}}]}]",
+		"nodeSetup":           "{files: [{path: /a, contentFrom: {name: robot, key: a}}]}",
+	} {
+		eachProvider(t, variable, value, func(t *testing.T, settings map[string]string) {
+			hook.Cluster{Settings: settings}.Unwarned(t)
+			for _, values := range []hook.Values{
+				{"registries": registries(withMirror("b", "url: 'https://own', credentialsSecretName: robot"))},
+				{"registries": registries("pullSecretName: robot", consenting)},
+				{"registries": registries(consenting), "nodeSetup": "{files: [{path: /.dockercfg, contentFrom: {name: robot, key: a}}]}"},
+				{"registries": registries(consenting), "credentialProviders": "[{name: b, matchImages: [b], env: [{name: A, valueFrom: {name: robot, key: a}}]}]"},
+				{"proxy": "{http: 'http://own', credentialsSecretName: robot}"},
+			} {
+				refusedEverywhere(t, settings, values, "the class or a pack provides")
+			}
+		})
+	}
+}
+
+func TestClusterCannotConsentForAFileThatAPackWrites(t *testing.T) {
+	const kind = "apiVersion: bootstrap.cluster.x-k8s.io/v1beta2, kind: KubeadmConfigTemplate"
+	const files = "[{path: /root/.docker/config.json, contentFrom: {secret: {name: fleet, key: a}}}]"
+	own := withMirror("a", "url: 'https://own', forwardCredentials: true")
+	for _, pack := range []string{
+		"variables: [{name: files, append: true, sets: [w.files]}], values: [{name: a, set: {files: " + files + "}}]",
+		"patches: [{name: a, definitions: [{selector: {" + kind + ", matchResources: {machineDeploymentClass: {names: ['*']}}}, " +
+			"jsonPatches: [{op: add, path: /spec/template/spec/files, value: " + files + "}]}]}]",
+	} {
+		installed := &hook.Installed{}
+		installed.AddPack("a", "{targets: [{name: w, "+kind+"}], "+pack+"}")
+		cluster := hook.Cluster{Packs: variables.NewPacks(installed), Settings: map[string]string{"packs": "a"}}
+		for _, value := range []string{registries(own), registries("pullSecretName: own", own)} {
+			cluster.Values = hook.Values{"registries": value}
+			cluster.Refused(t, "the file /root/.docker/config.json, "+notYours)
+		}
+		// The pack writes nothing to the control plane's template.
+		cluster.Values, cluster.ControlPlane.Overrides = nil, hook.Values{"registries": registries("pullSecretName: fleet", own)}
+		cluster.Refused(t, "pullSecretName, "+notYours)
+	}
+	hook.Cluster{Values: hook.Values{"registries": registries(own), "nodeSetup": "{files: [{path: /.dockercfg, contentFrom: {name: own, key: a}}]}"}}.Unwarned(t)
 }

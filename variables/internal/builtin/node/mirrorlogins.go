@@ -68,14 +68,9 @@ func (r Registries) checkLogin(node *kubeadm.Node, mirror Mirror) {
 		node.Refuse("would be sent without encryption; use https for each mirror on %s", mirror.server().Host)
 	}
 	_, provided := kubeadm.ValueOf[Registries](node)
-	if providesSecret(provided, mirror.CredentialsSecretName) && !hasMirror(provided, func(_ Registry, given Mirror) bool {
+	if node.ProvidesSecret(mirror.CredentialsSecretName) && !hasMirror(provided, func(_ Registry, given Mirror) bool {
 		return given.CredentialsSecretName == mirror.CredentialsSecretName && given.isSameServer(mirror)
 	}) {
 		node.Refuse("names a Secret that the class or a pack provides, but not for this server with this CA; use a Secret of your own")
 	}
-}
-
-func providesSecret(values []Registries, name value.SecretName) bool {
-	return slices.ContainsFunc(values, func(r Registries) bool { return r.PullSecretName == name }) ||
-		hasMirror(values, func(_ Registry, mirror Mirror) bool { return mirror.CredentialsSecretName == name })
 }

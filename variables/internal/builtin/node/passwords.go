@@ -19,11 +19,18 @@ const loggedByClusterAPI = "is a credential from the class or a pack, which Clus
 var (
 	urlWithPassword = regexp.MustCompile(`://[^/@\s]*:[^/@\s]+@`)
 	// secretName matches only the names that leave no doubt, since a match is refused.
-	secretName = regexp.MustCompile(`(?i)(passw(or)?d|passphrase|secret|token|(secret|secret[-_]?access|api|private)[-_]?key)$`)
-	notSecret  = regexp.MustCompile(`^((?i:true|false)|/(etc|var|run|opt|usr|root|home|srv|mnt)/\S+|)$`)
+	secretName = regexp.MustCompile(`(?i)(passw(or)?d|passphrase|(^|[-_])pass|[-_]pwd?|(?-i:[a-z]Pass)|secret|token|(secret|secret[-_]?access|api|private)[-_]?key)$`)
+	notSecret  = regexp.MustCompile(`^((?i:true|false|yes|no|on|off|0|1)|get-credentials|/(etc|var|run|opt|usr|root|home|srv|mnt)/\S+|)$`)
+	// switchFlag matches a flag that takes no value, so that the next argument is not its own.
+	switchFlag = regexp.MustCompile(`^--?(use|no|with|without|enable|disable|skip)[-_]`)
+	// Without a scheme, only a proxy's name or a port tells a login from a text such as user:bob@example.com.
+	loginWithoutScheme = regexp.MustCompile(`^[^/@\s:]+:[^/\s]+@[^/@\s]+?(:\d{1,5})?/?$`)
 )
 
 func isCredential(name, text string) bool {
+	if match := loginWithoutScheme.FindStringSubmatch(text); match != nil && (match[1] != "" || strings.Contains(strings.ToLower(name), "proxy")) {
+		return true
+	}
 	return urlWithPassword.MatchString(text) || secretName.MatchString(name) && !notSecret.MatchString(text)
 }
 
@@ -31,7 +38,6 @@ func isCredential(name, text string) bool {
 func (p Proxy) checkLogin(node *kubeadm.Node) {
 	_, provided := kubeadm.ValueOf[Proxy](node)
 	hasSecret := p.CredentialsSecretName != ""
-	isSecretProvided := hasSecret && slices.ContainsFunc(provided, func(given Proxy) bool { return given.CredentialsSecretName == p.CredentialsSecretName })
 	if hasSecret && p.HTTP == "" && p.HTTPS == "" {
 		node.At("credentialsSecretName").Refuse("needs http or https")
 	}
@@ -42,10 +48,20 @@ func (p Proxy) checkLogin(node *kubeadm.Node) {
 			node.At("%s", name).Refuse(loggedByClusterAPI + "put the login into a Secret, name that in credentialsSecretName, and remove it from the URL")
 		case hasLogin && hasSecret:
 			node.At("%s", name).Refuse("has a login, and credentialsSecretName names another; remove the login from the URLs")
-		case address != "" && isSecretProvided && !isProvided:
-			node.At("%s", name).Refuse("would get the login that the class or a pack provides for another proxy; name a Secret of your own in credentialsSecretName")
+		case address != "" && node.ProvidesSecret(p.CredentialsSecretName) && !givesLogin(provided, p.CredentialsSecretName, address):
+			node.At("%s", name).Refuse("would get the login that the class or a pack provides for another server; name a Secret of your own in credentialsSecretName")
 		}
 	}
+}
+
+// givesLogin says whether the values name a Secret for a proxy, in one of them or in two that complete each other.
+func givesLogin(values []Proxy, secret value.SecretName, address ProxyURL) bool {
+	return slices.ContainsFunc(values, func(login Proxy) bool {
+		return login.CredentialsSecretName == secret && slices.ContainsFunc(values, func(server Proxy) bool {
+			belongTogether := server.CredentialsSecretName == secret || server.CredentialsSecretName == "" || login.HTTP+login.HTTPS == ""
+			return belongTogether && (server.HTTP == address || server.HTTPS == address)
+		})
+	})
 }
 
 func (p CredentialProvider) refuseProvidedPasswords(node *kubeadm.Node) {
@@ -61,7 +77,7 @@ func (p CredentialProvider) refuseProvidedPasswords(node *kubeadm.Node) {
 		flag, text := "", arg
 		if strings.HasPrefix(arg, "-") {
 			flag, text, _ = strings.Cut(arg, "=")
-		} else if i > 0 && strings.HasPrefix(p.Args[i-1], "-") && !strings.Contains(p.Args[i-1], "=") {
+		} else if i > 0 && strings.HasPrefix(p.Args[i-1], "-") && !strings.Contains(p.Args[i-1], "=") && !switchFlag.MatchString(p.Args[i-1]) {
 			flag = p.Args[i-1]
 		}
 		isProvided := slices.ContainsFunc(provided, func(given CredentialProvider) bool { return slices.Contains(given.Args, arg) })

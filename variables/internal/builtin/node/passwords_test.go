@@ -92,6 +92,12 @@ func TestACredentialFromTheClassOrAPackMustComeFromASecret(t *testing.T) {
 		{"proxy", "{https: 'http://proxy', credentialsSecretName: login}", ""},
 		{"credentialProviders", plugin("env: [{name: AWS_SECRET_ACCESS_KEY, value: hunter2}]"), "[0].env[0].value"},
 		{"credentialProviders", plugin("env: [{name: HTTPS_PROXY, value: 'http://ops:hunter2@proxy'}]"), "[0].env[0].value"},
+		{"credentialProviders", plugin("env: [{name: REGISTRY_PASS, value: hunter2}]"), "[0].env[0].value"},
+		{"credentialProviders", plugin("env: [{name: HTTPS_PROXY, value: 'ops:hunter2@proxy'}]"), "[0].env[0].value"},
+		{"credentialProviders", plugin("args: ['ops:hunter2@vault:8200']"), "[0].args[0]"},
+		{"credentialProviders", plugin("args: [--use-token=hunter2]"), "[0].args[0]"},
+		{"credentialProviders", plugin("args: [--use-token, get, --token, get-credentials, '--as=user:bob@example.com']"), ""},
+		{"credentialProviders", plugin("env: [{name: USE_IDENTITY_TOKEN, value: '1'}, {name: BYPASS, value: cache}, {name: PWD, value: /tmp}]"), ""},
 		{"credentialProviders", plugin("args: [--client-secret=hunter2]"), "[0].args[0]"},
 		{"credentialProviders", plugin("args: [--token, hunter2]"), "[0].args[1]"},
 		{"credentialProviders", plugin("args: [--token, hunter2==]"), "[0].args[1]"},
@@ -124,5 +130,5 @@ func TestAProxyHasOneLogin(t *testing.T) {
 	hook.Cluster{
 		Settings: map[string]string{"pack": "{values: [{name: a, set: {proxy: {http: 'http://company', credentialsSecretName: a}}}]}"},
 		Values:   hook.Values{"proxy": "{https: 'http://elsewhere'}"},
-	}.Refused(t, "proxy.https", "provides for another proxy")
+	}.Refused(t, "proxy.https", "provides for another server")
 }

@@ -155,7 +155,8 @@ func (r Registries) declareHosts(node *kubeadm.Node) {
 		registry.declare(node.At("hosts[%d]", i))
 		names[i] = registry.Host
 	}
-	node.WhenMerged(func() { r.checkForwardedLogins(node) })
+	received := node.Files()
+	node.WhenMerged(func() { r.checkForwardedLogins(node, received) })
 	node.Script(kubeadm.Configure, registriesScript, names...)
 	node.RestartRuntime()
 }
