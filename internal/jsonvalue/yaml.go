@@ -2,9 +2,11 @@ package jsonvalue
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"regexp"
 
+	yamlv2 "go.yaml.in/yaml/v2"
 	"sigs.k8s.io/yaml"
 )
 
@@ -25,4 +27,33 @@ func ToYAML[T any](value T) ([]byte, error) {
 		return nil, err
 	}
 	return yaml.JSONToYAML(EscapeForYAML(text))
+}
+
+// ErrKeysCollide is the error of [CheckKeys].
+var ErrKeysCollide = errors.New(`has two keys that are the same in JSON, such as 1, 1.0 and "1"; quote the keys`)
+
+// CheckKeys takes YAML and the JSON that sigs.k8s.io/yaml made of it, which keeps a random one of two keys that differ
+// only in YAML.
+func CheckKeys(text, converted []byte) error {
+	var before, after any
+	if err := errors.Join(yamlv2.Unmarshal(text, &before), json.Unmarshal(converted, &after)); err != nil {
+		return errors.New("is not valid YAML")
+	}
+	if countYAML(before) != Count(after) {
+		return ErrKeysCollide
+	}
+	return nil
+}
+
+func countYAML(value any) int {
+	count := 1
+	object, _ := value.(map[any]any)
+	for _, field := range object {
+		count += countYAML(field)
+	}
+	items, _ := value.([]any)
+	for _, item := range items {
+		count += countYAML(item)
+	}
+	return count
 }

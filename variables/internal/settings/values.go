@@ -46,6 +46,9 @@ func YAMLToJSON(text string) ([]byte, error) {
 		}
 		return nil, fmt.Errorf("must be one valid YAML document with no repeated key%s", where)
 	}
+	if err := jsonvalue.CheckKeys([]byte(text), raw); err != nil {
+		return nil, err
+	}
 	return raw, nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/google/cel-go/common/functions"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/common/types/traits"
 	"github.com/google/cel-go/interpreter"
 
 	"capivara.dev/capivara/internal/bounds"
@@ -36,7 +37,7 @@ func interceptCalls(env *cel.Env) interpreter.InterpretableDecoratorV2 {
 			}
 			result := invoke(binding, args)
 			if types.IsError(result) && needsDoubles(function, args) {
-				return invoke(binding, asDoubles(args))
+				return invoke(binding, withDoubles(function, args))
 			}
 			return result
 		}), nil
@@ -51,13 +52,29 @@ func refusal(function string, args []ref.Val) error {
 		return errLargeQuantity
 	case slices.Contains(quadratic, function) && costOf(function, args) > costLimit:
 		return errTooCostly
-	case function == "findAll":
-		pattern, _ := args[1].(types.String)
-		if _, ok := bounds.Matches(string(pattern), string(text)); !ok {
-			return errTooCostly
-		}
+	case function == "format" && hasMixedKeys(args[1]):
+		return errMixedKeys
 	}
 	return nil
+}
+
+var errMixedKeys = errors.New("format cannot order a map with keys of both int and uint; use one of these types")
+
+// hasMixedKeys finds a map that may have both 1 and 1u, which format would print in a random order.
+func hasMixedKeys(value ref.Val) bool {
+	mapper, isMap := value.(traits.Mapper)
+	if !isMap {
+		return slices.ContainsFunc(itemsOf(value), hasMixedKeys)
+	}
+	has := map[ref.Type]bool{}
+	for keys := mapper.Iterator(); keys.HasNext() == types.True; {
+		key := keys.Next()
+		has[key.Type()] = true
+		if hasMixedKeys(mapper.Get(key)) {
+			return true
+		}
+	}
+	return has[types.IntType] && has[types.UintType]
 }
 
 func invoke(binding *functions.Overload, args []ref.Val) ref.Val {

@@ -30,7 +30,9 @@ func (e *Expression) Check(self props, vars map[string]props) (props, error) {
 	if err != nil {
 		return props{}, err
 	}
-	if strings.Contains(e.source, "/") {
+	if (numberFinder{checked, map[string]props{selfName: self, varsName: {Properties: vars}}}).dividesNumber() {
+		err = errDividesNumber
+	} else if strings.Contains(e.source, "/") {
 		whole, _, wholeErr := e.check(self, vars, types.IntType, mixedArithmetic()...)
 		fractional, _, fractionalErr := e.check(self, vars, types.DoubleType, mixedArithmetic()...)
 		if wholeErr == nil && fractionalErr == nil {

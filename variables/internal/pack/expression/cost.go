@@ -82,6 +82,10 @@ func regexpCost(function string, args []ref.Val) uint64 {
 	}
 	text, _ := args[0].(types.String)
 	pattern, _ := args[1].(types.String)
+	if function == "findAll" {
+		_, steps := bounds.Matches(string(pattern), string(text))
+		return steps / (bounds.MaxRegexpSteps / costLimit)
+	}
 	return bounds.RegexpSteps(string(pattern), string(text)) / (bounds.MaxRegexpSteps / costLimit)
 }
 

@@ -56,6 +56,8 @@ var untyped = sync.OnceValues(func() (*cel.Env, error) {
 // Expression is a compiled expression. It is safe for concurrent use.
 type Expression struct {
 	Reads Reads
+	// Literals has the fields that are the same in every result, as decoded JSON.
+	Literals any
 
 	source  string
 	program cel.Program
@@ -74,7 +76,7 @@ func Compile(source string) (*Expression, error) {
 	if bounds.HasLargeTypes(parsed.NativeRep()) {
 		return nil, errors.New(bounds.LargeTypes)
 	}
-	e := &Expression{source: source, Reads: readsOf(parsed.NativeRep())}
+	e := &Expression{source: source, Reads: readsOf(parsed.NativeRep()), Literals: literalsOf(parsed.NativeRep().Expr())}
 	instrument(parsed.NativeRep())
 	checked, issues := env.Check(parsed)
 	if issues.Err() != nil {

@@ -65,6 +65,12 @@ func TestLoopsOverMapsGoInOrder(t *testing.T) {
 	}
 }
 
+func TestFormatRefusesAMapThatItCannotOrder(t *testing.T) {
+	if got, err := evaluate(t, "'%s'.format([[{1: 'a', 1u: 'b'}]])", nil); !strings.Contains(fmt.Sprint(err), "cannot order") {
+		t.Errorf("got %s and %v", got, err)
+	}
+}
+
 func TestCostLimitStopsAnExpressionBeforeItTakesMuchMemory(t *testing.T) {
 	for _, source := range []string{
 		"lists.range(10000).map(a, lists.range(10000).map(b, a))",
@@ -75,6 +81,7 @@ func TestCostLimitStopsAnExpressionBeforeItTakesMuchMemory(t *testing.T) {
 		"[self]" + strings.Repeat(".map(m, lists.range(9).transformMap(i, n, m))", 20),
 		"self.replace('a', self)", "self.split('').join(self)", "self.matches(self + 'b')", "self.indexOf(self + 'b')",
 		"self.split('').distinct()", "self.findAll('a*b|a')", "self.matches('a{1000}a{1000}b')", "'a'.matches(self)",
+		`lists.range(9000).all(i, !'1'.matches('(?i)[B-\\x{1E942}]'))`,
 		"lists.range(10000).all(a, size(lists.range(10000)) > 0)", "lists.range(10000).all(a, size(self) > 0)",
 	} {
 		t.Run(fmt.Sprintf("%.50s", source), func(t *testing.T) {
@@ -118,16 +125,18 @@ func TestALargeQuantityIsRefusedBeforeItIsParsed(t *testing.T) {
 
 func TestANumberMayBeWholeOrNot(t *testing.T) {
 	for source, want := range map[string][2]string{
-		"int(self * 1024.0)":           {"8192", "1536"},
-		"int(self * 1024)":             {"8192", "1536"},
-		"string(1024.0 * self - self)": {`"8184"`, `"1534.5"`},
-		"self / 16.0":                  {"0.5", "0.09375"},
-		"12.0 / self":                  {"1.5", "8"},
-		"int(self) / 2":                {"4", "0"},
-		"[self, 0.5].sum()":            {"8.5", "2"},
-		"[self, 2.5].sort()":           {"[2.5,8]", "[1.5,2.5]"},
-		"'%.1f'.format([self])":        {`"8.0"`, `"1.5"`},
-		"self > 2.0 && self == 8.0":    {"true", "false"},
+		"int(self * 1024.0)":            {"8192", "1536"},
+		"int(self * 1024)":              {"8192", "1536"},
+		"string(1024.0 * self - self)":  {`"8184"`, `"1534.5"`},
+		"self / 16.0":                   {"0.5", "0.09375"},
+		"12.0 / self":                   {"1.5", "8"},
+		"int(self) / 2":                 {"4", "0"},
+		"[self, 0.5].sum()":             {"8.5", "2"},
+		"[self, 2.5].sort()":            {"[2.5,8]", "[1.5,2.5]"},
+		"'%.1f'.format([self])":         {`"8.0"`, `"1.5"`},
+		"'%d%% %.1f'.format([2, self])": {`"2% 8.0"`, `"2% 1.5"`},
+		"[self, 2.5].sortBy(x, x)":      {"[2.5,8]", "[1.5,2.5]"},
+		"self > 2.0 && self == 8.0":     {"true", "false"},
 	} {
 		for i, self := range []any{int64(8), 1.5} {
 			if got, err := evaluate(t, source, self); got != want[i] {
@@ -143,11 +152,16 @@ func TestANumberMayBeWholeOrNot(t *testing.T) {
 func TestADivisionThatWouldDependOnANumberBeingWholeIsRefused(t *testing.T) {
 	for source, refused := range map[string]bool{
 		"self / 2": true, "self * 1024 / 3": true, "100 / self": true, "vars.count / self": true,
+		"(self > 1.0 ? self : 1.0) / 2": true, "(self > 1 ? self : 1) / 2": true, "vars.?o['mem-gib'].orValue(1.0) / vars.count": true, "vars.o['mem-gib'] / 2": true,
+		"(self > 1.0 ? 4 : 8) / 2": false, "vars.o['a-count'] / 2": false, "vars.o['mem-gib'] / 2.0": false, "self * 2.0 / self": false,
 		"self / 2.0": false, "double(self) / 2.0": false, "int(self * 1024.0) / 3": false, "vars.count / 2": false,
 	} {
 		compiled, err := expression.Compile(source)
 		if err == nil {
-			_, err = compiled.Check(clusterv1.JSONSchemaProps{Type: "number"}, map[string]clusterv1.JSONSchemaProps{"count": {Type: "integer"}})
+			_, err = compiled.Check(clusterv1.JSONSchemaProps{Type: "number"}, map[string]clusterv1.JSONSchemaProps{
+				"count": {Type: "integer"},
+				"o":     {Type: "object", Properties: map[string]clusterv1.JSONSchemaProps{"mem-gib": {Type: "number"}, "a-count": {Type: "integer"}}},
+			})
 		}
 		if (err != nil) != refused || refused && !strings.Contains(err.Error(), "would drop the remainder") {
 			t.Errorf("%s gives %v", source, err)

@@ -5,9 +5,12 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/common/types/traits"
+
+	"capivara.dev/capivara/internal/jsonvalue"
 )
 
 // toJSON converts a result. CEL's own conversion would make a float of every integer, and a string of a large one.
@@ -20,6 +23,9 @@ func toJSON(value ref.Val) (any, error) {
 	case types.Double:
 		if math.IsInf(float64(value), 0) || math.IsNaN(float64(value)) {
 			return nil, errors.New("the result holds a number that is not finite")
+		}
+		if jsonvalue.ExceedsInt64(float64(value)) {
+			return nil, errors.New("the result holds a number of 2^63 or more, which would be rounded; use a string")
 		}
 		return float64(value), nil
 	case traits.Mapper:
@@ -53,4 +59,23 @@ func objectToJSON(value traits.Mapper) (any, error) {
 		object[string(key)] = field
 	}
 	return object, nil
+}
+
+// literalsOf returns a literal, or the fields of a map that are literals. It returns nil for anything else.
+func literalsOf(e ast.Expr) any {
+	switch e.Kind() {
+	case ast.LiteralKind:
+		value, _ := toJSON(e.AsLiteral()) // What JSON cannot hold is in no result.
+		return value
+	case ast.MapKind:
+		object := map[string]any{}
+		for _, entry := range e.AsMap().Entries() {
+			if key, isName := entry.AsMapEntry().Key().AsLiteral().(types.String); isName {
+				object[string(key)] = literalsOf(entry.AsMapEntry().Value())
+			}
+		}
+		return object
+	default:
+		return nil
+	}
 }

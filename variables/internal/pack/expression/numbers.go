@@ -1,11 +1,9 @@
 package expression
 
 import (
-	"errors"
+	"regexp"
 	"slices"
 
-	"github.com/google/cel-go/cel"
-	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/operators"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
@@ -15,14 +13,39 @@ import (
 // JSON does not tell 8 from 8.0, and a program sees no schema. So a value of the type number is an int whenever it is
 // whole, and the calls that CEL would refuse for that take it as a double.
 
+// sortBy is what that macro calls, with the list and its keys.
+const sortBy = "@sortByAssociatedKeys"
+
 var (
 	arithmetic  = []string{operators.Add, operators.Subtract, operators.Multiply, operators.Divide}
-	takeDoubles = slices.Concat(arithmetic, []string{"sum", "sort", "format"})
+	takeDoubles = slices.Concat(arithmetic, []string{"sum", "sort", sortBy, "format"})
 )
 
 // needsDoubles is false for a call on ints alone, whose overflow must stay an error.
 func needsDoubles(function string, args []ref.Val) bool {
 	return function == "format" || slices.Contains(takeDoubles, function) && slices.ContainsFunc(args, hasDouble)
+}
+
+// clauses matches each clause of a format. The group is its verb.
+var clauses = regexp.MustCompile(`%(?:\.[0-9]*)?(.)`)
+
+// withDoubles converts those arguments of a call that must be doubles.
+func withDoubles(function string, args []ref.Val) []ref.Val {
+	switch function {
+	case sortBy:
+		return slices.Concat(args[:1], asDoubles(args[1:]))
+	case "format":
+		format, _ := args[0].(types.String)
+		items := itemsOf(args[1])
+		taking := slices.DeleteFunc(clauses.FindAllStringSubmatch(string(format), -1), func(clause []string) bool { return clause[1] == "%" })
+		for i, clause := range taking[:min(len(taking), len(items))] {
+			if whole, isInt := items[i].(types.Int); isInt && (clause[1] == "f" || clause[1] == "e") {
+				items[i] = types.Double(whole)
+			}
+		}
+		return []ref.Val{args[0], types.NewRefValList(types.DefaultTypeAdapter, items)}
+	}
+	return asDoubles(args)
 }
 
 func hasDouble(value ref.Val) bool {
@@ -50,28 +73,4 @@ func itemsOf(value ref.Val) []ref.Val {
 		}
 	}
 	return items
-}
-
-var errDividesNumber = errors.New("divides a number, and would drop the remainder whenever that is whole; write 2.0 for 2, or use double() or int()")
-
-// mixedArithmetic declares what a program does with an int and a double.
-func mixedArithmetic() []cel.EnvOption {
-	var options []cel.EnvOption
-	for _, operator := range arithmetic {
-		options = append(options, cel.Function(operator,
-			cel.Overload(operator+"int_double", []*cel.Type{cel.IntType, cel.DoubleType}, cel.DoubleType),
-			cel.Overload(operator+"double_int", []*cel.Type{cel.DoubleType, cel.IntType}, cel.DoubleType)))
-	}
-	return options
-}
-
-// checkDivisions takes an expression that was checked twice, with each number as an int and as a double. A division
-// whose type differs would give 1 for 3 / 2, and 1.75 for 3.5 / 2.
-func checkDivisions(whole, fractional *ast.AST) error {
-	for _, division := range ast.MatchDescendants(ast.NavigateAST(whole), ast.FunctionMatcher(operators.Divide)) {
-		if whole.GetType(division.ID()).Kind() == types.IntKind && fractional.GetType(division.ID()).Kind() == types.DoubleKind {
-			return errDividesNumber
-		}
-	}
-	return nil
 }

@@ -188,17 +188,14 @@ func searchWork(c call) float64 {
 }
 
 func searchAllWork(c call) float64 {
-	matches, ok := bounds.Matches(c.text(0), c.text(1))
-	if !ok {
-		return math.Inf(1)
-	}
-	return searchWork(c) + float64(matches)*c.length(1)*costPerStep
+	_, steps := bounds.Matches(c.text(0), c.text(1))
+	return float64(steps) * costPerStep
 }
 
 // replacedSize counts the whole text for each $ in the replacement, since that may stand for all of a match.
 func replacedSize(c call) float64 {
-	matches, ok := bounds.Matches(c.text(0), c.text(1))
-	if !ok {
+	matches, steps := bounds.Matches(c.text(0), c.text(1))
+	if steps > bounds.MaxRegexpSteps {
 		return math.Inf(1)
 	}
 	return float64(matches)*c.length(2) + float64(strings.Count(c.text(2), "$"))*c.length(1)

@@ -7,13 +7,15 @@ package gotemplate
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
 	"strings"
 	"text/template"
+	"text/template/parse"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/yaml"
 
 	"capivara.dev/capivara/internal/jsonvalue"
@@ -23,6 +25,8 @@ import (
 // Template is a parsed template. It is safe for concurrent use.
 type Template struct {
 	Reads expression.Reads
+	// Literals has the fields of the result that stand outside all actions, as decoded JSON.
+	Literals any
 
 	parsed *template.Template
 	// calls has the names of the functions that the template calls.
@@ -39,6 +43,7 @@ func Parse(text string) (*Template, error) {
 	if parsed.Tree != nil {
 		// A named template reads only what it is given, which counts where it is called.
 		addNodeReads(&t.Reads, parsed.Root, true)
+		t.Literals = literalsOf(parsed.Root)
 	}
 	for _, named := range parsed.Templates() {
 		t.instrument(named.Root, callCost)
@@ -61,14 +66,41 @@ func (t *Template) Render(ctx context.Context, values map[string]any) ([]byte, e
 	if err := bound.Funcs(b.functions(t.calls)).Execute(&result, asData(values)); err != nil {
 		return nil, withoutValues(err)
 	}
-	if err := jsonvalue.CheckAliases(result.text.String()); err != nil {
-		return nil, err
+	converted, _, err := readYAML(result.text.Bytes())
+	return converted, err
+}
+
+// readYAML returns a result in JSON, and decoded.
+func readYAML(text []byte) (converted []byte, value any, err error) {
+	if err := jsonvalue.CheckAliases(string(text)); err != nil {
+		return nil, nil, err
 	}
-	var value apiextensionsv1.JSON
-	if yaml.Unmarshal(result.text.Bytes(), &value) != nil {
-		return nil, errors.New("its result is not valid YAML")
+	if json.Valid(text) {
+		text = jsonvalue.EscapeForYAML(text)
 	}
-	return value.MarshalJSON()
+	converted, err = yaml.YAMLToJSON(text)
+	if err != nil || utiljson.Unmarshal(converted, &value) != nil {
+		return nil, nil, errors.New("its result is not valid YAML")
+	}
+	if err := jsonvalue.CheckKeys(text, converted); err != nil {
+		return nil, nil, fmt.Errorf("its result %w", err)
+	}
+	if jsonvalue.ExceedsInt64(value) {
+		return nil, nil, errors.New("its result has a number of 2^63 or more, which would be rounded; quote it")
+	}
+	return converted, value, nil
+}
+
+// literalsOf reads the text that a template prints whatever the values are.
+func literalsOf(root *parse.ListNode) any {
+	var text []byte
+	for _, node := range root.Nodes {
+		if literal, isText := node.(*parse.TextNode); isText {
+			text = append(text, literal.Text...)
+		}
+	}
+	_, literals, _ := readYAML(text) // If that text is not YAML by itself, no field is known to be a literal.
+	return literals
 }
 
 // asData copies a value, since a template can change it. Each number becomes a float64, as in Cluster API, unless that would round it.

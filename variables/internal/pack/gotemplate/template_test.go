@@ -69,11 +69,17 @@ func TestResultsAreStable(t *testing.T) {
 		`{{ printf "%s-%d" (semver "1.2.3") 4 }}`:                              `"1.2.3-4"`,
 		`{{ printf "%d" (toDate "Z07" "+01") | contains "string=0000" }}`:      "true",
 		`{{ merge (dict "a" (dict "b" 1)) (dict "a" (dict "c" 2)) | toJson }}`: `{"a":{"b":1,"c":2}}`,
-		`{{ printf "%p" .team }}`:                                              "would print an address",
-		`{{ printf (print "%" "[1]p") .team }}`:                                "would print an address",
-		`{{ printf "%#v" (list (semver "1.2.3")) }}`:                           "would print an address",
-		`{{ durationRound (toDate "2006" "2020") }}`:                           "differs from call to call",
-		`{{ $m := dict }}{{ merge (dict "a" $m "b" $m) (dict "a" .team) }}`:    "hold one map twice",
+		`{1: a, "1": b}`:                             "two keys that are the same",
+		`[{a: {1: a, 1.0: b}}]`:                      "two keys that are the same",
+		`{yes: a, "true": b}`:                        "two keys that are the same",
+		`{1: a, b: c, b: d}`:                         `{"1":"a","b":"d"}`,
+		`9223372036854775809`:                        "2^63 or more",
+		`{{ toJson "a\u0085b" }}`:                    "\"a\u0085b\"",
+		`{{ printf "%p" .team }}`:                    "would print an address",
+		`{{ printf (print "%" "[1]p") .team }}`:      "would print an address",
+		`{{ printf "%#v" (list (semver "1.2.3")) }}`: "would print an address",
+		`{{ durationRound (toDate "2006" "2020") }}`: "differs from call to call",
+		`{{ $m := dict }}{{ merge (dict "a" $m "b" $m) (dict "a" .team) }}`: "hold one map twice",
 	} {
 		if got, err := render(t.Context(), text, sampleValues()); got != want && (err == nil || !strings.Contains(err.Error(), want)) {
 			t.Errorf("%s gives %s and %v, want %s", text, got, err, want)
@@ -109,6 +115,7 @@ var costly = []string{
 	`{{ $s := repeat 99999 "a" }}{{ replace "" $s $s }}`, `{{ $s := repeat 99999 "a" }}{{ wrapWith 1 $s $s }}`, `{{ until 99999 | join (repeat 99999 "a") }}`,
 	`{{ $s := repeat 99999 "a" }}{{ regexReplaceAll ".+" $s (repeat 99999 "$0") }}`, `{{ regexFindAll "a*b|a" (repeat 999999 "a") -1 }}`,
 	`{{ regexMatch (repeat 500 "a{1000}") (repeat 999999 "a") }}`, `{{ regexMatch (repeat 99999 "(?i:[B-𞤂])") "" }}`,
+	"{{ range 100000 }}{{ $_ := regexMatch `[\\pL\\pN]` `a` }}{{ end }}", "{{ regexFindAll `\\Ba*b|a` (repeat 999999 `a`) -1 }}",
 	`{{ printf "%999999d" (until 99999) }}`, `{{ printf "%*d" 999999 (until 99999) }}`, `{{ printf (repeat 99999 "%[1]s") (repeat 99999 "a") }}`,
 	"{{ until 99999 | uniq }}", `{{ trimAll (print (repeat 499999 "é") "ü") (repeat 499999 "ü") }}`, `{{ semverCompare (repeat 99999 "1 - 2 ") "1.0.0" }}`,
 	`{{ range 999 }}{{ $_ := derivePassword 1 "long" "a" "b" "c" }}{{ end }}`,
@@ -154,6 +161,8 @@ func TestOrdinaryWorkOnLargeValuesIsWithinTheLimit(t *testing.T) {
 		`{{ $d := dict }}{{ range .items }}{{ if hasKey $.labels . }}{{ $_ := set $d . (get $.labels .) }}{{ end }}{{ end }}{{ toJson $d }}`,
 		`{{ range .items }}- {{ regexReplaceAll "[^a-z0-9]+" . "_" | printf "%-40s" | quote }}{{ "\n" }}{{ end }}`,
 		`{{ .items | uniq | sortAlpha | join "\n" | nindent 4 | b64enc }}`, `{{ regexReplaceAll "\n" (join "\n" .items) "," }}`,
+		`{{ regexSplit "\r?\n" (repeat 1500 (printf "%64d\n" 1)) -1 | toJson }}`, `{{ regexReplaceAll "\\s+" (repeat 9000 "some words\n") "" }}`,
+		`{{ range .items }}{{ regexReplaceAll "(?i)[^\\pL0-9а-я]" . "" }}{{ end }}`,
 	} {
 		if _, err := render(t.Context(), text, object{"items": items, "labels": labels}); err != nil {
 			t.Errorf("%s: %v", text, err)
