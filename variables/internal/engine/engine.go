@@ -92,6 +92,9 @@ func (r *run) patchAll(ctx context.Context, s *settings.Settings, mutators []Mut
 			return Result{}, err
 		}
 	}
+	if r.report.Err() == nil {
+		r.checkKept()
+	}
 	if err := r.report.Err(); err != nil {
 		return Result{}, err
 	}
@@ -156,7 +159,7 @@ type patch struct {
 	json               []byte
 	problems, warnings []definition.Problem
 	skipped            []string
-	writes             []*Write
+	writes             Writes
 	err                error
 }
 
@@ -243,7 +246,7 @@ func (r *run) mutate(ctx context.Context, it item, doc *document.Document) patch
 	if len(p.problems) == 0 {
 		p.problems, p.skipped = enforcement.problems(), enforcement.skipped
 	}
-	p.writes = writes.all
+	p.writes = *writes
 	p.json, p.err = doc.Patch()
 	return p
 }

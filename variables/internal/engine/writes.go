@@ -3,11 +3,12 @@ package engine
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
+	"sync"
 
 	"capivara.dev/capivara/variables/internal/definition"
 	"capivara.dev/capivara/variables/internal/document"
-	"capivara.dev/capivara/variables/internal/merge"
 	"capivara.dev/capivara/variables/internal/resolve"
 )
 
@@ -30,9 +31,10 @@ type Write struct {
 	Field string
 	// IsDefault reports whether the field has its default. Cluster API writes that into a Cluster, where it looks like any value.
 	IsDefault func() bool
-	// Path leads to the place in the template's spec, and Destination names that in a message.
-	Path        []string
-	Destination string
+	// IsOnlyEnabled is true if the value only turned on a patch, whose author chose what to write.
+	IsOnlyEnabled bool
+	// Path names the place in the template's spec in the form of Field, and Destination names that in a message.
+	Path, Destination string
 	// Holds reports whether a template's spec has what was written.
 	Holds func(spec any) bool
 	// IsReplaced reports whether a spec certainly has something else in its place.
@@ -44,15 +46,24 @@ type Write struct {
 
 // Writes follows what the packs write to one template, so that no value is lost in silence under another.
 type Writes struct {
+	ctx    context.Context
 	target Target
 	// others are the targets for which two writers are compared, to see whether the later is for fewer templates.
 	others []*Selection
-	// fields returns the fields of a variable with their sources.
-	fields func(variable string) []resolve.Field
+	// fields returns the strengths of a variable's fields.
+	fields    func(variable string) *strengthIndex
+	strengths map[variableField]strength
 
 	all []*Write
+	// displaced are those that are lost unless another template keeps their values.
+	displaced []displacedWrite
 	// bytes is the size of all that was reserved.
 	bytes int
+}
+
+type displacedWrite struct {
+	*Write
+	fix string
 }
 
 // maxWrittenBytes is far more than an API server takes. It keeps a pack from filling the memory with copies of one value.
@@ -71,12 +82,18 @@ func (w *Writes) Reserve(bytes int) error {
 // that is now gone, unless the later one is meant to take its place.
 func (w *Writes) Add(writer *Writer, writes []*Write, spec any) []definition.Problem {
 	var problems []definition.Problem
+	later := sync.OnceValue(func() *step { return w.stepOf(writer, writes) })
 	for _, earlier := range w.all {
 		if earlier.overwrittenBy != "" || earlier.Holds(spec) {
 			continue
 		}
 		earlier.overwrittenBy = writer.Name
-		if fix := w.objection(earlier, writer, writes); fix != "" {
+		if w.ctx.Err() != nil {
+			return nil
+		}
+		if fix, unlessKept := w.objection(earlier, later()); unlessKept {
+			w.displaced = append(w.displaced, displacedWrite{earlier, fix})
+		} else if fix != "" {
 			problems = append(problems, earlier.lost(fix))
 		}
 	}
@@ -98,9 +115,16 @@ func (w *Writes) checkBuiltins(doc *document.Document, applied builtinRun) []def
 		if earlier.overwrittenBy != "" || !isReplaced(doc) {
 			continue
 		}
+		if w.ctx.Err() != nil {
+			return nil
+		}
 		name, culprit := applied.find(isReplaced)
 		earlier.overwrittenBy = name
-		if lost := w.strengthOf(earlier); lost >= byCluster && (culprit == nil || w.strengthOf(&Write{Value: culprit, IsDefault: func() bool { return false }}) <= lost) {
+		lost, winner := w.strengthOf(earlier), byDefault
+		if culprit != nil {
+			winner, _ = w.fields(culprit.Name).overlapping("")
+		}
+		if lost >= byCluster && (winner < lost || winner == lost && !earlier.IsOnlyEnabled) {
 			problems = append(problems, earlier.lost("remove one of the two, or make them agree"))
 		}
 	}
@@ -113,84 +137,82 @@ func (w *Write) lost(fix string) definition.Problem {
 	return definition.Problem{Origin: origin, Detail: fmt.Sprintf("would be lost, because %s overwrites it in %s; %s", w.overwrittenBy, w.Destination, fix)}
 }
 
-// strength orders the sources of values as their layers are ordered. An enforced value comes before a Cluster's,
-// since a Cluster that contradicts it is refused.
-type strength int
-
-const (
-	byDefault strength = iota
-	byPack
-	byClass
-	byEnforcing
-	byCluster
-	byOverride
-)
-
-var strengths = map[resolve.SourceKind]strength{
-	resolve.FromDefault: byDefault, resolve.FromPack: byPack, resolve.FromClass: byClass, resolve.FromCluster: byCluster, resolve.FromOverride: byOverride,
+// step is all that one writer has written to a template.
+type step struct {
+	*Writer
+	paths   *strengthIndex
+	sources map[variableField]bool
 }
 
-// strengthOf returns that of the strongest part of what was written.
-func (w *Writes) strengthOf(write *Write) strength {
-	strongest := byDefault
-	for _, f := range w.fields(write.Value.Name) {
-		if !f.IsAt(write.Field) && !(merge.Field{Name: write.Field}).IsAt(f.Name) {
-			continue
-		}
-		if f.Source.Enforced {
-			strongest = max(strongest, byEnforcing)
-		} else {
-			strongest = max(strongest, strengths[f.Source.Kind])
-		}
+func (w *Writes) stepOf(writer *Writer, writes []*Write) *step {
+	s := &step{Writer: writer, paths: newStrengthIndex(), sources: map[variableField]bool{}}
+	for _, write := range writes {
+		s.paths.add(write.Path, w.strengthOf(write))
+		s.sources[write.source()] = true
 	}
-	if strongest == byCluster && write.IsDefault() {
-		return byDefault
-	}
-	return strongest
+	return s
 }
 
-// objection returns what the user must do if a writer may not overwrite an earlier value, and otherwise "".
-func (w *Writes) objection(earlier *Write, writer *Writer, writes []*Write) string {
+// repeats is true where a pack writes a field with its parent, and then again in another form.
+func (s *step) repeats(earlier *Write) bool {
+	return slices.ContainsFunc(withParents(earlier.Field), func(field string) bool { return s.sources[variableField{earlier.Value.Name, field}] })
+}
+
+// objection returns what the user must do if a step may not overwrite an earlier value, and otherwise "".
+// With unlessKept, it may if another template keeps that value.
+func (w *Writes) objection(earlier *Write, later *step) (fix string, unlessKept bool) {
 	lost := w.strengthOf(earlier)
 	switch {
-	case lost == byDefault, slices.Contains(writer.Reads, earlier.Value.Name), writer.IsPatch && earlier.writer.IsPatch:
-		return ""
+	case lost == byDefault, slices.Contains(later.Reads, earlier.Value.Name), later.IsPatch && earlier.writer.IsPatch:
+		return "", false
 	case lost == byEnforcing && !earlier.writer.IsPatch:
 		// Enforcement reports that.
-		return ""
-	case writer.IsPatch && lost >= byCluster:
-		return "remove the value, or put that pack first in the class"
-	case writer.IsPatch, slices.ContainsFunc(writes, earlier.isSameField):
-		return ""
+		return "", false
+	case later.IsPatch && lost >= byCluster:
+		return "remove the value, or put that pack first in the class", false
+	case later.IsPatch, later.repeats(earlier):
+		return "", false
 	}
-	replacements := slices.DeleteFunc(slices.Clone(writes), func(write *Write) bool { return !write.overlaps(earlier) })
-	isReplaced := len(replacements) > 0
+	winner, isReplaced := later.paths.overlapping(earlier.Path)
 	if !isReplaced {
-		replacements = writes
+		winner, _ = later.paths.overlapping("")
 	}
-	winner := byDefault
-	for _, write := range replacements {
-		winner = max(winner, w.strengthOf(write))
-	}
+	isNarrower := isReplaced && lost != byOverride && w.isNarrower(later.Writer, earlier.writer)
+	unlessKept = isNarrower && lost != byEnforcing
 	switch {
-	case winner > lost:
-		return ""
-	case winner == lost && isReplaced && (writer.IsConditional || lost != byOverride && w.isNarrower(writer, earlier.writer)):
-		return ""
+	case winner > lost, winner == lost && (isNarrower || isReplaced && (later.IsConditional || earlier.IsOnlyEnabled)):
+		return "", false
 	case winner == byDefault:
-		return "that variable has its default, so give it this value too"
+		return "that variable has its default, so give it this value too", unlessKept
 	}
-	return "remove one of the two, or make them agree"
+	return "remove one of the two, or make them agree", unlessKept
 }
 
-// isSameField is true where a pack writes a field with its parent, and then again in another form.
-func (w *Write) isSameField(other *Write) bool {
-	return w.Value == other.Value && merge.Field{Name: w.Field}.IsAt(other.Field)
-}
-
-func (w *Write) overlaps(other *Write) bool {
-	shared := min(len(w.Path), len(other.Path))
-	return slices.Equal(w.Path[:shared], other.Path[:shared])
+// checkKept reports each value that gave way to a weaker one for fewer templates, and that no template has in the end.
+func (r *run) checkKept() {
+	type value struct {
+		variableField
+		strength
+	}
+	if !slices.ContainsFunc(slices.Collect(maps.Values(r.patches)), func(p patch) bool { return len(p.writes.displaced) > 0 }) {
+		return
+	}
+	kept := map[value]bool{}
+	for _, p := range r.patches {
+		for _, write := range p.writes.all {
+			if write.overwrittenBy == "" {
+				kept[value{write.source(), p.writes.strengthOf(write)}] = true
+			}
+		}
+	}
+	for _, it := range r.items {
+		writes := r.patches[r.keyOf(it)].writes
+		for _, d := range writes.displaced {
+			if !kept[value{d.source(), writes.strengthOf(d.Write)}] {
+				r.report.Add(it.place(), d.lost(d.fix))
+			}
+		}
+	}
 }
 
 // isNarrower reports whether the later writer leaves some template to the earlier, as a size for workers leaves the control plane.
@@ -204,14 +226,14 @@ func (w *Writes) isNarrower(later, earlier *Writer) bool {
 
 // newWrites needs the sources of fields only if one is overwritten, so it finds them on first use.
 func (r *run) newWrites(ctx context.Context, it item) *Writes {
-	known := map[string][]resolve.Field{}
-	return &Writes{target: it.selection.Target, others: r.selections, fields: func(variable string) []resolve.Field {
+	known := map[string]*strengthIndex{}
+	return &Writes{ctx: ctx, target: it.selection.Target, others: r.selections, strengths: map[variableField]strength{}, fields: func(variable string) *strengthIndex {
 		if known[variable] == nil {
 			merger, at := r.merger, it.given
 			if merger == nil {
 				merger, at = r.resolver.NewMerger(r.values, nil, nil), resolve.Place{Overrides: it.overrides}
 			}
-			known[variable] = merger.Fields(ctx, variable, at)
+			known[variable] = indexFields(merger.Fields(ctx, variable, at))
 		}
 		return known[variable]
 	}}
@@ -220,21 +242,29 @@ func (r *run) newWrites(ctx context.Context, it item) *Writes {
 // withoutOverwritten takes the fields that are in none of a part's templates out of an explanation. It returns a
 // sentence for each place where one was overwritten.
 func (r *run) withoutOverwritten(d *definition.Definition, explained *Explained, items []item) (sentences []string) {
-	var writes []*Write
+	// isKept has each field that was written.
+	isKept := map[string]bool{}
 	for _, it := range items {
-		for _, write := range r.patches[r.keyOf(it)].writes {
+		for _, write := range r.patches[r.keyOf(it)].writes.all {
 			if write.Value.Name != d.Name {
 				continue
 			}
-			writes = append(writes, write)
+			isKept[write.Field] = isKept[write.Field] || write.overwrittenBy == ""
 			if write.overwrittenBy != "" {
 				sentences = append(sentences, fmt.Sprintf("%s%s is overwritten in %s by %s", explained.Name, write.Field, write.Destination, write.overwrittenBy))
 			}
 		}
 	}
 	explained.Fields = slices.DeleteFunc(explained.Fields, func(f resolve.Field) bool {
-		own := slices.DeleteFunc(slices.Clone(writes), func(write *Write) bool { return !f.IsAt(write.Field) })
-		return len(own) > 0 && !slices.ContainsFunc(own, func(write *Write) bool { return write.overwrittenBy == "" })
+		var isOverwritten bool
+		for _, name := range withParents(f.Name) {
+			kept, isWritten := isKept[name]
+			if kept {
+				return false
+			}
+			isOverwritten = isOverwritten || isWritten
+		}
+		return isOverwritten
 	})
 	return slices.Compact(sentences)
 }

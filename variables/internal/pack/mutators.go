@@ -142,7 +142,10 @@ func (e *entry) apply(doc *document.Document, in engine.Input, v *definition.Val
 				return nil, fmt.Errorf("%s cannot be set: %w", at, err)
 			}
 			if content != nil {
-				w := written{value: v, from: slices.Concat(e.within, field), source: e.Value, content: content, to: at.path, target: to.target.Name}
+				w := written{value: v, from: slices.Concat(e.within, field), content: content, to: at.path, target: to.target.Name}
+				if e.value != nil {
+					w.isComputed, w.literals = true, field.get(e.value.Literals)
+				}
 				writes = append(writes, w.writes()...)
 			}
 		}

@@ -36,6 +36,8 @@ type inlinePatch struct {
 	enabledIf  *gotemplate.Template
 	operations []operation
 	reads      expression.Reads
+	// switches are the variables that only enabledIf reads.
+	switches []string
 	// leavesTemplateSpec is true if a path is outside spec.template.spec.
 	leavesTemplateSpec bool
 }
@@ -75,6 +77,7 @@ func (p *Pack) addPatch(given clusterv1.ClusterClassPatch) error {
 		if !ptr.Deref(match.ControlPlane, false) && !ptr.Deref(match.InfrastructureCluster, false) && len(deploymentClasses(match)) == 0 && len(poolClasses(match)) == 0 {
 			errs = append(errs, fmt.Errorf("definitions[%d].selector.matchResources selects nothing", i))
 		}
+		patch.switches = slices.Clone(base.reads.Variables)
 		for j, jsonPatch := range definition.JSONPatches {
 			o, err := compileOperation(jsonPatch)
 			if err != nil {
@@ -82,6 +85,7 @@ func (p *Pack) addPatch(given clusterv1.ClusterClassPatch) error {
 			}
 			patch.operations = append(patch.operations, o)
 			patch.reads.Add(o.reads)
+			patch.switches = slices.DeleteFunc(patch.switches, func(name string) bool { return slices.Contains(o.reads.Variables, name) })
 			patch.leavesTemplateSpec = patch.leavesTemplateSpec || !strings.HasPrefix(o.Path, templateSpecPointer)
 		}
 		errs = append(errs, checkOwnName(patch.reads, patch.kind, deploymentClasses(match), patch.matches))
@@ -182,7 +186,7 @@ func (p *inlinePatch) apply(doc *document.Document, in engine.Input) ([]*engine.
 		if err != nil {
 			return nil, fmt.Errorf("%s %s: %w", o.Op, o.Path, err)
 		}
-		patch, writes = append(patch, jsonPatch{o.Op, o.Path, value}), append(writes, o.writes(in, value)...)
+		patch, writes = append(patch, jsonPatch{o.Op, o.Path, value}), append(writes, o.writes(in, value, p.switches)...)
 	}
 
 	type template struct {
@@ -227,11 +231,11 @@ func (o operation) value(ctx context.Context, values map[string]any) ([]byte, er
 
 var unescapePointer = strings.NewReplacer("~1", "/", "~0", "~")
 
-// writes returns what the operation writes of each variable that it names.
-func (o operation) writes(in engine.Input, value []byte) []*engine.Write {
+// writes returns what the operation writes of each variable that it names, or that turned it on.
+func (o operation) writes(in engine.Input, value []byte, switches []string) []*engine.Write {
 	pointer, isInSpec := strings.CutPrefix(o.Path, templateSpecPointer)
 	var w written
-	if !isInSpec || len(o.reads.Variables) == 0 || utiljson.Unmarshal(value, &w.content) != nil || w.content == nil {
+	if !isInSpec || len(o.reads.Variables)+len(switches) == 0 || utiljson.Unmarshal(value, &w.content) != nil || w.content == nil {
 		return nil
 	}
 	// An item may move within its list, so it is looked for in the whole list.
@@ -242,14 +246,21 @@ func (o operation) writes(in engine.Input, value []byte) []*engine.Write {
 			w.content, w.to = []any{item}, nil
 		}
 	}
-	w.source = o.ValueFrom.Template
-	if variable, _, _ := strings.Cut(o.ValueFrom.Variable, "["); variable != "" {
+	enabled := written{isComputed: true, isOnlyEnabled: true, content: w.content, to: w.to}
+	if o.template != nil {
+		w.isComputed, w.literals = true, o.template.Literals
+	} else if o.ValueFrom != nil {
+		variable, _, _ := strings.Cut(o.ValueFrom.Variable, "[")
 		for _, key := range strings.Split(variable, ".")[1:] {
 			w.from = append(w.from, step{key: key})
 		}
 	}
+	return slices.Concat(w.writesOfEach(in, o.reads.Variables), enabled.writesOfEach(in, switches))
+}
+
+func (w written) writesOfEach(in engine.Input, variables []string) []*engine.Write {
 	var writes []*engine.Write
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(o.reads.Variables))) {
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(variables))) {
 		if w.value = valueNamed(in, name); w.value != nil {
 			writes = append(writes, w.writes()...)
 		}

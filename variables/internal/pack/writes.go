@@ -1,7 +1,6 @@
 package pack
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -16,16 +15,27 @@ type written struct {
 	value *definition.Value
 	// from leads to the part within the value.
 	from path
-	// source is the expression or Go template that made the content. It is empty if the part was copied.
-	source  string
-	content any
-	to      path
+	// isComputed is false if the part was copied.
+	isComputed, isOnlyEnabled bool
+	// literals are the parts of the content that the pack's author wrote, and that so hold nothing of the value.
+	content, literals any
+	to                path
 	// target is empty for a patch.
 	target string
 }
 
-// writes returns one write for each field of the content. A list counts as one field.
+// writes returns one write for each field of the content. A list counts as one field. Literals count only if the
+// value has no other effect.
 func (w written) writes() []*engine.Write {
+	if writes := w.withoutLiterals(); len(writes) > 0 {
+		return writes
+	}
+	w.literals, w.isOnlyEnabled = nil, true
+	return w.withoutLiterals()
+}
+
+func (w written) withoutLiterals() []*engine.Write {
+	literals, _ := w.literals.(map[string]any)
 	object, _ := w.content.(map[string]any)
 	if len(object) == 0 {
 		return []*engine.Write{w.write()}
@@ -33,37 +43,28 @@ func (w written) writes() []*engine.Write {
 	var writes []*engine.Write
 	for _, name := range slices.Sorted(maps.Keys(object)) {
 		field := w
-		field.content, field.to = object[name], slices.Concat(w.to, path{{key: name}})
-		if w.source == "" {
+		field.content, field.literals, field.to = object[name], literals[name], slices.Concat(w.to, path{{key: name}})
+		if !w.isComputed {
 			field.from = slices.Concat(w.from, path{{key: name}})
 		}
-		if !field.isLiteral() {
-			writes = append(writes, field.writes()...)
+		if field.literals == nil || !merge.Equal(field.literals, field.content) {
+			writes = append(writes, field.withoutLiterals()...)
 		}
 	}
 	return writes
-}
-
-// isLiteral is true for a field of a result that the pack's author wrote, and that so holds nothing of the value.
-func (w written) isLiteral() bool {
-	switch w.content.(type) {
-	case string, bool, int64, float64:
-		return w.source != "" && strings.Contains(w.source, fmt.Sprint(w.content))
-	}
-	return false
 }
 
 func (w written) write() *engine.Write {
 	write := &engine.Write{
 		Value: w.value, IsDefault: w.isDefault, Destination: strings.TrimPrefix(w.target+"."+w.to.String(), "."),
 		Holds:      func(spec any) bool { return holds(w.to.get(spec), w.content) },
-		IsReplaced: w.isReplaced,
+		IsReplaced: w.isReplaced, IsOnlyEnabled: w.isOnlyEnabled,
 	}
 	for _, s := range w.from {
 		write.Field += merge.KeyName(s.key)
 	}
 	for _, s := range w.to {
-		write.Path = append(write.Path, path{s}.String())
+		write.Path += merge.KeyName(path{s}.String())
 	}
 	return write
 }

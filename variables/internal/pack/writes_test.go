@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	hook "capivara.dev/capivara/internal/testutil/testhook"
+	"capivara.dev/capivara/internal/testutil/testwork"
 	"capivara.dev/capivara/variables"
 )
 
@@ -26,7 +27,10 @@ func TestNoValueIsLostUnderAnother(t *testing.T) {
 		{"a default of the parent", size, volume + ", default: {type: hdd}", hook.Values{"first": "500"}, nil, "", lost},
 		{"a default that Cluster API has written", size, volume + ", default: {type: hdd}", hook.Values{"first": "500", "second": "{type: hdd}"}, nil, "", lost},
 		{"a default of the same field", size, size + ", default: 50", hook.Values{"first": "500"}, nil, "", lost},
-		{"a default for the workers", size, "sets: [workers.rootVolume.sizeGiB], default: 50", hook.Values{"first": "500"}, nil, "", lost},
+		{"a default for the workers over their override", size, "sets: [workers.rootVolume.sizeGiB], default: 50", nil, hook.Values{"first": "500"}, "", lost},
+		{"a result that the expression's text holds", volume + `, schema: {type: integer}, value: "{'sizeGiB': self > 500 ? 500 : self}"`, size + ", default: 30", hook.Values{"first": "50"}, nil, "", lost},
+		{"a literal that the value chooses", volume + `, schema: {type: boolean}, value: "{'sizeGiB': self ? 500 : 50}"`, size + ", default: 30", hook.Values{"first": "true"}, nil, "", lost},
+		{"literals that the value turns on", volume + `, schema: {type: boolean}, when: self, value: "{'sizeGiB': 500}"`, size + ", default: 30", hook.Values{"first": "true"}, nil, "", lost},
 		{"a default over the class's value", size, size + ", default: 50", nil, nil, "500", "values." + lost},
 		{"the parent", size, volume, hook.Values{"first": "500", "second": "{type: hdd}"}, nil, "", lost},
 		{"the workers' parent", size, "sets: [workers.rootVolume]", hook.Values{"first": "500", "second": "{type: hdd}"}, nil, "", lost},
@@ -42,6 +46,7 @@ func TestNoValueIsLostUnderAnother(t *testing.T) {
 		{"a value over the class's", size, size, hook.Values{"second": "50"}, nil, "500", "rootVolume: {sizeGiB: 50}"},
 		{"an override over a value", size, size, hook.Values{"first": "500"}, hook.Values{"second": "50"}, "", "rootVolume: {sizeGiB: 50}"},
 		{"a value for the workers", size, "sets: [workers.rootVolume.sizeGiB]", hook.Values{"first": "500", "second": "50"}, nil, "", "rootVolume: {sizeGiB: 50}"},
+		{"a default for the workers", size, "sets: [workers.rootVolume.sizeGiB], default: 50", hook.Values{"first": "500", "second": "50"}, nil, "", "rootVolume: {sizeGiB: 50}"},
 		{"a value under a condition", size, size + `, when: "version.startsWith('v1')"`, hook.Values{"first": "500", "second": "50"}, nil, "", "rootVolume: {sizeGiB: 50}"},
 		{"a value that is made from the other", size, size + ", value: vars.first + self", hook.Values{"first": "500", "second": "50"}, nil, "", "rootVolume: {sizeGiB: 550}"},
 		{"more items", tags, tags + ", append: true", hook.Values{"first": "[a]", "second": "[b]"}, nil, "", "tags: [a, b]"},
@@ -67,6 +72,7 @@ func TestNoValueIsLostUnderAnother(t *testing.T) {
 func TestNoValueIsLostBetweenAPatchAndAVariable(t *testing.T) {
 	for _, operation := range []string{
 		"{op: add, path: /spec/template/spec/image, valueFrom: {template: '{id: {{ .text }}}'}}",
+		"{op: add, path: /spec/template/spec/image, valueFrom: {template: 'id: {{ if .text }}mine{{ end }}'}}",
 		"{op: add, path: /spec/template/spec/image/id, valueFrom: {variable: text}}",
 		"{op: add, path: /spec/template/spec/image/more/-, valueFrom: {variable: text}}",
 	} {
@@ -80,6 +86,42 @@ func TestNoValueIsLostBetweenAPatchAndAVariable(t *testing.T) {
 	installed.AddPack("team", patchOf(everyMachine, "true", "{op: add, path: /spec/template/spec/flavor, value: large}"))
 	c := hook.Cluster{Packs: variables.NewPacks(installed), Settings: settings{"packs": "acme,team"}, Machine: hook.Template{Spec: "{}"}, Values: hook.Values{"flavor": "small"}}
 	c.Refused(t, "flavor: would be lost, because the patch p of VariablePack team overwrites it in machines.flavor;")
+}
+
+func TestNoDefaultUndoesAPatchThatAValueTurnsOn(t *testing.T) {
+	const flavor = "- {name: flavor, sets: [machines.flavor], default: small}\n"
+	c := withSpec(targets+patchVariables+flavor+patchOf(everyMachine, `{{ eq .text "big" }}`, "{op: add, path: /spec/template/spec/flavor, value: large}"), nil)
+	c.Values = hook.Values{"text": "big"}
+	c.Refused(t, "text: would be lost, because the variable flavor")
+	c.Values["flavor"] = "medium"
+	expectSpecs(t, c.Patch(t), map[string]string{workerMachine: "flavor: medium"})
+}
+
+func TestADefaultMayOverwriteALiteralOfAGoTemplate(t *testing.T) {
+	const kind = "- {name: kind, sets: [machines.rootVolume.type], default: ssd}\n"
+	c := withSpec(targets+patchVariables+kind+patchOf(everyMachine, "true", "{op: add, path: /spec/template/spec/rootVolume, valueFrom: {template: '{sizeGiB: {{ len .text }}, type: hdd}'}}"), nil)
+	c.Values = hook.Values{"text": "big"}
+	expectSpecs(t, c.Patch(t), map[string]string{workerMachine: "rootVolume: {sizeGiB: 3, type: ssd}"})
+}
+
+func TestDefaultsForFewerTemplatesMustLeaveAValueSomeTemplate(t *testing.T) {
+	const entries = "[{name: flavor, sets: [machines.flavor]}, {name: workerFlavor, sets: [workers.flavor], default: medium}"
+	c := withPack(entries+"]", nil)
+	c.Values = hook.Values{"flavor": "large"}
+	expectSpecs(t, c.Patch(t), map[string]string{controlPlaneMachine: "flavor: large", workerMachine: "flavor: medium"})
+	c.ControlPlane.Overrides = hook.Values{"flavor": "small"}
+	c.Refused(t, "flavor: would be lost, because the variable workerFlavor")
+
+	c = withPack(entries+", {name: controlPlaneFlavor, sets: [controlPlane.flavor], default: small}]", nil)
+	c.Values = hook.Values{"flavor": "large"}
+	c.Refused(t, "flavor: would be lost, because the variable workerFlavor")
+}
+
+func TestManyOverwrittenFieldsAreCheckedWithLittleWork(t *testing.T) {
+	const entry = `{name: %s, schema: {type: string}, sets: [workers.labels], value: "lists.range(9000).transformMapEntry(i, v, {self + string(v): self})"}`
+	c := withPack("["+fmt.Sprintf(entry, "a")+", "+fmt.Sprintf(entry, "b")+"]", nil)
+	c.Values = hook.Values{"a": "one", "b": "two"}
+	testwork.Bounded(t, func() { c.Refused(t, "a: would be lost") })
 }
 
 func TestAnExplanationLeavesOutWhatIsOverwritten(t *testing.T) {
@@ -137,6 +179,7 @@ func TestALargeIntegerArrivesExactlyOrIsRefused(t *testing.T) {
 		c.Refused(t, "v: has a number of 2^53 or more")
 	}
 	withPack("["+entry+", default: "+large+"}]", nil).Refused(t, "Cluster API rounds a number of 2^53 or more")
+	withPack("["+entry+", schema: {type: number}, value: self * 1e19}]", settings{"values.v": "1"}).Refused(t, "a number of 2^63 or more")
 	withPack("["+entry+"}]", settings{"values.v": "18446744073709551615"}).Refused(t, "values.v: has a number of 2^63 or more")
 	withPack("["+entry+"}]\nvalues: [{name: a, set: {v: 18446744073709551615}}]", nil).Refused(t, "has a number of 2^63 or more")
 }
@@ -182,4 +225,13 @@ variables:
 	delete(c.Values, "repository")
 	c.Settings["values.repository"] = "class.example.com"
 	c.Patch(t)
+
+	c.Settings = settings{"pack": spec + `
+- {name: mirror, schema: {type: boolean}, when: self, value: "{'imageRepository': 'mirror.example.com'}", sets: [controlPlane.kubeadmConfigSpec.clusterConfiguration]}`}
+	c.Values["mirror"] = "true"
+	c.Patch(t)
+}
+
+func TestASettingWhoseKeysCollideInJSONIsRefused(t *testing.T) {
+	withPack("[{name: v, sets: [machines.extra]}]", settings{"values.v": "{1: a, 1.0: b}"}).Refused(t, "two keys that are the same in JSON")
 }
