@@ -38,7 +38,7 @@ func (in *installation) deleteAfterWithdrawal(t *testing.T) {
 
 func (in *installation) joinAndLeaveArgoCD(t *testing.T) {
 	fixture.Must(t, in.Client.Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: argoCDNamespace}}))
-	argoCD := argoCDInstallation{in.Management, in.probe.workload}
+	argoCD := argoCDInstallation{in.Management, fixture.Workload(t)}
 	ns := argoCD.newClass(t, nil)
 	r := argoCD.register(t, ns, "test")
 	r.deleteCluster()

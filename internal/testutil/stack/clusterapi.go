@@ -22,19 +22,20 @@ const clusterctlLabel = "clusterctl.cluster.x-k8s.io"
 
 // provider is one of Cluster API's managers.
 type provider struct {
-	name         string
-	sourceDir    string
-	program      func() (string, error)
-	featureGates string
+	name      string
+	sourceDir string
+	program   func() (string, error)
+	args      []string
 }
 
 var (
+	// Compiling the rules of ten classes at once can take a small machine longer than the minute that a reconcile may last.
 	coreProvider = provider{"cluster-api", programs.CoreFolder(), programs.CoreManager,
-		"ClusterTopology=true,RuntimeSDK=true"}
+		[]string{"--feature-gates=ClusterTopology=true,RuntimeSDK=true", "--clusterclass-concurrency=3"}}
 	bootstrapProvider = provider{"bootstrap-kubeadm", "bootstrap/kubeadm", programs.BootstrapManager,
-		"KubeadmBootstrapFormatIgnition=true"}
+		[]string{"--feature-gates=KubeadmBootstrapFormatIgnition=true"}}
 	controlPlaneProvider = provider{"control-plane-kubeadm", "controlplane/kubeadm", programs.ControlPlaneManager,
-		"ClusterTopology=true,KubeadmBootstrapFormatIgnition=true"}
+		[]string{"--feature-gates=ClusterTopology=true,KubeadmBootstrapFormatIgnition=true"}}
 )
 
 // InstallCoreCRDs installs the core provider's CRDs with no webhook and no manager. Only v1beta2 is usable then.
@@ -66,12 +67,11 @@ func (s *APIServer) install(ctx context.Context, p provider) (*process.Process, 
 	return s.Add(process.Spec{
 		Name: p.name,
 		Path: path,
-		Args: []string{
-			"--feature-gates=" + p.featureGates,
+		Args: append([]string{
 			"--webhook-port=" + webhookPort.String(), "--webhook-cert-dir=" + s.Dir,
 			"--health-addr=" + healthPort.Address(), "--diagnostics-address=0",
 			"--skip-crd-migration-phases=StorageVersionMigration,CleanupManagedFields",
-		},
+		}, p.args...),
 		Env:   []string{"KUBECONFIG=" + s.Kubeconfig},
 		Ready: process.Answers(http.DefaultClient, "http://"+healthPort.Address()+"/readyz"),
 	})
