@@ -23,7 +23,7 @@ patches:
         template: |
           {{ if eq .outcome "template-fails" }}{{ fail "choose another outcome" }}{{ end }}
           {{ if eq .outcome "template-panics" }}{{ div 1 0 }}{{ end }}
-          {{ if eq .outcome "template-loops" }}{{ range 99999999999 }}{{ end }}{{ end }}
+          {{ if eq .outcome "template-loops" }}{{ range 99999999999 }}{{ $_ := repeat 9999 "a" }}{{ end }}{{ end }}
           - echo {{ .outcome }}
 `
 

@@ -134,6 +134,8 @@ func (s *APIServer) installWebhooks(ctx context.Context, p provider, url string)
 		webhooks, _ := configuration.Object["webhooks"].([]any)
 		for _, item := range webhooks {
 			webhook, _ := item.(map[string]any)
+			// Ten seconds are too few while other tests load a small machine.
+			webhook["timeoutSeconds"] = int64(30)
 			path, _, _ := unstructured.NestedString(webhook, "clientConfig", "service", "path")
 			webhook["clientConfig"], err = runtime.DefaultUnstructuredConverter.ToUnstructured(
 				&admissionv1.WebhookClientConfig{URL: new(url + path), CABundle: s.CA.Cert})
