@@ -210,7 +210,7 @@ func (p CredentialProvider) paths() string {
 
 // Bypasses has the flags that give the kubelet other plugins.
 func (CredentialProviders) Bypasses() value.Bypasses {
-	return value.Bypasses{"": value.ByFlags("kubelet", "image-credential-provider-config", "image-credential-provider-bin-dir")}
+	return value.Bypasses{"": value.ByFlags("kubelet", credentialProvidersFlag, "image-credential-provider-bin-dir")}
 }
 
 // AboutCredentialProviders holds the documentation that does not come from the schema.

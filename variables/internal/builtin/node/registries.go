@@ -268,7 +268,7 @@ func (Registries) Bypasses() value.Bypasses {
 	otherRuntime := value.ByFlags("kubelet", "container-runtime-endpoint", "image-service-endpoint")
 	return value.Bypasses{
 		"hosts": slices.Concat(otherRuntime,
-			value.ByWhen(func(enforced, _ value.Field) bool { return enforced.Get("host").Str == "_default" }, "registries.hosts")),
+			value.ByWhen(func(enforced, _ value.Field) bool { return enforced.Get("host").Str == otherHosts }, "registries.hosts")),
 		"pullSecretName": nil,
 		"sandboxImage":   slices.Concat(otherRuntime, value.ByRedirectedImage),
 	}
