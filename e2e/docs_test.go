@@ -17,7 +17,8 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"capivara.dev/capivara/api/v1alpha1"
-	"capivara.dev/capivara/internal/preview"
+	"capivara.dev/capivara/internal/cli"
+	"capivara.dev/capivara/internal/cli/render"
 	"capivara.dev/capivara/internal/testutil/fixture"
 	"capivara.dev/capivara/internal/testutil/programs"
 	"capivara.dev/capivara/internal/testutil/stack"
@@ -116,7 +117,7 @@ func renderExample(t *testing.T, classFields, variables string, documents ...str
 	for _, object := range objects {
 		documents = append(documents, testhook.JSON(object))
 	}
-	rendering, err := preview.Render(t.Context(), preview.Input{
+	rendering, err := render.Render(t.Context(), cli.Input{
 		Files:     []string{"../examples/pack/provider.yaml", "../examples/pack/pack.yaml", "-"},
 		Stdin:     strings.NewReader("---\n" + strings.Join(documents, "\n---\n")),
 		Namespace: metav1.NamespaceDefault, ExtensionConfigs: []string{stack.ExtensionName},

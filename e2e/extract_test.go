@@ -16,7 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"capivara.dev/capivara/api/v1alpha1"
-	"capivara.dev/capivara/internal/preview/kinds"
+	"capivara.dev/capivara/internal/cli/kinds"
 	"capivara.dev/capivara/internal/testutil/fixture"
 	"capivara.dev/capivara/internal/testutil/stack"
 )

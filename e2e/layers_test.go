@@ -17,8 +17,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"capivara.dev/capivara/api/v1alpha1"
-	"capivara.dev/capivara/internal/preview/origins"
-	"capivara.dev/capivara/internal/preview/plan"
+	"capivara.dev/capivara/internal/cli/plan"
+	"capivara.dev/capivara/internal/cli/values"
 	"capivara.dev/capivara/internal/testutil/fixture"
 	"capivara.dev/capivara/internal/testutil/stack"
 )
@@ -104,10 +104,10 @@ func TestLayeredValuesUnderTheRealControllers(t *testing.T) {
 	ns.SetVariables(cluster, fixture.Variables{"kubelet": ""})
 	fixture.Eventually(t, "the pool has the enforced value", poolHas("maxPods\\\": 110", "registryBurst"))
 
-	var report origins.Report
+	var report values.Report
 	fixture.Must(t, json.Unmarshal(runCapivara(t, "", "values", ns.Name+"/test", "--kubeconfig", kubeconfig, "-o", "json"), &report))
 	pool := report.Clusters[0].Parts[2]
-	kubelet := pool.Variables[slices.IndexFunc(pool.Variables, func(v origins.Variable) bool { return v.Name == "kubelet" })]
+	kubelet := pool.Variables[slices.IndexFunc(pool.Variables, func(v values.Variable) bool { return v.Name == "kubelet" })]
 	if f := kubelet.Fields[0]; pool.Name != "gpu" || f.Path != "kubelet.maxPods" || f.Origin.Entry != "production" || !f.Origin.Enforced {
 		t.Errorf("capivara values gives %+v", pool)
 	}

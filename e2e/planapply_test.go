@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"capivara.dev/capivara/internal/preview/plan"
+	"capivara.dev/capivara/internal/cli/plan"
 	"capivara.dev/capivara/internal/testutil/fixture"
 	"capivara.dev/capivara/internal/testutil/testhook"
 )

@@ -17,8 +17,8 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
-	"capivara.dev/capivara/internal/preview"
-	"capivara.dev/capivara/internal/preview/plan"
+	"capivara.dev/capivara/internal/cli"
+	"capivara.dev/capivara/internal/cli/plan"
 	"capivara.dev/capivara/internal/testutil/fixture"
 	"capivara.dev/capivara/internal/testutil/stack"
 	"capivara.dev/capivara/internal/testutil/testprogram"
@@ -45,9 +45,9 @@ func runPlan(t testing.TB, stdin string, args ...string) *plan.Plan {
 }
 
 // planInput is for a plan that runs in process, because other tests cover the binary and each run of it checks the schemas again.
-func planInput(t *testing.T, ns *fixture.Namespace, changes string) preview.Input {
+func planInput(t *testing.T, ns *fixture.Namespace, changes string) cli.Input {
 	t.Helper()
-	input := preview.Input{Namespace: ns.Name, ExtensionConfigs: []string{stack.ExtensionName, ns.Name}}
+	input := cli.Input{Namespace: ns.Name, ExtensionConfigs: []string{stack.ExtensionName, ns.Name}}
 	if changes != "" {
 		input.Files = []string{writeManifests(t, changes)}
 	}
@@ -58,14 +58,14 @@ func planLive(t *testing.T, ns *fixture.Namespace, kubeconfig, changes string) *
 	t.Helper()
 	config, err := clientcmd.BuildConfigFromFlags("", kubeconfig)
 	fixture.Must(t, err)
-	result, err := preview.PlanLive(t.Context(), planInput(t, ns, changes), config, preview.OneNamespace)
+	result, err := plan.Live(t.Context(), planInput(t, ns, changes), config, cli.OneNamespace)
 	fixture.Must(t, err)
 	return result
 }
 
 func planFiles(t *testing.T, ns *fixture.Namespace, before, changes string) *plan.Plan {
 	t.Helper()
-	result, err := preview.PlanFiles(t.Context(), planInput(t, ns, changes), []string{writeManifests(t, before)}, preview.OneNamespace)
+	result, err := plan.Files(t.Context(), planInput(t, ns, changes), []string{writeManifests(t, before)}, cli.OneNamespace)
 	fixture.Must(t, err)
 	return result
 }
@@ -121,7 +121,7 @@ func shopFiles(t testing.TB) string {
 	t.Helper()
 	var documents []string
 	for _, name := range []string{"class.yaml", "cluster.yaml"} {
-		data, err := os.ReadFile(filepath.Join(testprogram.Root(), "internal", "preview", "testdata", "fleet", name))
+		data, err := os.ReadFile(filepath.Join(testprogram.Root(), "internal", "cli", "testdata", "fleet", name))
 		fixture.Must(t, err)
 		documents = append(documents, string(data))
 	}

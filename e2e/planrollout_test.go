@@ -12,8 +12,7 @@ import (
 	"sigs.k8s.io/cluster-api/util/conditions"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"capivara.dev/capivara/internal/preview"
-	"capivara.dev/capivara/internal/preview/plan"
+	"capivara.dev/capivara/internal/cli/plan"
 	"capivara.dev/capivara/internal/testutil/fixture"
 )
 
@@ -168,7 +167,7 @@ func TestPruningWhatAClusterNeedsBlocksIt(t *testing.T) {
 	files += "---\n" + extension
 
 	prune := func(document string) error {
-		result, err := preview.PlanPruned(t.Context(), planInput(t, ns, edited(t, files, document, "")), []string{writeManifests(t, files)})
+		result, err := plan.Pruned(t.Context(), planInput(t, ns, edited(t, files, document, "")), []string{writeManifests(t, files)})
 		fixture.Must(t, err)
 		wantVerdicts(t, verdictsByTarget{"Cluster": plan.Blocked}, result)
 		_, err = ns.Kubectl("---\n"+document, "delete", "-f", "-")

@@ -20,7 +20,8 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"capivara.dev/capivara/api/v1alpha1"
-	"capivara.dev/capivara/internal/preview"
+	"capivara.dev/capivara/internal/cli"
+	"capivara.dev/capivara/internal/cli/render"
 	"capivara.dev/capivara/internal/testutil/fixture"
 	"capivara.dev/capivara/internal/testutil/stack"
 	"capivara.dev/capivara/internal/testutil/testhook"
@@ -104,8 +105,8 @@ type plainClass struct {
 	Clusters                     map[string][]clusterv1.ClusterVariable
 }
 
-func (c plainClass) render(t *testing.T, clusters map[string][]clusterv1.ClusterVariable) (*preview.Rendering, error) {
-	in := preview.Input{Files: []string{"-"}, Namespace: metav1.NamespaceDefault, ExtensionConfigs: []string{stack.ExtensionName}}
+func (c plainClass) render(t *testing.T, clusters map[string][]clusterv1.ClusterVariable) (*render.Rendering, error) {
+	in := cli.Input{Files: []string{"-"}, Namespace: metav1.NamespaceDefault, ExtensionConfigs: []string{stack.ExtensionName}}
 	for _, name := range []string{c.Infrastructure.Pack, c.ControlPlane.Pack} {
 		if name != "" {
 			path := "../packs/" + name + ".yaml"
@@ -119,7 +120,7 @@ func (c plainClass) render(t *testing.T, clusters map[string][]clusterv1.Cluster
 	var text strings.Builder
 	fixture.Must(t, files.Execute(&text, c))
 	in.Stdin = strings.NewReader(text.String())
-	return preview.Render(t.Context(), in)
+	return render.Render(t.Context(), in)
 }
 
 // checkAccepted renders a Cluster with no value, one for each value, and one with all of them. It compares each with what

@@ -6,4 +6,4 @@ bench: programs ## Time GeneratePatches and two baselines, on requests recorded 
 	cd e2e && go test -v -run '^TestRecordRequest'
 	go test ./handlers -run '^$$' -bench GeneratePatches -benchtime 21x
 	go test ./handlers -run '^$$' -bench DiscoverVariables
-	go test ./internal/extract -run '^$$' -bench Extracted -benchtime 7x
+	go test ./internal/cli/extract -run '^$$' -bench Extracted -benchtime 7x

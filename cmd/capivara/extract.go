@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"capivara.dev/capivara/internal/extract"
-	"capivara.dev/capivara/internal/preview/report"
+	"capivara.dev/capivara/internal/cli"
+	"capivara.dev/capivara/internal/cli/extract"
 )
 
 func newExtractCommand() *cobra.Command {
@@ -57,7 +57,7 @@ Without -f it reads the management cluster, and changes nothing there.`,
 			return err
 		}
 		if output.value == "json" {
-			err = report.ObjectsJSON(cmd.OutOrStdout(), result.Objects)
+			err = cli.PrintObjectsJSON(cmd.OutOrStdout(), result.Objects)
 		} else {
 			_, err = cmd.OutOrStdout().Write(result.YAML)
 		}

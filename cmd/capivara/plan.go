@@ -12,16 +12,16 @@ import (
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"capivara.dev/capivara/internal/cli"
+	"capivara.dev/capivara/internal/cli/plan"
+	"capivara.dev/capivara/internal/cli/plan/report"
 	"capivara.dev/capivara/internal/openapi"
-	"capivara.dev/capivara/internal/preview"
-	"capivara.dev/capivara/internal/preview/plan"
-	"capivara.dev/capivara/internal/preview/report"
 	"capivara.dev/capivara/internal/suggest"
 )
 
 type planOptions struct {
 	kubeconfigFlags
-	input                              *preview.Input
+	input                              *cli.Input
 	from, failOn                       []string
 	allNamespaces, prune, failOnDanger bool
 	output                             *choice
@@ -93,7 +93,7 @@ func (o *planOptions) run(cmd *cobra.Command, args []string) error {
 	warn(cmd, result.Warnings)
 	switch out := cmd.OutOrStdout(); o.output.value {
 	case "json":
-		err = report.JSON(out, result)
+		err = cli.PrintJSON(out, result)
 	case "markdown":
 		err = report.Markdown(out, result)
 	default:
@@ -136,18 +136,18 @@ func (o *planOptions) complete(args []string) error {
 }
 
 func (o *planOptions) plan(cmd *cobra.Command) (*plan.Plan, error) {
-	input, scope := *o.input, preview.Affected
+	input, scope := *o.input, cli.Affected
 	if o.allNamespaces {
-		scope = preview.AllNamespaces
+		scope = cli.AllNamespaces
 	} else if input.Namespace != "" {
-		scope = preview.OneNamespace
+		scope = cli.OneNamespace
 	}
 	if len(o.from) > 0 {
 		input.Namespace = cmp.Or(input.Namespace, metav1.NamespaceDefault)
 		if o.prune {
-			return preview.PlanPruned(cmd.Context(), input, o.from)
+			return plan.Pruned(cmd.Context(), input, o.from)
 		}
-		return preview.PlanFiles(cmd.Context(), input, o.from, scope)
+		return plan.Files(cmd.Context(), input, o.from, scope)
 	}
 
 	config, namespace, err := o.load(input.Namespace, "files to compare with in --from")
@@ -155,7 +155,7 @@ func (o *planOptions) plan(cmd *cobra.Command) (*plan.Plan, error) {
 		return nil, err
 	}
 	input.Namespace = namespace
-	return preview.PlanLive(cmd.Context(), input, config, scope)
+	return plan.Live(cmd.Context(), input, config, scope)
 }
 
 // failedPlanError says that a plan was made, and has something that a flag asks to fail on.

@@ -27,8 +27,8 @@ func TestTheDocumentedPipelineFailsOnWhatIsNotSafe(t *testing.T) {
 		return filepath.Join(dir, "fleet")
 	}
 	recipe := regexp.MustCompile(`(?m)^capivara (plan --from \.\./base/fleet .*) > plan.md`).FindStringSubmatch(strings.ReplaceAll(read("docs/plan.md"), "\\\n  ", ""))[1]
-	class := read("internal/preview/testdata/fleet/class.yaml")
-	prod := read("internal/preview/testdata/fleet/cluster.yaml") + "    - {name: encryptionAtRest, value: {configFrom: {name: keys, key: config}}}"
+	class := read("internal/cli/testdata/fleet/class.yaml")
+	prod := read("internal/cli/testdata/fleet/cluster.yaml") + "    - {name: encryptionAtRest, value: {configFrom: {name: keys, key: config}}}"
 	stage := strings.Replace(prod, "name: prod", "name: stage", 1)
 	const config = "{apiVersion: runtime.cluster.x-k8s.io/v1beta2, kind: ExtensionConfig, metadata: {name: capivara}}"
 	const keys = "apiVersion: v1\nkind: Secret\nmetadata: {name: keys}\nstringData: {config: SEKRIT}"

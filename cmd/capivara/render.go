@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"capivara.dev/capivara/internal/preview"
-	"capivara.dev/capivara/internal/preview/report"
+	"capivara.dev/capivara/internal/cli"
+	"capivara.dev/capivara/internal/cli/render"
 )
 
 func newRenderCommand() *cobra.Command {
@@ -34,7 +34,7 @@ supplies Capivara's settings. Nothing is masked: credentials in the input are in
 		// A shell turns -f *.yaml into one flag and arguments.
 		input.Files = append(input.Files, args...)
 		done := attachStreams(cmd, input, "Rendering")
-		rendering, err := preview.Render(cmd.Context(), *input)
+		rendering, err := render.Render(cmd.Context(), *input)
 		done()
 		if err != nil {
 			return err
@@ -42,9 +42,9 @@ supplies Capivara's settings. Nothing is masked: credentials in the input are in
 		warn(cmd, rendering.Warnings)
 		out := bufio.NewWriter(cmd.OutOrStdout())
 		if output.value == "json" {
-			err = report.ObjectsJSON(out, rendering.Objects)
+			err = cli.PrintObjectsJSON(out, rendering.Objects)
 		} else {
-			err = report.ObjectsYAML(out, rendering.Objects)
+			err = cli.PrintObjectsYAML(out, rendering.Objects)
 		}
 		return errors.Join(err, out.Flush())
 	}

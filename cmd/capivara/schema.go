@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"capivara.dev/capivara/internal/preview"
-	"capivara.dev/capivara/internal/preview/report"
+	"capivara.dev/capivara/internal/cli"
+	"capivara.dev/capivara/internal/cli/schema"
 )
 
 func newSchemaCommand() *cobra.Command {
@@ -41,12 +41,12 @@ To use the schema in an editor that has yaml-language-server, start the Cluster'
 			return err
 		}
 		input.Stdin = cmd.InOrStdin()
-		schema, warnings, err := preview.ClusterSchema(cmd.Context(), *input, config, args[0])
+		document, warnings, err := schema.OfClass(cmd.Context(), *input, config, args[0])
 		if err != nil {
 			return err
 		}
 		warn(cmd, warnings)
-		return report.JSON(cmd.OutOrStdout(), schema)
+		return cli.PrintJSON(cmd.OutOrStdout(), document)
 	}
 	return cmd
 }

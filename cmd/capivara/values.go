@@ -8,9 +8,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 
-	"capivara.dev/capivara/internal/preview"
-	"capivara.dev/capivara/internal/preview/origins"
-	"capivara.dev/capivara/internal/preview/report"
+	"capivara.dev/capivara/internal/cli"
+	"capivara.dev/capivara/internal/cli/values"
 )
 
 func newValuesCommand() *cobra.Command {
@@ -36,31 +35,31 @@ or else from the management cluster. Credentials are masked as in 'capivara plan
 	kubeconfig.addTo(cmd.Flags())
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		scope := preview.OneNamespace
+		scope := cli.OneNamespace
 		if *allNamespaces || len(input.Files) > 0 && input.Namespace == "" {
-			scope = preview.AllNamespaces
+			scope = cli.AllNamespaces
 		}
 		config, err := kubeconfig.loadUnlessFiles(input, "the Cluster and its class with -f")
 		if err != nil {
 			return err
 		}
 		done := attachStreams(cmd, input, "Resolving")
-		result, failures := preview.Values(cmd.Context(), *input, config, cmp.Or(args...), scope)
+		result, failures := values.Explain(cmd.Context(), *input, config, cmp.Or(args...), scope)
 		done()
 		if result == nil || len(result.Clusters) == 0 {
 			return failures
 		}
 		warn(cmd, result.Warnings)
 		if output.value == "json" {
-			return errors.Join(report.JSON(cmd.OutOrStdout(), result), failures)
+			return errors.Join(cli.PrintJSON(cmd.OutOrStdout(), result), failures)
 		}
-		return errors.Join(origins.Text(cmd.OutOrStdout(), result), failures)
+		return errors.Join(values.Text(cmd.OutOrStdout(), result), failures)
 	}
 	return cmd
 }
 
 // loadUnlessFiles returns nil if the input has files. Either way, it gives the input a namespace.
-func (k *kubeconfigFlags) loadUnlessFiles(input *preview.Input, alternative string) (config *rest.Config, err error) {
+func (k *kubeconfigFlags) loadUnlessFiles(input *cli.Input, alternative string) (config *rest.Config, err error) {
 	switch {
 	case len(input.Files) == 0:
 		config, input.Namespace, err = k.load(input.Namespace, alternative)

@@ -9,15 +9,13 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 
+	"capivara.dev/capivara/internal/cli"
+	"capivara.dev/capivara/internal/cli/variables"
 	"capivara.dev/capivara/internal/jsonvalue"
-	"capivara.dev/capivara/internal/preview"
-	"capivara.dev/capivara/internal/preview/explain"
-	"capivara.dev/capivara/internal/preview/report"
-	"capivara.dev/capivara/variables"
 )
 
 type variablesOptions struct {
-	input *preview.Input
+	input *cli.Input
 	class string
 	kubeconfigFlags
 }
@@ -41,7 +39,7 @@ The class, its packs and their CRDs come from -f, or else from the management cl
 		ValidArgsFunction: func(_ *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 			var names []cobra.Completion
 			if len(args) == 0 {
-				for _, field := range explain.Variables(variables.Catalogue()).Complete(typed) {
+				for _, field := range variables.BuiltIn().Complete(typed) {
 					names = append(names, cobra.CompletionWithDesc(field.Name(), field.Summary()))
 				}
 			}
@@ -60,7 +58,7 @@ The class, its packs and their CRDs come from -f, or else from the management cl
 			return err
 		}
 		if len(args) == 0 {
-			documents := []explain.Document{}
+			documents := []variables.Document{}
 			for _, field := range all.Fields() {
 				documents = append(documents, field.Document())
 			}
@@ -75,7 +73,7 @@ The class, its packs and their CRDs come from -f, or else from the management cl
 	return cmd
 }
 
-func (o *variablesOptions) variables(cmd *cobra.Command) (explain.Variables, error) {
+func (o *variablesOptions) variables(cmd *cobra.Command) (variables.Variables, error) {
 	input, usesCluster := *o.input, o.kubeconfigFlags != kubeconfigFlags{}
 	var config *rest.Config
 	var err error
@@ -83,7 +81,7 @@ func (o *variablesOptions) variables(cmd *cobra.Command) (explain.Variables, err
 	case o.class == "" && (len(input.Files) > 0 || usesCluster):
 		return nil, errors.New("-f, --kubeconfig and --context need --class, the class whose variables to list")
 	case o.class == "":
-		return variables.Catalogue(), nil
+		return variables.BuiltIn(), nil
 	case len(input.Files) > 0 && usesCluster:
 		return nil, errors.New("-f reads the class from files, so --kubeconfig and --context do not apply")
 	case len(input.Files) > 0:
@@ -94,15 +92,15 @@ func (o *variablesOptions) variables(cmd *cobra.Command) (explain.Variables, err
 			return nil, err
 		}
 	}
-	offered, warnings, err := preview.ClassVariables(cmd.Context(), input, config, o.class)
-	warn(cmd, warnings)
-	return offered, err
+	offer, err := variables.OfClass(cmd.Context(), input, config, o.class)
+	warn(cmd, offer.Warnings)
+	return offer.Variables, err
 }
 
 func printExplanation(out io.Writer, format, text string, document any) error {
 	switch format {
 	case "json":
-		return report.JSON(out, document)
+		return cli.PrintJSON(out, document)
 	case "yaml":
 		data, err := jsonvalue.ToYAML(document)
 		if err != nil {

@@ -9,13 +9,12 @@ import (
 
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
-	"capivara.dev/capivara/internal/preview/explain"
+	"capivara.dev/capivara/internal/cli/variables"
 	"capivara.dev/capivara/internal/testutil/testprogram"
-	"capivara.dev/capivara/variables"
 )
 
 func TestReferenceShowsNoPatternAndNoErrorMessage(t *testing.T) {
-	builtin := explain.Variables(variables.Catalogue())
+	builtin := variables.BuiltIn()
 	for fields := builtin.Fields(); len(fields) > 0; fields = append(fields[1:], builtin.Complete(fields[0].Name()+".")...) {
 		field := fields[0]
 		page, err := os.ReadFile(filepath.Join(testprogram.Root(), "docs", "variables", field.Variable.Name+".md"))
@@ -64,7 +63,7 @@ func TestRenderAndPlanExplainARefusedPattern(t *testing.T) {
 }
 
 func TestJSONOutputKeepsThePatterns(t *testing.T) {
-	var document explain.Document
+	var document variables.Document
 	if err := json.Unmarshal([]byte(runLine(t, "variables users.shell -o json").stdout), &document); err != nil {
 		t.Fatal(err)
 	}

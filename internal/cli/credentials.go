@@ -1,0 +1,167 @@
+package cli
+
+import (
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/types"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/yaml"
+
+	"capivara.dev/capivara/api/v1alpha1"
+	"capivara.dev/capivara/internal/cli/diff"
+	"capivara.dev/capivara/internal/cli/fleet"
+	"capivara.dev/capivara/internal/cli/mask"
+)
+
+// Credentials are the values that are masked for the name of their variable or field. A patch may copy one to a field of
+// any name, so they are hidden in the whole output.
+type Credentials []string
+
+// CredentialsOf searches these Clusters, and all classes, ExtensionConfigs and packs. It skips what is malformed, which
+// is reported elsewhere.
+func CredentialsOf(clusters []types.NamespacedName, fleets ...*fleet.Fleet) (found Credentials) {
+	for _, f := range fleets {
+		for _, key := range clusters {
+			if entry := f.Clusters[key]; entry != nil && entry.Value != nil {
+				found.addCluster(&entry.Value.Spec.Topology)
+			}
+		}
+		for _, class := range f.Classes {
+			if class.Value != nil {
+				found.addClass(f, class.Value)
+			}
+		}
+		for _, extension := range f.Extensions {
+			if extension.Value != nil {
+				found.addSettings(f, extension.Value.Spec.Settings)
+			}
+		}
+		for _, pack := range f.Packs {
+			if pack.Value != nil {
+				found.addPack(&pack.Value.Spec)
+			}
+		}
+	}
+	return found
+}
+
+// Add searches the value of a variable or field.
+func (c *Credentials) Add(name string, value any) { *c = append(*c, diff.Credentials(name, value)...) }
+
+func (c *Credentials) addJSON(name string, raw []byte) {
+	var value any
+	if utiljson.Unmarshal(raw, &value) == nil {
+		c.Add(name, value)
+	}
+}
+
+func (c *Credentials) addCluster(topology *clusterv1.Topology) {
+	add := func(variables []clusterv1.ClusterVariable) {
+		for _, variable := range variables {
+			c.addJSON(variable.Name, variable.Value.Raw)
+		}
+	}
+	add(topology.Variables)
+	add(topology.ControlPlane.Variables.Overrides)
+	for _, pool := range topology.Workers.MachineDeployments {
+		add(pool.Variables.Overrides)
+	}
+	for _, pool := range topology.Workers.MachinePools {
+		add(pool.Variables.Overrides)
+	}
+}
+
+func (c *Credentials) addClass(f *fleet.Fleet, class *clusterv1.ClusterClass) {
+	for _, variable := range class.Spec.Variables {
+		c.addSchema(variable.Name, &variable.Schema.OpenAPIV3Schema)
+	}
+	for _, use := range f.HookSettings(class) {
+		c.addSettings(f, use.Settings)
+	}
+}
+
+func (c *Credentials) addSettings(f *fleet.Fleet, settings map[string]string) {
+	for key, text := range settings {
+		if name, isValue := strings.CutPrefix(key, "values."); isValue {
+			if raw, err := yaml.YAMLToJSON([]byte(text)); err == nil {
+				c.addJSON(name, raw)
+			}
+		}
+	}
+	for _, pack := range f.PacksIn(settings) {
+		c.addPack(&pack.Spec)
+	}
+}
+
+func (c *Credentials) addPack(pack *v1alpha1.VariablePackSpec) {
+	for _, variable := range pack.Variables {
+		if variable.Default != nil {
+			c.addJSON(variable.Name, variable.Default.Raw)
+		}
+		if variable.Schema != nil {
+			var schema clusterv1.JSONSchemaProps
+			_ = json.Unmarshal(variable.Schema.Raw, &schema) // It reads on after a keyword of the wrong type.
+			c.addSchema(variable.Name, &schema)
+		}
+		c.addExpression(variable.Name, variable.Value)
+	}
+	for _, entry := range pack.Values {
+		for name, value := range entry.Set {
+			c.addJSON(name, value.Raw)
+		}
+		for path, expression := range entry.Compute {
+			c.addExpression(path, string(expression))
+		}
+	}
+}
+
+// addSchema searches the defaults, examples and choices in the schema of a variable or field.
+func (c *Credentials) addSchema(name string, schema *clusterv1.JSONSchemaProps) {
+	for _, sample := range []*apiextensionsv1.JSON{schema.Default, schema.Example} {
+		if sample != nil {
+			c.addJSON(name, sample.Raw)
+		}
+	}
+	for _, choice := range schema.Enum {
+		c.addJSON(name, choice.Raw)
+	}
+	for _, below := range SameNamedSchemas(schema) {
+		c.addSchema(name, below)
+	}
+	for field, property := range schema.Properties {
+		if mask.Inherits(name, field) {
+			field = name
+		}
+		c.addSchema(field, &property)
+	}
+}
+
+var stringInCEL = regexp.MustCompile(`"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'`)
+
+// addExpression takes each string in an expression for a value of the field that gets its result.
+func (c *Credentials) addExpression(path, expression string) {
+	keys := strings.Split(path, ".")
+	for _, match := range stringInCEL.FindAllStringSubmatch(expression, -1) {
+		var value any = match[1] + match[2]
+		for _, key := range slices.Backward(keys) {
+			value = map[string]any{key: value}
+		}
+		c.Add("", value)
+	}
+}
+
+// SameNamedSchemas returns the schemas below s that describe no field with a name of its own.
+func SameNamedSchemas(s *clusterv1.JSONSchemaProps) []*clusterv1.JSONSchemaProps {
+	below := []*clusterv1.JSONSchemaProps{s.Items, s.AdditionalProperties, s.Not}
+	for _, list := range [][]clusterv1.JSONSchemaProps{s.AllOf, s.AnyOf, s.OneOf} {
+		for i := range list {
+			below = append(below, &list[i])
+		}
+	}
+	return slices.DeleteFunc(below, func(s *clusterv1.JSONSchemaProps) bool { return s == nil })
+}
