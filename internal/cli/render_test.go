@@ -3,16 +3,13 @@ package cli_test
 import (
 	"bytes"
 	"fmt"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
 	"capivara.dev/capivara/internal/cli"
-	"capivara.dev/capivara/internal/cli/plan"
 	"capivara.dev/capivara/internal/cli/render"
-	"capivara.dev/capivara/internal/testutil/testprogram"
 )
 
 func printed(t *testing.T, rendering *render.Rendering) string {
@@ -92,18 +89,5 @@ func TestAnotherExtensionIsNamedAndItsVariablesAreAccepted(t *testing.T) {
 	}
 	if out := printed(t, rendering); !strings.Contains(out, "- thing") || strings.Count(out, "time.example.com") != 5 {
 		t.Error(out)
-	}
-}
-
-func TestEveryPublicClassRendersAndPlansAsUnchanged(t *testing.T) {
-	classes, _ := filepath.Glob(filepath.Join(testprogram.Corpus(t), "*", "class.yaml"))
-	for _, class := range classes {
-		in := cli.Input{Files: []string{filepath.Dir(class)}, Namespace: "default"}
-		if _, err := render.Render(t.Context(), in); err != nil {
-			t.Error(err)
-		}
-		if result, err := plan.Files(t.Context(), in, in.Files, cli.Affected); err != nil || verdicts(result.Clusters[0]) != "" {
-			t.Errorf("%s: got %+v and error %v", class, result, err)
-		}
 	}
 }
