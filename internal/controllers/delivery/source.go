@@ -12,8 +12,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"capivara.dev/capivara/internal/controllers/delivery/openstack"
 	"capivara.dev/capivara/internal/controllers/percluster"
-	"capivara.dev/capivara/internal/openstack"
 	"capivara.dev/capivara/variables/cluster"
 )
 

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"unicode/utf16"
 
-	"capivara.dev/capivara/internal/openstack"
+	"capivara.dev/capivara/internal/controllers/delivery/openstack"
 	"capivara.dev/capivara/variables/cluster"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"capivara.dev/capivara/internal/openstack"
+	"capivara.dev/capivara/internal/controllers/delivery/openstack"
 	"capivara.dev/capivara/variables/cluster"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/gophercloud/gophercloud/v2/openstack/config/clouds"
 	"pgregory.net/rapid"
 
-	"capivara.dev/capivara/internal/openstack"
+	"capivara.dev/capivara/internal/controllers/delivery/openstack"
 	"capivara.dev/capivara/variables/cluster"
 )
 
