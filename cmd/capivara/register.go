@@ -8,12 +8,12 @@ import (
 	"github.com/spf13/cobra"
 	ctrl "sigs.k8s.io/controller-runtime"
 
-	"capivara.dev/capivara/internal/register"
+	"capivara.dev/capivara/internal/install"
 )
 
 // newRegisterCommand is hidden, because only the chart of the same version runs it.
 func newRegisterCommand() *cobra.Command {
-	var options register.Options
+	var options install.RegisterOptions
 	var connection kubeconfigFlags
 	cmd := &cobra.Command{
 		Use:   "register --owner CLUSTERROLE FILE",
@@ -32,7 +32,7 @@ func newRegisterCommand() *cobra.Command {
 			}
 			options.Out = cmd.OutOrStdout()
 			ctrl.SetLogger(logr.Discard())
-			return register.Run(ctrl.SetupSignalHandler(), config, options)
+			return install.Register(ctrl.SetupSignalHandler(), config, options)
 		},
 	}
 	connection.addTo(cmd.Flags())

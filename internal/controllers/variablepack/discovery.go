@@ -22,7 +22,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"capivara.dev/capivara/internal/classsettings"
-	"capivara.dev/capivara/internal/replica"
+	"capivara.dev/capivara/internal/install"
 	"capivara.dev/capivara/variables"
 )
 
@@ -51,7 +51,7 @@ const (
 // Nothing is written during a rollout of Capivara, because a class must not accept a field that one replica would refuse.
 type discoveryReconciler struct {
 	inputs
-	self replica.Replica
+	self install.Replica
 	// waitingFor is what was last logged about a rollout.
 	waitingFor []string
 	// states is keyed by the UID of the ExtensionConfig.

@@ -30,8 +30,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"capivara.dev/capivara/internal/controllers/percluster"
+	"capivara.dev/capivara/internal/install"
 	"capivara.dev/capivara/internal/packcache"
-	"capivara.dev/capivara/internal/replica"
 	"capivara.dev/capivara/internal/watchcache"
 	"capivara.dev/capivara/variables"
 )
@@ -65,7 +65,7 @@ func Setup(mgr ctrl.Manager, cache *packcache.Cache, packs *variables.Packs) err
 
 	return errors.Join(
 		addController(mgr, "variablepack", statusEvents, &statusReconciler{inputs: in}),
-		addController(mgr, "discovery", discoveryEvents, &discoveryReconciler{inputs: in, self: replica.FromEnvironment(mgr.GetAPIReader())}),
+		addController(mgr, "discovery", discoveryEvents, &discoveryReconciler{inputs: in, self: install.ReplicaFromEnvironment(mgr.GetAPIReader())}),
 		mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
 			cache.Subscribe(ctx, changed)
 			in.configs.Run(ctx)

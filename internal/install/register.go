@@ -1,8 +1,4 @@
-// Package register is what the Helm chart's Job runs: it applies the packs and the ExtensionConfig after the rollout.
-//
-// Cluster API's core manager exits if it cannot discover an ExtensionConfig within a minute of its start. So the
-// ExtensionConfig must not come before the replicas, stay if it leads nowhere, or outlive the installation.
-package register
+package install
 
 import (
 	"context"
@@ -24,6 +20,7 @@ import (
 	runtimev1 "sigs.k8s.io/cluster-api/api/runtime/v1beta2"
 	"sigs.k8s.io/cluster-api/util/conditions"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 )
 
 const (
@@ -31,8 +28,8 @@ const (
 	pollInterval = time.Second
 )
 
-// Options say what to apply.
-type Options struct {
+// RegisterOptions say what Register applies.
+type RegisterOptions struct {
 	// List is a v1 List in JSON with one ExtensionConfig, which names a Service. The Deployment has that name too.
 	// The other items are applied first.
 	List []byte
@@ -45,12 +42,16 @@ type Options struct {
 }
 
 type registration struct {
-	Options
+	RegisterOptions
 	client client.Client
 }
 
-// Run returns nil once Cluster API has discovered the ExtensionConfig. It waits for the rollout until ctx ends.
-func Run(ctx context.Context, config *rest.Config, o Options) error {
+// Register is what the chart's Job runs. It waits for the rollout until ctx ends, applies the packs and the
+// ExtensionConfig, and returns nil once Cluster API has discovered that.
+//
+// Cluster API's core manager exits if it cannot discover an ExtensionConfig within a minute of its start. So the
+// ExtensionConfig must not come before the replicas, stay if it leads nowhere, or outlive the installation.
+func Register(ctx context.Context, config *rest.Config, o RegisterOptions) error {
 	extension, others, err := decode(o.List)
 	if err != nil {
 		return err
@@ -63,13 +64,12 @@ func Run(ctx context.Context, config *rest.Config, o Options) error {
 	if err := errors.Join(appsv1.AddToScheme(scheme), corev1.AddToScheme(scheme), rbacv1.AddToScheme(scheme), runtimev1.AddToScheme(scheme)); err != nil {
 		return err
 	}
-	r := registration{Options: o}
+	r := registration{RegisterOptions: o}
 	if r.client, err = client.New(config, client.Options{Scheme: scheme}); err != nil {
 		return err
 	}
 
-	service := want.Spec.ClientConfig.Service
-	if err := r.waitForRollout(ctx, client.ObjectKey{Namespace: service.Namespace, Name: service.Name}); err != nil {
+	if err := r.waitForRollout(ctx, serviceOf(want)); err != nil {
 		return err
 	}
 	exists, err := r.checkExisting(ctx, want)
@@ -115,14 +115,7 @@ func decode(text []byte) (extension *unstructured.Unstructured, others []*unstru
 func (r registration) waitForRollout(ctx context.Context, key client.ObjectKey) error {
 	fmt.Fprintf(r.Out, "Waiting for Deployment %s to roll out\n", key)
 	err := wait.PollUntilContextCancel(ctx, pollInterval, true, func(ctx context.Context) (bool, error) {
-		deployment := &appsv1.Deployment{}
-		if err := r.client.Get(ctx, key, deployment); err != nil {
-			return false, err
-		}
-		// The Deployment does not count a terminating pod, which still answers.
-		var pods corev1.PodList
-		err := r.client.List(ctx, &pods, client.InNamespace(key.Namespace), client.MatchingLabels(deployment.Spec.Selector.MatchLabels))
-		return isRolledOut(deployment) && !slices.ContainsFunc(pods.Items, isInGracePeriod), err
+		return hasRolledOut(ctx, r.client, key)
 	})
 	if err != nil {
 		return fmt.Errorf("waiting for Deployment %s to roll out: %w", key, err)
@@ -130,15 +123,8 @@ func (r registration) waitForRollout(ctx context.Context, key client.ObjectKey) 
 	return nil
 }
 
-func isRolledOut(deployment *appsv1.Deployment) bool {
-	want, status := *deployment.Spec.Replicas, deployment.Status
-	return want > 0 && status.ObservedGeneration >= deployment.Generation &&
-		status.Replicas == want && status.UpdatedReplicas == want && status.AvailableReplicas == want
-}
-
-// isInGracePeriod is false for a pod on a lost node, which stays after the period's end.
-func isInGracePeriod(pod corev1.Pod) bool {
-	return pod.DeletionTimestamp != nil && pod.DeletionTimestamp.After(time.Now())
+func serviceOf(config *runtimev1.ExtensionConfig) client.ObjectKey {
+	return client.ObjectKey{Namespace: config.Spec.ClientConfig.Service.Namespace, Name: config.Spec.ClientConfig.Service.Name}
 }
 
 // checkExisting refuses to take over the ExtensionConfig of another installation.
@@ -149,9 +135,9 @@ func (r registration) checkExisting(ctx context.Context, want *runtimev1.Extensi
 	} else if err != nil {
 		return false, fmt.Errorf("reading ExtensionConfig %s, whose CRD comes with Cluster API: %w", want.Name, err)
 	}
-	if a, b := have.Spec.ClientConfig.Service, want.Spec.ClientConfig.Service; a.Namespace != b.Namespace || a.Name != b.Name {
-		return true, fmt.Errorf("ExtensionConfig %s exists and does not lead to Service %s/%s: "+
-			"remove the other installation, or set the chart's value extensionConfig.name", want.Name, b.Namespace, b.Name)
+	if serviceOf(have) != serviceOf(want) {
+		return true, fmt.Errorf("ExtensionConfig %s exists and does not lead to Service %s: "+
+			"remove the other installation, or set the chart's value extensionConfig.name", want.Name, serviceOf(want))
 	}
 	return true, nil
 }
@@ -161,14 +147,12 @@ func (r registration) setOwner(ctx context.Context, object client.Object) error 
 	if err := r.client.Get(ctx, client.ObjectKey{Name: r.Owner}, owner); err != nil {
 		return fmt.Errorf("reading ClusterRole %s: %w", r.Owner, err)
 	}
-	object.SetOwnerReferences([]metav1.OwnerReference{
-		{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: "ClusterRole", Name: owner.Name, UID: owner.UID},
-	})
-	return nil
+	return controllerutil.SetOwnerReference(owner, object, r.client.Scheme())
 }
 
 func (r registration) waitForDiscovery(ctx context.Context, name string) error {
-	cause, wasRead := "the core manager has not looked at it", false
+	cause := "the core manager has not looked at it"
+	wasRead := false
 	err := wait.PollUntilContextTimeout(ctx, pollInterval, r.DiscoveryTimeout, true, func(ctx context.Context) (bool, error) {
 		config := &runtimev1.ExtensionConfig{}
 		err := r.client.Get(ctx, client.ObjectKey{Name: name}, config)

@@ -1,8 +1,10 @@
-// Package replica tells a replica of `capivara serve` whether replicas of another revision of its Deployment still run.
+// Package install has the steps of an installation or upgrade that must wait until Capivara's Deployment has rolled out.
+// The chart's Job registers the extension only then, and the leader only then brings new schemas to the classes.
 //
-// It reads the pods, because a replica of the first release does not announce itself, and because a Deployment reports
-// a rollout as complete while the last old pod is still terminating and answering.
-package replica
+// Both read the pods. A Deployment reports a rollout as complete while the last old pod is still terminating and
+// answering. Leases cannot take their place: a replica of an earlier release holds none unless it leads, and the
+// Lease of a replica that was killed would hold up the upgrade until it expires.
+package install
 
 import (
 	"context"
@@ -30,9 +32,8 @@ type Replica struct {
 	namespace, name string
 }
 
-// FromEnvironment returns the replica in the pod that POD_NAMESPACE and POD_NAME name. They are not flags, so that the
-// same Deployment can run a release that does not know them.
-func FromEnvironment(pods client.Reader) Replica {
+// ReplicaFromEnvironment returns the replica in the pod that POD_NAMESPACE and POD_NAME name.
+func ReplicaFromEnvironment(pods client.Reader) Replica {
 	return Replica{pods: pods, namespace: os.Getenv("POD_NAMESPACE"), name: os.Getenv("POD_NAME")}
 }
 
@@ -54,10 +55,9 @@ func (r Replica) OtherRevisions(ctx context.Context) ([]string, error) {
 	if i < 0 {
 		return nil, nil
 	}
-	own := &pods.Items[i]
+	own := pods.Items[i]
 	var names []string
-	for i := range pods.Items {
-		pod := &pods.Items[i]
+	for _, pod := range pods.Items {
 		if deploymentOf(pod) == deploymentOf(own) && pod.Labels[revisionLabel] != own.Labels[revisionLabel] && canAnswer(pod) {
 			names = append(names, pod.Name)
 		}
@@ -66,8 +66,8 @@ func (r Replica) OtherRevisions(ctx context.Context) ([]string, error) {
 }
 
 // deploymentOf relies on the name of a ReplicaSet, which is that of its Deployment followed by the revision's label.
-func deploymentOf(pod *corev1.Pod) string {
-	owner := metav1.GetControllerOf(pod)
+func deploymentOf(pod corev1.Pod) string {
+	owner := metav1.GetControllerOf(&pod)
 	if owner == nil {
 		return ""
 	}
@@ -75,10 +75,32 @@ func deploymentOf(pod *corev1.Pod) string {
 }
 
 // canAnswer does not ask whether the pod is ready, because Cluster API keeps its connections to one that is not.
-func canAnswer(pod *corev1.Pod) bool {
-	// The timestamp is the end of the grace period. A pod on a lost node stays after that, with its last status.
-	if pod.Status.Phase != corev1.PodRunning || pod.DeletionTimestamp != nil && pod.DeletionTimestamp.Time.Before(time.Now()) {
+func canAnswer(pod corev1.Pod) bool {
+	if pod.Status.Phase != corev1.PodRunning || pod.DeletionTimestamp != nil && !isInGracePeriod(pod) {
 		return false
 	}
 	return slices.ContainsFunc(pod.Status.ContainerStatuses, func(status corev1.ContainerStatus) bool { return status.State.Running != nil })
+}
+
+// isInGracePeriod is false for a pod on a lost node, which stays after the period's end, with its last status.
+func isInGracePeriod(pod corev1.Pod) bool {
+	return pod.DeletionTimestamp != nil && pod.DeletionTimestamp.After(time.Now())
+}
+
+// hasRolledOut reports whether a Deployment has all its new replicas, and no old one that may still answer.
+func hasRolledOut(ctx context.Context, reader client.Reader, key client.ObjectKey) (bool, error) {
+	deployment := &appsv1.Deployment{}
+	if err := reader.Get(ctx, key, deployment); err != nil || !reportsRolledOut(deployment) {
+		return false, err
+	}
+	var pods corev1.PodList
+	err := reader.List(ctx, &pods, client.InNamespace(key.Namespace), client.MatchingLabels(deployment.Spec.Selector.MatchLabels))
+	return err == nil && !slices.ContainsFunc(pods.Items, isInGracePeriod), err
+}
+
+func reportsRolledOut(deployment *appsv1.Deployment) bool {
+	want := *deployment.Spec.Replicas
+	status := deployment.Status
+	return want > 0 && status.ObservedGeneration >= deployment.Generation &&
+		status.Replicas == want && status.UpdatedReplicas == want && status.AvailableReplicas == want
 }

@@ -1,4 +1,4 @@
-package replica
+package install
 
 import (
 	"context"
@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	runtimev1 "sigs.k8s.io/cluster-api/api/runtime/v1beta2"
@@ -51,7 +52,7 @@ func TestWhichPodsAreWaitedFor(t *testing.T) {
 	} {
 		other := runningPod("other", "capivara", "a")
 		test.edit(other)
-		got, err := FromEnvironment(fake.NewFakeClient(runningPod("self", "capivara", "b"), other)).OtherRevisions(t.Context())
+		got, err := ReplicaFromEnvironment(fake.NewFakeClient(runningPod("self", "capivara", "b"), other)).OtherRevisions(t.Context())
 		if err != nil || !slices.Equal(got, test.want) {
 			t.Errorf("%s: got %v, %v", name, got, err)
 		}
@@ -77,6 +78,28 @@ func TestOnlyAServiceInAnotherNamespaceIsAnotherInstallation(t *testing.T) {
 	for namespaces, want := range map[[2]string]bool{{"ours", "theirs"}: true, {"ours", "ours"}: false, {"ours", ""}: false, {"", "theirs"}: false} {
 		if got := (Replica{namespace: namespaces[0]}).IsOtherInstallation(runtimev1.ServiceReference{Namespace: namespaces[1]}); got != want {
 			t.Errorf("a replica in %q and a Service in %q: got %t", namespaces[0], namespaces[1], got)
+		}
+	}
+}
+
+func TestARolloutEndsWhenOnlyNewReplicasAreAvailable(t *testing.T) {
+	type status = appsv1.DeploymentStatus
+	for name, tc := range map[string]struct {
+		replicas int32
+		status   status
+		want     bool
+	}{
+		"done":                 {2, status{ObservedGeneration: 2, Replicas: 2, UpdatedReplicas: 2, AvailableReplicas: 2}, true},
+		"not seen yet":         {2, status{ObservedGeneration: 1, Replicas: 2, UpdatedReplicas: 2, AvailableReplicas: 2}, false},
+		"only old replicas":    {2, status{ObservedGeneration: 2, Replicas: 2, AvailableReplicas: 2}, false},
+		"an old one is left":   {2, status{ObservedGeneration: 2, Replicas: 3, UpdatedReplicas: 2, AvailableReplicas: 2}, false},
+		"a new one is unready": {2, status{ObservedGeneration: 2, Replicas: 2, UpdatedReplicas: 2, AvailableReplicas: 1}, false},
+		"scaled to zero":       {0, status{ObservedGeneration: 2}, false},
+	} {
+		deployment := &appsv1.Deployment{Spec: appsv1.DeploymentSpec{Replicas: &tc.replicas}, Status: tc.status}
+		deployment.Generation = 2
+		if got := reportsRolledOut(deployment); got != tc.want {
+			t.Errorf("%s: got %t", name, got)
 		}
 	}
 }
