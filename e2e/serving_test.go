@@ -185,7 +185,7 @@ func TestServeRefusesToStartWithAClearMessage(t *testing.T) {
 		"--webhook-port=70000":                          `invalid argument "70000" for "--webhook-port"`,
 		"--webhook-port=0":                              "--webhook-port must be from 1 to 65535",
 		"--health-addr=" + busy.Addr().String():         "--health-addr: listen tcp",
-		"--diagnostics-address=" + busy.Addr().String(): "--diagnostics-address: failed to start",
+		"--diagnostics-address=" + busy.Addr().String(): "--diagnostics-address: listen tcp",
 		"--diagnostics-address=8080":                    "--diagnostics-address must be host:port",
 		"--diagnostics-address=:8443":                   "is not loopback, so the API server must check its callers: no API server is configured",
 		"--controllers=true":                            "(--controllers=false serves the hooks alone): no API server is configured",

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-logr/logr"
 	authenticationv1 "k8s.io/api/authentication/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -17,10 +16,13 @@ import (
 	"k8s.io/apiserver/pkg/authorization/authorizerfactory"
 	authenticationclient "k8s.io/client-go/kubernetes/typed/authentication/v1"
 	authorizationclient "k8s.io/client-go/kubernetes/typed/authorization/v1"
+	ctrl "sigs.k8s.io/controller-runtime"
 )
 
-// auth has the API server check each caller, with a TokenReview and a SubjectAccessReview. controller-runtime's filter
-// does the same, but answers 500 for a bad token, as if the API server had failed.
+// auth has the API server check each caller, with a TokenReview and a SubjectAccessReview.
+//
+// controller-runtime's filters.WithAuthenticationAndAuthorization does the same, but its authenticator returns an
+// error for a bad token too. So it answers 500 in place of 401, and anyone can make it log errors.
 type auth struct {
 	tokens authenticator.Token
 	access authorizer.Authorizer
@@ -32,7 +34,9 @@ func newAuth(o Options) (*auth, error) {
 		return nil, err
 	}
 	// Anyone can cause a review, so reviews are rate-limited to protect the API server.
-	config.QPS, config.Burst, config.Timeout = 5, 20, requestTimeout
+	config.QPS = 5
+	config.Burst = 20
+	config.Timeout = requestTimeout
 	authentication, err := authenticationclient.NewForConfig(config)
 	if err != nil {
 		return nil, err
@@ -69,19 +73,19 @@ func reviewToken(reviews authenticationclient.TokenReviewInterface) authenticato
 	}
 }
 
-func (a *auth) filter(log logr.Logger, next http.Handler) (http.Handler, error) {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+func (a *auth) protect(next http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
 		status, err := a.check(r)
 		if err != nil {
-			log.Error(err, "The API server could not check a caller of the diagnostics")
+			ctrl.Log.Error(err, "The API server could not check a caller of the diagnostics")
 			status = http.StatusInternalServerError
 		}
 		if status != http.StatusOK {
 			http.Error(w, http.StatusText(status), status)
 			return
 		}
-		next.ServeHTTP(w, r)
-	}), nil
+		next(w, r)
+	}
 }
 
 func (a *auth) check(r *http.Request) (status int, err error) {

@@ -7,7 +7,6 @@ import (
 	"net/http/httptest"
 	"testing"
 
-	"github.com/go-logr/logr"
 	"k8s.io/apiserver/pkg/authentication/authenticator"
 )
 
@@ -16,12 +15,10 @@ func TestATokenThatCannotBeReviewedIsAServerError(t *testing.T) {
 	a := &auth{tokens: authenticator.TokenFunc(func(context.Context, string) (*authenticator.Response, bool, error) {
 		return nil, false, errors.New("connection refused")
 	})}
-	handler, err := a.filter(logr.Discard(), http.NotFoundHandler())
-	if err != nil {
-		t.Fatal(err)
-	}
+	handler := a.protect(http.NotFound)
 	for header, want := range map[string]int{"Bearer token": 500, "": 401, "Bearer ": 401, "Basic dXNlcg==": 401} {
-		request, recorder := httptest.NewRequest(http.MethodGet, "/metrics", nil), httptest.NewRecorder()
+		request := httptest.NewRequest(http.MethodGet, "/metrics", nil)
+		recorder := httptest.NewRecorder()
 		request.Header.Set("Authorization", header)
 		handler.ServeHTTP(recorder, request)
 		if recorder.Code != want {

@@ -85,7 +85,8 @@ func (s *share) transfer(readOrWrite func([]byte) (int, error), p []byte) (int, 
 	s.budget.mu.Lock()
 	delete(s.budget.blocked, s)
 	s.budget.mu.Unlock()
-	s.waited, s.moved = s.waited+time.Since(started), s.moved+n
+	s.waited += time.Since(started)
+	s.moved += n
 	if s.moved >= progressBytes {
 		s.waited, s.moved = 0, 0
 	}

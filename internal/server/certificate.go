@@ -15,7 +15,7 @@ import (
 type certificate struct {
 	*certwatcher.CertWatcher
 
-	// options apply this certificate and the TLS flags to a configuration.
+	// options apply the TLS flags to a configuration.
 	options      []func(*tls.Config)
 	clientCAPath string
 }
@@ -29,10 +29,7 @@ func loadCertificate(o Options) (*certificate, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--webhook-cert-dir must hold the serving certificate as %s and %s: %w", o.CertName, o.KeyName, err)
 	}
-	base := func(config *tls.Config) {
-		config.NextProtos, config.GetCertificate = []string{"h2", "http/1.1"}, watcher.GetCertificate
-	}
-	c := &certificate{CertWatcher: watcher, options: append(options, base)}
+	c := &certificate{CertWatcher: watcher, options: options}
 	if o.ClientCAName != "" {
 		c.clientCAPath = filepath.Join(o.CertDir, o.ClientCAName)
 	}
@@ -40,7 +37,7 @@ func loadCertificate(o Options) (*certificate, error) {
 }
 
 func (c *certificate) config() *tls.Config {
-	config := &tls.Config{}
+	config := &tls.Config{NextProtos: []string{"h2", "http/1.1"}, GetCertificate: c.GetCertificate}
 	for _, apply := range c.options {
 		apply(config)
 	}
@@ -59,7 +56,8 @@ func (c *certificate) hookConfig() (*tls.Config, error) {
 			return nil, fmt.Errorf("--webhook-client-ca-name: %w", err)
 		}
 		config := c.config()
-		config.ClientAuth, config.ClientCAs = tls.RequireAndVerifyClientCert, pool
+		config.ClientAuth = tls.RequireAndVerifyClientCert
+		config.ClientCAs = pool
 		return config, nil
 	}
 	config, err := forClient(nil)

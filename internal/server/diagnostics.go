@@ -1,28 +1,26 @@
 package server
 
 import (
-	"context"
 	"fmt"
 	"net"
 	"net/http"
 	"net/http/pprof"
 	"net/netip"
 	"strings"
-	"time"
 
-	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/client-go/rest"
-	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+	ctrlmetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
 )
 
 const diagnosticsFlag = "--diagnostics-address"
 
-// newDiagnostics returns controller-runtime's metrics server, once for each address to listen on. On loopback anyone
-// may call it. On any other address the API server checks the callers.
+// diagnosticsEndpoints returns the endpoints for metrics. On loopback anyone may call them. On any other address the
+// API server checks the callers, who can also get profiles.
 //
-// The options that Cluster API makes from the same flags are not used: they let a caller raise the log level
-// to where Secrets are logged.
-func newDiagnostics(o Options, certificate *certificate) ([]metricsserver.Server, error) {
+// controller-runtime's metrics server is not used, because it opens its port only after it has been started, and a
+// replica must not report that it is ready and then stop because that port is busy. The options that Cluster API
+// makes for it would also let a caller raise the log level to where Secrets are logged.
+func diagnosticsEndpoints(o Options, certificate *certificate) ([]endpoint, error) {
 	address := o.Manager.DiagnosticsAddress
 	if address == "0" {
 		return nil, nil
@@ -31,43 +29,32 @@ func newDiagnostics(o Options, certificate *certificate) ([]metricsserver.Server
 	if err != nil {
 		return nil, fmt.Errorf("%s must be host:port, or 0 for no metrics: %w", diagnosticsFlag, err)
 	}
-	hosts := []string{host}
-	var options metricsserver.Options
-	if ip, _ := netip.ParseAddr(host); strings.EqualFold(host, "localhost") {
-		hosts = loopbackAddresses()
-	} else if !ip.IsLoopback() && !o.Manager.InsecureDiagnostics {
+	metrics := promhttp.HandlerFor(ctrlmetrics.Registry, promhttp.HandlerOpts{})
+	mux := http.NewServeMux()
+
+	isLocalhost := strings.EqualFold(host, "localhost")
+	if ip, _ := netip.ParseAddr(host); !isLocalhost && !ip.IsLoopback() && !o.Manager.InsecureDiagnostics {
 		auth, err := newAuth(o)
 		if err != nil {
 			return nil, fmt.Errorf("%s=%s is not loopback, so the API server must check its callers: %w", diagnosticsFlag, address, err)
 		}
-		options = metricsserver.Options{
-			SecureServing:  true,
-			TLSOpts:        certificate.options,
-			FilterProvider: func(*rest.Config, *http.Client) (metricsserver.Filter, error) { return auth.filter, nil },
-			ExtraHandlers: map[string]http.Handler{
-				"/debug/pprof/":        http.HandlerFunc(pprof.Index),
-				"/debug/pprof/profile": http.HandlerFunc(pprof.Profile),
-				"/debug/pprof/trace":   http.HandlerFunc(pprof.Trace),
-			},
-		}
+		mux.Handle("/metrics", auth.protect(metrics.ServeHTTP))
+		mux.Handle("/debug/pprof/", auth.protect(pprof.Index))
+		mux.Handle("/debug/pprof/profile", auth.protect(pprof.Profile))
+		mux.Handle("/debug/pprof/trace", auth.protect(pprof.Trace))
+		return []endpoint{{diagnosticsFlag, address, certificate.config(), mux}}, nil
 	}
 
-	servers := make([]metricsserver.Server, len(hosts))
-	for i, host := range hosts {
-		options.BindAddress = net.JoinHostPort(host, port)
-		servers[i], err = metricsserver.NewServer(options, nil, nil)
-		if err != nil {
-			return nil, err
-		}
+	mux.Handle("/metrics", metrics)
+	hosts := []string{host}
+	if isLocalhost {
+		hosts = loopbackAddresses()
 	}
-	return servers, nil
-}
-
-// waitUntilListening fails only when ctx ends. The metrics server opens its port itself, and has an address from then on.
-func waitUntilListening(ctx context.Context, server metricsserver.Server) error {
-	return wait.PollUntilContextCancel(ctx, time.Millisecond, true, func(context.Context) (bool, error) {
-		return server.(interface{ GetBindAddr() string }).GetBindAddr() != "", nil
-	})
+	var endpoints []endpoint
+	for _, host := range hosts {
+		endpoints = append(endpoints, endpoint{diagnosticsFlag, net.JoinHostPort(host, port), nil, mux})
+	}
+	return endpoints, nil
 }
 
 // loopbackAddresses returns the IPv4 loopback address, and the IPv6 one if this machine has it. Listening on the name

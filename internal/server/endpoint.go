@@ -24,18 +24,24 @@ const (
 	idleTimeout = 2 * time.Minute
 )
 
-// listen opens the address that flag has set, and returns a server for it. Without tlsConfig, it serves plain HTTP.
-// When the server is stopped, it finishes the requests in progress.
-func listen(flag, address string, tlsConfig *tls.Config, handler http.Handler) (*manager.Server, error) {
-	listener, err := net.Listen("tcp", address)
+// endpoint is an address to serve, and the flag that has set it. Without tls, it serves plain HTTP.
+type endpoint struct {
+	flag, address string
+	tls           *tls.Config
+	handler       http.Handler
+}
+
+// listen opens the address, and returns a server for it. When that is stopped, it finishes the requests in progress.
+func (e endpoint) listen() (*manager.Server, error) {
+	listener, err := net.Listen("tcp", e.address)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", flag, err)
+		return nil, fmt.Errorf("%s: %w", e.flag, err)
 	}
-	if tlsConfig != nil {
-		listener = tls.NewListener(listener, tlsConfig)
+	if e.tls != nil {
+		listener = tls.NewListener(listener, e.tls)
 	}
-	return &manager.Server{Name: flag, Listener: listener, ShutdownTimeout: new(requestTimeout), Server: &http.Server{
-		Handler:           handler,
+	return &manager.Server{Name: e.flag, Listener: listener, ShutdownTimeout: new(requestTimeout), Server: &http.Server{
+		Handler:           e.handler,
 		ReadHeaderTimeout: headerTimeout,
 		ReadTimeout:       requestTimeout,
 		WriteTimeout:      callTimeout,
@@ -43,6 +49,6 @@ func listen(flag, address string, tlsConfig *tls.Config, handler http.Handler) (
 		MaxHeaderBytes:    32 << 10,
 		// In HTTP/2, a write deadline cannot end a call whose whole connection is no longer read.
 		HTTP2:    &http.HTTP2Config{WriteByteTimeout: headerTimeout},
-		ErrorLog: slog.NewLogLogger(logr.ToSlogHandler(ctrl.Log.WithValues("flag", flag)), slog.LevelInfo),
+		ErrorLog: slog.NewLogLogger(logr.ToSlogHandler(ctrl.Log.WithValues("flag", e.flag)), slog.LevelInfo),
 	}}, nil
 }

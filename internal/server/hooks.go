@@ -37,7 +37,8 @@ func newHookHandler(ctx context.Context, metrics *metrics, hooks handlers.Hooks)
 		route(runtimehooksv1.GeneratePatches, handlers.GeneratePatchesName, decodeFor(handlers.Hooks.GeneratePatches)),
 	}
 	discover := func(_ handlers.Hooks, _ context.Context, _ *runtimehooksv1.DiscoveryRequest, response *runtimehooksv1.DiscoveryResponse) {
-		response.Status, response.Handlers = runtimehooksv1.ResponseStatusSuccess, registered
+		response.Status = runtimehooksv1.ResponseStatusSuccess
+		response.Handlers = registered
 	}
 	route(runtimehooksv1.Discovery, "", decodeFor(discover))
 	return mux
@@ -52,7 +53,8 @@ type responsePointer[Response any] interface {
 // decodeFor makes a hookFunc from a method of handlers.Hooks.
 func decodeFor[Request, Response any, P responsePointer[Response]](method func(handlers.Hooks, context.Context, *Request, P)) hookFunc {
 	return func(ctx context.Context, hooks handlers.Hooks, body []byte) (runtimehooksv1.ResponseObject, error) {
-		request, response := new(Request), P(new(Response))
+		request := new(Request)
+		response := P(new(Response))
 		if err := json.Unmarshal(body, request); err != nil {
 			response.SetStatus(runtimehooksv1.ResponseStatusFailure)
 			response.SetMessage(fmt.Sprintf("error unmarshalling request: %v", err))

@@ -50,7 +50,8 @@ var (
 	errBusy          = &refusal{http.StatusServiceUnavailable, "too many requests of this size are in progress; try again"}
 )
 
-// limits bound the memory that calls take, however many arrive and whatever they hold.
+// limits bound the memory that calls take, however many arrive and whatever they hold. http.MaxBytesReader and a limit
+// on concurrent requests would bound only their product, which is gigabytes.
 type limits struct {
 	ordinaryBodies, largeBodies   *budget
 	ordinaryAnswers, largeAnswers *budget

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"reflect"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -191,8 +192,9 @@ func TestPatchesAreSentAsTheyWouldBeEncodedWhole(t *testing.T) {
 		if err := errors.Join(newLimits().newAnswer(recorder).send(&want), json.Unmarshal(recorder.Body.Bytes(), &got)); err != nil {
 			t.Fatal(err)
 		}
-		if diff := cmp.Diff(want, got); diff != "" {
-			t.Errorf("%d patches (-want +got):\n%s", items, diff)
+		// cmp takes a second for this many bytes.
+		if !reflect.DeepEqual(want, got) {
+			t.Errorf("%d patches (-want +got):\n%s", items, cmp.Diff(want, got))
 		}
 	}
 }

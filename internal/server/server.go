@@ -20,6 +20,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/cluster-api/util/flags"
 	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
 	ctrlmetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	"capivara.dev/capivara/handlers"
@@ -45,16 +46,22 @@ type Options struct {
 	LeaseDuration, RenewDeadline, RetryPeriod time.Duration
 }
 
+func (o Options) validate() error {
+	switch {
+	case o.WebhookPort == 0:
+		return errors.New("--webhook-port must be from 1 to 65535")
+	case o.ArgoCDNamespace != "" && !o.Controllers:
+		return errors.New("--argocd-namespace needs the controllers: remove it, or --controllers=false")
+	case o.ArgoCDNamespace != "" && len(validation.IsDNS1123Label(o.ArgoCDNamespace)) > 0:
+		return fmt.Errorf("--argocd-namespace must be the name of one namespace, and is %q", o.ArgoCDNamespace)
+	}
+	return nil
+}
+
 // Run serves until ctx ends, then drains. It fails only for a problem that a person must fix, such as a flag or a busy port.
 func Run(ctx context.Context, o Options) error {
-	if o.WebhookPort == 0 {
-		return errors.New("--webhook-port must be from 1 to 65535")
-	}
-	if o.ArgoCDNamespace != "" && !o.Controllers {
-		return errors.New("--argocd-namespace needs the controllers: remove it, or --controllers=false")
-	}
-	if o.ArgoCDNamespace != "" && len(validation.IsDNS1123Label(o.ArgoCDNamespace)) > 0 {
-		return fmt.Errorf("--argocd-namespace must be the name of one namespace, and is %q", o.ArgoCDNamespace)
+	if err := o.validate(); err != nil {
+		return err
 	}
 	build := version.Get()
 	ctrl.Log.Info("Starting", "version", build.Version, "commit", build.Commit, "clusterAPI", build.ClusterAPI)
@@ -68,7 +75,7 @@ func Run(ctx context.Context, o Options) error {
 		return err
 	}
 	metrics := newMetrics(ctrlmetrics.Registry, build, certificate.expiry)
-	diagnostics, err := newDiagnostics(o, certificate)
+	endpoints, err := diagnosticsEndpoints(o, certificate)
 	if err != nil {
 		return err
 	}
@@ -85,36 +92,24 @@ func Run(ctx context.Context, o Options) error {
 	}
 
 	group, ctx := errgroup.WithContext(ctx)
+	endpoints = append(endpoints,
+		endpoint{"--webhook-port", net.JoinHostPort(o.WebhookHost, strconv.Itoa(int(o.WebhookPort))), hookTLS, newHookHandler(ctx, metrics, answering)},
+		endpoint{"--health-addr", o.HealthAddress, nil, healthHandler(ctx)})
+	// All ports are opened before any is served, so a replica that is ready accepts hook calls, and no busy port stops it later.
+	servers := make([]*manager.Server, len(endpoints))
+	for i, endpoint := range endpoints {
+		if servers[i], err = endpoint.listen(); err != nil {
+			return err
+		}
+		defer servers[i].Listener.Close()
+	}
+
 	// serving ends later than ctx, by the shutdown delay.
 	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopServing()
-	// The metrics server is not added to the controllers' manager, so that it keeps running when a manager stops.
-	for _, server := range diagnostics {
-		group.Go(func() error {
-			if err := server.Start(serving); err != nil {
-				return fmt.Errorf("%s: %w", diagnosticsFlag, err)
-			}
-			return nil
-		})
-		// A replica must not report that it is ready, and then stop because this port is busy.
-		if waitUntilListening(ctx, server) != nil {
-			stopServing()
-			return group.Wait()
-		}
+	for _, server := range servers {
+		group.Go(func() error { return server.Start(serving) })
 	}
-	// Both ports are opened before either is served, so a replica that is ready accepts hook calls.
-	hookAddress := net.JoinHostPort(o.WebhookHost, strconv.Itoa(int(o.WebhookPort)))
-	hooks, err := listen("--webhook-port", hookAddress, hookTLS, newHookHandler(ctx, metrics, answering))
-	if err != nil {
-		return err
-	}
-	defer hooks.Listener.Close()
-	health, err := listen("--health-addr", o.HealthAddress, nil, healthHandler(ctx))
-	if err != nil {
-		return err
-	}
-	group.Go(func() error { return hooks.Start(serving) })
-	group.Go(func() error { return health.Start(serving) })
 	group.Go(func() error { return certificate.Start(serving) })
 	if controllers != nil {
 		// Nothing waits for the cache to stop, because it may be waiting for an API server that does not answer.

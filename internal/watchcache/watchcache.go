@@ -1,7 +1,9 @@
 // Package watchcache keeps a copy of all objects of a cluster-scoped resource that may be absent or forbidden.
 //
-// A manager's cache does not suit such a resource: it stops all controllers if one kind does not sync, and it ends with
-// its manager. This cache tries again until the resource can be read, and meanwhile tells its readers why it cannot.
+// client-go's reflector does the listing and watching. This package is the store that it writes to, and tells readers
+// why the resource cannot be read. A manager's cache does not suit such a resource: it stops all controllers if one
+// kind does not sync, and it ends with its manager. An informer does not either: it waits up to a minute between two
+// attempts, cannot be made to list again, and tells its handlers of a change only after readers can see it.
 package watchcache
 
 import (
@@ -171,6 +173,7 @@ func (s store[T]) publish(next map[string]T, objects ...any) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.changed(next)
-	s.objects, s.err = next, nil
+	s.objects = next
+	s.err = nil
 	return nil
 }
