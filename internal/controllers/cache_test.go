@@ -31,16 +31,16 @@ func TestCacheKeepsNoCopyOfASecretsData(t *testing.T) {
 	}
 	for name, want := range map[string]map[string]string{
 		"unrelated":       nil,
-		"prod-kubeconfig": {"ours": "1", reflectorAllowed: "true"},
+		"prod-kubeconfig": {"ours": "1", "empty": "", reflectorAllowed: "true"},
 	} {
 		secret := percluster.SecretMetadata()
 		secret.Name = name
 		secret.Annotations = map[string]string{
-			corev1.LastAppliedConfigAnnotation: "s3cret", "kapp.k14s.io/original": "s3cret", "ours": "1", reflectorAllowed: "true",
+			corev1.LastAppliedConfigAnnotation: "s3cret", "kapp.k14s.io/original": "s3cret", "ours": "1", "empty": "", reflectorAllowed: "true",
 		}
 		secret.ManagedFields = []metav1.ManagedFieldsEntry{
 			fields("other", `{"f:data":{"f:s3cret":{}},"f:metadata":{"f:annotations":{"f:kapp.k14s.io/original":{}}}}`),
-			fields("capivara", `{"f:metadata":{"f:annotations":{".":{},"f:ours":{}}}}`),
+			fields("capivara", `{"f:metadata":{"f:annotations":{".":{},"f:ours":{},"f:empty":{}}}}`),
 		}
 		trim(secret)
 		trim(secret)

@@ -45,7 +45,8 @@ func (c *Cache) Collect(samples chan<- prometheus.Metric) {
 	}
 
 	c.mu.Lock()
-	synced, crds := 0.0, len(c.targeted)+c.recent.Len()
+	crds := len(c.targeted) + c.recent.Len()
+	synced := 0.0
 	if c.packs != nil && c.crdVersions != nil {
 		synced = 1
 	}

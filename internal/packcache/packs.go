@@ -146,7 +146,8 @@ func (c *Cache) keepAgreeing(ctx context.Context) {
 		case <-again:
 		}
 		c.mu.Lock()
-		specs, started := specsOf(c.watched), time.Now()
+		specs := specsOf(c.watched)
+		started := time.Now()
 		c.mu.Unlock()
 		heldBy, err := c.agreement.propose(ctx, specs)
 		c.setAgreed(specs, heldBy, started, err)
@@ -167,7 +168,9 @@ func (c *Cache) setAgreed(proposed, heldBy map[string]string, started time.Time,
 		defer c.endAttempt()
 	}
 	if err == nil {
-		c.agreed, c.agreedAt, c.agreeErr = map[string]string{}, started, errNotAgreed
+		c.agreed = map[string]string{}
+		c.agreedAt = started
+		c.agreeErr = errNotAgreed
 	} else if last := c.agreeErr; last.Error() != err.Error() {
 		c.agreeErr = err
 		ctrl.Log.Info("Cannot record which packs this replica has, and will keep trying", "reason", err.Error())

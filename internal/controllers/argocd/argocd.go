@@ -6,6 +6,7 @@
 package argocd
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,16 +36,6 @@ var (
 	reasonNameConflict      = percluster.Failure("NameConflict")
 )
 
-// refusal is a problem that trying again does not solve. A watch tells the controller when its cause changes.
-type refusal struct {
-	reason  percluster.Reason
-	message string
-}
-
-func refuse(reason percluster.Reason, format string, args ...any) *refusal {
-	return &refusal{reason, fmt.Sprintf(format, args...)}
-}
-
 type reconciler struct {
 	percluster.Base
 	// namespace is Argo CD's. If it is empty, the controller only tells Clusters so, and the fields below are not set.
@@ -67,69 +58,67 @@ func (r *reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 	if values == nil {
 		return r.WaitForClass(ctx, cluster, followErr)
 	}
-	var status percluster.Status
-	if err = r.reconcileSecret(ctx, cluster, *values, &status); err != nil {
-		status.Mark(percluster.WriteFailed, "%v", err)
+	status, err := r.reconcileSecret(ctx, cluster, *values)
+	if err != nil {
+		status = percluster.WriteFailed.Because("%v", err)
 	}
 	return r.Finish(ctx, cluster, status, followErr, err)
 }
 
-func (r *reconciler) reconcileSecret(ctx context.Context, cluster *clusterv1.Cluster, values variables.ClusterValues, status *percluster.Status) error {
+// reconcileSecret and its steps return an error for what should be tried again. For a problem that trying again does
+// not solve, they return a status, and a watch tells the controller when its cause changes.
+func (r *reconciler) reconcileSecret(ctx context.Context, cluster *clusterv1.Cluster, values variables.ClusterValues) (percluster.Status, error) {
+	key := client.ObjectKeyFromObject(cluster)
 	invalid := values.ArgoCD.Err
 	switch {
 	case invalid == nil && !values.ArgoCD.Value.IsEnabled():
-		return r.unregister(ctx, cluster)
+		return percluster.Status{}, r.unregister(ctx, cluster)
 	case r.namespace == "":
-		status.Mark(reasonNotConfigured, "The Cluster has a value for %s, but Capivara runs without --argocd-namespace: "+
+		status := reasonNotConfigured.Because("The Cluster has a value for %s, but Capivara runs without --argocd-namespace: "+
 			"have an administrator set that flag, or remove the value", values.ArgoCD.Name)
 		// A move may have brought one.
-		return r.deleteMarker(ctx, client.ObjectKeyFromObject(cluster))
+		return status, r.deleteMarker(ctx, key)
 	}
 
-	stored, refused, err := r.readSecret(ctx, cluster)
+	stored, refused, err := r.readSecret(ctx, key)
 	if err != nil {
-		return err
+		return refused, err
 	}
 	var current *desired.Registration
 	if stored != nil {
 		current = new(storedRegistration(stored))
 	}
-	if want := desired.ArgoCD(values, cluster, current); want != nil && refused == nil {
+	if want := desired.ArgoCD(values, cluster, current); want != nil && refused.IsZero() {
 		refused, err = r.register(ctx, cluster, *want, stored)
 	} else if stored != nil {
 		err = r.unregister(ctx, cluster)
 	}
 
-	switch {
-	case invalid != nil:
-		status.Mark(percluster.InvalidVariable, "%v", invalid)
-	case refused != nil:
-		status.Mark(refused.reason, "%s", refused.message)
-	default:
-		status.Mark(reasonRegistered, "Argo CD has the cluster as %s", argoCDName(client.ObjectKeyFromObject(cluster)))
+	if invalid != nil {
+		return percluster.InvalidVariable.Because("%v", invalid), err
 	}
-	return err
+	return cmp.Or(refused, reasonRegistered.Because("Argo CD has the cluster as %s", argoCDName(key))), err
 }
 
 // register writes the Secret. If the kubeconfig is missing or refused, a stored Secret keeps its server and credentials,
 // because deleting it would make ApplicationSets delete the cluster's Applications.
-func (r *reconciler) register(ctx context.Context, cluster *clusterv1.Cluster, want desired.Registration, stored *corev1.Secret) (*refusal, error) {
+func (r *reconciler) register(ctx context.Context, cluster *clusterv1.Cluster, want desired.Registration, stored *corev1.Secret) (refused percluster.Status, err error) {
 	conn, refused, err := r.readKubeconfig(ctx, cluster)
-	if refused == nil && err == nil {
+	if refused.IsZero() && err == nil {
 		refused, err = r.checkUnique(ctx, cluster, conn.address.String(), stored)
 	}
 	switch {
 	case err != nil:
-		return nil, err
-	case refused == nil:
-		return nil, r.writeRegistration(ctx, cluster, want, conn, stored)
+		return refused, err
+	case refused.IsZero():
+		return refused, r.writeRegistration(ctx, cluster, want, conn, stored)
 	case stored == nil:
 		return refused, nil
 	case stored.Annotations[uidAnnotation] != string(cluster.UID):
 		// It leads to an earlier Cluster of the same name.
 		return refused, r.deleteSecret(ctx, stored)
 	}
-	refused.message += ". Argo CD keeps the server and the credentials that it had"
+	refused.Mark(refused.Reason, "%s. Argo CD keeps the server and the credentials that it had", refused.Message)
 	return refused, r.writeRegistration(ctx, cluster, want, nil, stored)
 }
 
@@ -146,29 +135,30 @@ func (r *reconciler) writeRegistration(ctx context.Context, cluster *clusterv1.C
 }
 
 // readKubeconfig returns how to reach the workload cluster, or else why Argo CD must not be given that.
-func (r *reconciler) readKubeconfig(ctx context.Context, cluster *clusterv1.Cluster) (*connection, *refusal, error) {
-	name, secret := cluster.Name+percluster.KubeconfigSuffix, &corev1.Secret{}
-	err := r.APIReader.Get(ctx, client.ObjectKey{Namespace: cluster.Namespace, Name: name}, secret)
+func (r *reconciler) readKubeconfig(ctx context.Context, cluster *clusterv1.Cluster) (conn *connection, refused percluster.Status, err error) {
+	name := cluster.Name + percluster.KubeconfigSuffix
+	secret := &corev1.Secret{}
+	err = r.APIReader.Get(ctx, client.ObjectKey{Namespace: cluster.Namespace, Name: name}, secret)
 	if apierrors.IsNotFound(err) {
-		return nil, refuse(reasonWaitingForSecret, "The control plane provider has not created Secret %s yet", name), nil
+		return nil, reasonWaitingForSecret.Because("The control plane provider has not created Secret %s yet", name), nil
 	} else if err != nil {
-		return nil, nil, fmt.Errorf("reading Secret %s: %w", name, err)
+		return nil, refused, fmt.Errorf("reading Secret %s: %w", name, err)
 	}
 	// Otherwise the name of a Cluster could select a Secret that is not its own.
 	if secret.Labels[clusterv1.ClusterNameLabel] != cluster.Name {
-		return nil, refuse(reasonKubeconfigRefused, "Secret %s does not have the label %s=%s, which marks it as this Cluster's",
+		return nil, reasonKubeconfigRefused.Because("Secret %s does not have the label %s=%s, which marks it as this Cluster's",
 			name, clusterv1.ClusterNameLabel, cluster.Name), nil
 	}
-	conn, err := parseKubeconfig(secret.Data["value"])
+	conn, err = parseKubeconfig(secret.Data["value"])
 	if err != nil {
-		return nil, refuse(reasonKubeconfigRefused, "The kubeconfig in Secret %s %v", name, err), nil
+		return nil, reasonKubeconfigRefused.Because("The kubeconfig in Secret %s %v", name, err), nil
 	}
 	isManagement, err := r.management.isServerOf(ctx, conn)
 	if isManagement {
-		return nil, refuse(reasonManagementCluster, "The kubeconfig in Secret %s has an address of the management cluster, "+
+		return nil, reasonManagementCluster.Because("The kubeconfig in Secret %s has an address of the management cluster, "+
 			"which Argo CD reaches with its own credentials", name), nil
 	}
-	return conn, nil, err
+	return conn, refused, err
 }
 
 // unregister deletes the Secret before the marker and the Lease, which protect it.

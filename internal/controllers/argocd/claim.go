@@ -63,8 +63,8 @@ func (r *reconciler) release(ctx context.Context, cluster client.ObjectKey, keep
 		if lease.Name == r.leaseKey(keep).Name {
 			continue
 		}
-		if err := r.Client.Delete(ctx, &lease, client.Preconditions{UID: &lease.UID}); client.IgnoreNotFound(err) != nil {
-			return fmt.Errorf("deleting Lease %s: %w", client.ObjectKeyFromObject(&lease), err)
+		if _, err := r.Delete(ctx, "Lease", &lease); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -7,22 +7,24 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"capivara.dev/capivara/internal/controllers/percluster"
 )
 
 // checkUnique refuses a Cluster if another has its server or its name in Argo CD, and otherwise claims the server.
 // Argo CD finds a cluster by either of these, so with two Secrets it could send one cluster's applications to the other.
-func (r *reconciler) checkUnique(ctx context.Context, cluster *clusterv1.Cluster, server string, stored *corev1.Secret) (*refusal, error) {
+func (r *reconciler) checkUnique(ctx context.Context, cluster *clusterv1.Cluster, server string, stored *corev1.Secret) (refused percluster.Status, err error) {
 	key := client.ObjectKeyFromObject(cluster)
 	for _, unique := range []struct {
 		index, value string
-		refused      *refusal
+		refused      percluster.Status
 	}{
-		{serverIndex, server, refuse(reasonServerConflict, "Another Secret in the namespace %s has the kubeconfig's server; Capivara's log names it", r.namespace)},
-		{nameIndex, argoCDName(key), refuse(reasonNameConflict, "Another Secret in the namespace %s has the cluster name %s; Capivara's log names it", r.namespace, argoCDName(key))},
+		{serverIndex, server, reasonServerConflict.Because("Another Secret in the namespace %s has the kubeconfig's server; Capivara's log names it", r.namespace)},
+		{nameIndex, argoCDName(key), reasonNameConflict.Because("Another Secret in the namespace %s has the cluster name %s; Capivara's log names it", r.namespace, argoCDName(key))},
 	} {
 		var secrets corev1.SecretList
 		if err := r.cache.List(ctx, &secrets, client.MatchingFields{unique.index: unique.value}); err != nil {
-			return nil, err
+			return refused, err
 		}
 		for _, other := range secrets.Items {
 			if other.Name != r.secretKey(key).Name {
@@ -33,14 +35,14 @@ func (r *reconciler) checkUnique(ctx context.Context, cluster *clusterv1.Cluster
 		}
 	}
 	if stored != nil && serverOf(stored) == server {
-		return nil, nil
+		return refused, nil
 	}
 	holder, err := r.claim(ctx, key, server)
 	if err != nil || holder == key {
-		return nil, err
+		return refused, err
 	}
 	ctrl.LoggerFrom(ctx).Info("Another Cluster was registered with the same server first", "holder", holder, "Lease", r.leaseKey(server))
-	return refuse(reasonServerConflict, "Another Cluster was registered with the kubeconfig's server first; Capivara's log names it"), nil
+	return reasonServerConflict.Because("Another Cluster was registered with the kubeconfig's server first; Capivara's log names it"), nil
 }
 
 // serverOf returns a cluster Secret's server in the form in which servers are compared, or "" if it has none.

@@ -53,7 +53,8 @@ func parseKubeconfig(text []byte) (*connection, error) {
 	if current == nil || kubeconfig.Clusters[current.Cluster] == nil || kubeconfig.AuthInfos[current.AuthInfo] == nil {
 		return nil, errors.New("has no current-context with a cluster and a user")
 	}
-	cluster, user := kubeconfig.Clusters[current.Cluster], kubeconfig.AuthInfos[current.AuthInfo]
+	cluster := kubeconfig.Clusters[current.Cluster]
+	user := kubeconfig.AuthInfos[current.AuthInfo]
 	if fields := uncopiedFields(cluster, user); len(fields) > 0 {
 		return nil, fmt.Errorf("has %s, and Argo CD is given only a server, an embedded CA, and an embedded client certificate or token", strings.Join(fields, ", "))
 	}
@@ -72,7 +73,9 @@ func parseKubeconfig(text []byte) (*connection, error) {
 		return nil, err
 	}
 	config := clusterConfig{BearerToken: user.Token}
-	config.TLS.CAData, config.TLS.CertData, config.TLS.KeyData = cluster.CertificateAuthorityData, user.ClientCertificateData, user.ClientKeyData
+	config.TLS.CAData = cluster.CertificateAuthorityData
+	config.TLS.CertData = user.ClientCertificateData
+	config.TLS.KeyData = user.ClientKeyData
 	conn.config, err = json.Marshal(config)
 	return conn, err
 }

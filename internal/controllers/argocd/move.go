@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -12,7 +11,6 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	clusterctlv1 "sigs.k8s.io/cluster-api/cmd/clusterctl/api/v1alpha3"
 	"sigs.k8s.io/cluster-api/util/annotations"
-	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"capivara.dev/capivara/internal/controllers/percluster"
@@ -34,14 +32,6 @@ func markerKey(cluster client.ObjectKey) client.ObjectKey {
 }
 
 func isMarker(secret client.Object) bool { return secret.GetLabels()[MarkerLabel] == "true" }
-
-// clusterOfMarker returns the request for the Cluster whose marker a Secret is, if it is one.
-func clusterOfMarker(_ context.Context, secret client.Object) []ctrl.Request {
-	if cluster, found := strings.CutSuffix(secret.GetName(), markerSuffix); found {
-		return []ctrl.Request{percluster.Request(secret.GetNamespace(), cluster)}
-	}
-	return nil
-}
 
 // readMarker returns a Cluster's marker, or nil.
 func readMarker(ctx context.Context, reader client.Reader, cluster client.ObjectKey) (client.Object, error) {
@@ -73,12 +63,9 @@ func (r *reconciler) ensureMarker(ctx context.Context, cluster client.ObjectKey)
 func (r *reconciler) deleteMarker(ctx context.Context, cluster client.ObjectKey) error {
 	marker, err := readMarker(ctx, r.Client, cluster)
 	if marker != nil {
-		err = r.Client.Delete(ctx, marker, client.Preconditions{UID: new(marker.GetUID())})
+		_, err = r.Delete(ctx, "Secret", marker)
 	}
-	if client.IgnoreNotFound(err) != nil {
-		return fmt.Errorf("deleting Secret %s: %w", markerKey(cluster), err)
-	}
-	return nil
+	return err
 }
 
 // namespaceUID returns "" for a namespace that is gone or being deleted.

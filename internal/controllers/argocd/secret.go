@@ -8,11 +8,9 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
-	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"capivara.dev/capivara/internal/controllers/desired"
@@ -21,7 +19,8 @@ import (
 
 // What Argo CD reads of a cluster Secret.
 const (
-	typeLabel, clusterType = "argocd.argoproj.io/secret-type", "cluster"
+	typeLabel   = "argocd.argoproj.io/secret-type"
+	clusterType = "cluster"
 
 	nameKey    = "name"
 	serverKey  = "server"
@@ -77,17 +76,18 @@ func (r *reconciler) cachedSecret(ctx context.Context, cluster client.ObjectKey)
 }
 
 // readSecret returns the whole Secret that we made for a Cluster, or nil.
-func (r *reconciler) readSecret(ctx context.Context, cluster *clusterv1.Cluster) (*corev1.Secret, *refusal, error) {
-	key, secret := r.secretKey(client.ObjectKeyFromObject(cluster)), &corev1.Secret{}
+func (r *reconciler) readSecret(ctx context.Context, cluster client.ObjectKey) (secret *corev1.Secret, refused percluster.Status, err error) {
+	key := r.secretKey(cluster)
+	secret = &corev1.Secret{}
 	switch err := r.APIReader.Get(ctx, key, secret); {
 	case apierrors.IsNotFound(err):
-		return nil, nil, nil
+		return nil, refused, nil
 	case err != nil:
-		return nil, nil, fmt.Errorf("reading Secret %s: %w", key, err)
-	case !isOurs(secret, client.ObjectKeyFromObject(cluster)):
-		return nil, refuse(reasonNameConflict, "Secret %s exists and is not Capivara's: have an administrator of Argo CD rename or delete it", key), nil
+		return nil, refused, fmt.Errorf("reading Secret %s: %w", key, err)
+	case !isOurs(secret, cluster):
+		return nil, reasonNameConflict.Because("Secret %s exists and is not Capivara's: have an administrator of Argo CD rename or delete it", key), nil
 	}
-	return secret, nil, nil
+	return secret, refused, nil
 }
 
 func storedRegistration(secret *corev1.Secret) desired.Registration {
@@ -102,10 +102,10 @@ func storedRegistration(secret *corev1.Secret) desired.Registration {
 func (r *reconciler) writeSecret(ctx context.Context, cluster *clusterv1.Cluster, want desired.Registration, conn *connection, stored *corev1.Secret, namespaceUID string) error {
 	clusterKey := client.ObjectKeyFromObject(cluster)
 	key := r.secretKey(clusterKey)
-	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name}}
-	if stored != nil {
-		secret = stored.DeepCopy()
+	if stored == nil {
+		stored = &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name}}
 	}
+	secret := stored.DeepCopy()
 	have := storedRegistration(secret)
 	secret.Labels = replaceKeys(secret.Labels, have.Labels, want.Labels, map[string]string{
 		typeLabel: clusterType, namespaceLabel: cluster.Namespace, nameLabel: cluster.Name,
@@ -122,25 +122,16 @@ func (r *reconciler) writeSecret(ctx context.Context, cluster *clusterv1.Cluster
 		data[projectKey] = []byte(want.Project)
 	}
 	if conn != nil {
-		data[serverKey], data[configKey] = []byte(conn.server), conn.config
+		data[serverKey] = []byte(conn.server)
+		data[configKey] = conn.config
 	}
 	secret.Data = replaceKeys(secret.Data, map[string][]byte{projectKey: nil}, data)
 
-	var err error
-	switch {
-	case stored == nil:
-		err = r.Client.Create(ctx, secret)
-	case equality.Semantic.DeepEqual(stored, secret):
-		return nil
-	default:
-		err = r.Client.Patch(ctx, secret, client.MergeFromWithOptions(stored, client.MergeFromWithOptimisticLock{}))
+	written, err := r.Write(ctx, "Secret", stored, secret)
+	if written {
+		r.Recorder.Eventf(cluster, nil, corev1.EventTypeNormal, "ArgoCDSecretWritten", "Apply", "Wrote Secret %s", key)
 	}
-	if err != nil {
-		return fmt.Errorf("writing Secret %s: %w", key, err)
-	}
-	ctrl.LoggerFrom(ctx).Info("Wrote the Secret for Argo CD", "Secret", key)
-	r.Recorder.Eventf(cluster, nil, corev1.EventTypeNormal, "ArgoCDSecretWritten", "Apply", "Wrote Secret %s", key)
-	return nil
+	return err
 }
 
 // replaceKeys returns all without the keys of removed, and with the entries of added.
@@ -173,21 +164,12 @@ func setPaused(secret *corev1.Secret, paused bool) {
 func (r *reconciler) patchMetadata(ctx context.Context, secret *corev1.Secret, edit func(*corev1.Secret)) error {
 	changed := secret.DeepCopy()
 	edit(changed)
-	if equality.Semantic.DeepEqual(secret, changed) {
-		return nil
-	}
-	if err := r.Client.Patch(ctx, changed, client.MergeFromWithOptions(secret, client.MergeFromWithOptimisticLock{})); client.IgnoreNotFound(err) != nil {
-		return fmt.Errorf("updating the metadata of Secret %s: %w", client.ObjectKeyFromObject(secret), err)
-	}
-	return nil
+	_, err := r.Write(ctx, "Secret", secret, changed)
+	return client.IgnoreNotFound(err)
 }
 
 // deleteSecret fails if the Secret has changed since it was read, because it may have been marked as paused.
 func (r *reconciler) deleteSecret(ctx context.Context, secret *corev1.Secret) error {
-	key := client.ObjectKeyFromObject(secret)
-	if err := r.Client.Delete(ctx, secret, client.Preconditions{UID: &secret.UID, ResourceVersion: &secret.ResourceVersion}); client.IgnoreNotFound(err) != nil {
-		return fmt.Errorf("deleting Secret %s: %w", key, err)
-	}
-	ctrl.LoggerFrom(ctx).Info("Deleted the Secret for Argo CD", "Secret", key)
-	return nil
+	_, err := r.Delete(ctx, "Secret", secret, client.Preconditions{UID: &secret.UID, ResourceVersion: &secret.ResourceVersion})
+	return err
 }

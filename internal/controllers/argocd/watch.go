@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
@@ -69,29 +70,26 @@ func Setup(ctx context.Context, mgr ctrl.Manager, o Options) error {
 		return err
 	}
 	ofSecret := func(ctx context.Context, secret *corev1.Secret) []ctrl.Request {
-		return o.requestsFor(r.affectedClusters(ctx, secret))
+		return o.ownClusters(r.affectedClusters(ctx, secret))
 	}
 	ofLease := func(ctx context.Context, lease *coordinationv1.Lease) []ctrl.Request {
-		return o.requestsFor(append(r.waitingForAServer(ctx), holderOf(lease)))
+		return o.ownClusters(append(r.waitingForAServer(ctx), ctrl.Request{NamespacedName: holderOf(lease)}))
 	}
 	changed := builder.WithPredicates(predicate.ResourceVersionChangedPredicate{})
 	return controller.
 		Watches(percluster.SecretMetadata(), handler.EnqueueRequestsFromMapFunc(percluster.ClusterOfKubeconfig), changed).
-		Watches(percluster.SecretMetadata(), handler.EnqueueRequestsFromMapFunc(clusterOfMarker), changed).
+		Watches(percluster.SecretMetadata(), handler.EnqueueRequestsFromMapFunc(percluster.ClusterBySuffix(markerSuffix)), changed).
 		// At the start these have an event for each object, which finds those whose Cluster has gone in the meantime.
 		WatchesRawSource(source.Kind(separate, &corev1.Secret{}, handler.TypedEnqueueRequestsFromMapFunc(ofSecret))).
 		WatchesRawSource(source.Kind(separate, &coordinationv1.Lease{}, handler.TypedEnqueueRequestsFromMapFunc(ofLease))).
 		Complete(r)
 }
 
-// requestsFor leaves out the Clusters of other namespaces, which belong to other installations.
-func (o Options) requestsFor(clusters []client.ObjectKey) (requests []ctrl.Request) {
-	for _, cluster := range clusters {
-		if o.ClusterNamespace == "" || cluster.Namespace == o.ClusterNamespace {
-			requests = append(requests, ctrl.Request{NamespacedName: cluster})
-		}
-	}
-	return requests
+// ownClusters leaves out the Clusters of other namespaces, which belong to other installations.
+func (o Options) ownClusters(requests []ctrl.Request) []ctrl.Request {
+	return slices.DeleteFunc(requests, func(request ctrl.Request) bool {
+		return o.ClusterNamespace != "" && request.Namespace != o.ClusterNamespace
+	})
 }
 
 // newCache is separate from the manager's cache, which has no data of Secrets and may not cover these namespaces.
@@ -152,10 +150,10 @@ func trimSecret(secret *corev1.Secret) {
 }
 
 // affectedClusters returns the Clusters whose Secret this is, and those that it conflicts with or may have conflicted with.
-func (r *reconciler) affectedClusters(ctx context.Context, secret *corev1.Secret) (clusters []client.ObjectKey) {
+func (r *reconciler) affectedClusters(ctx context.Context, secret *corev1.Secret) (clusters []ctrl.Request) {
 	addNamed := func(argoCDName string) {
 		if cluster, ok := clusterNamed(argoCDName); ok {
-			clusters = append(clusters, cluster)
+			clusters = append(clusters, ctrl.Request{NamespacedName: cluster})
 		}
 	}
 	addOwner := func(secret *corev1.Secret) {
@@ -181,13 +179,6 @@ func (r *reconciler) affectedClusters(ctx context.Context, secret *corev1.Secret
 }
 
 // waitingForAServer returns the Clusters whose server is taken.
-func (r *reconciler) waitingForAServer(ctx context.Context) (clusters []client.ObjectKey) {
-	var waiting clusterv1.ClusterList
-	if err := r.Client.List(ctx, &waiting, client.MatchingFields{reasonIndex: reasonServerConflict.Name}, client.UnsafeDisableDeepCopy); err != nil {
-		ctrl.LoggerFrom(ctx).Error(err, "Cannot list the Clusters whose server is taken")
-	}
-	for i := range waiting.Items {
-		clusters = append(clusters, client.ObjectKeyFromObject(&waiting.Items[i]))
-	}
-	return clusters
+func (r *reconciler) waitingForAServer(ctx context.Context) []ctrl.Request {
+	return r.ClustersWith(ctx, reasonIndex, reasonServerConflict.Name)
 }

@@ -48,6 +48,10 @@ type reconcileState struct {
 	namespaces map[string]percluster.Status
 	// writers holds the first entry that writes each object of the workload cluster.
 	writers map[objectID]writer
+
+	// lines are those of the condition, and errs the failures after which the reconcile is tried again.
+	lines []percluster.Status
+	errs  []error
 }
 
 // entry is one thing to deliver, with its line of the condition.
@@ -80,16 +84,23 @@ func (r reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resul
 		// Consent can be withdrawn even while the class is not ready.
 		return r.WaitForClass(ctx, cluster, s.prune(ctx))
 	}
-	var statuses statusList
-	errs := s.reconcileEntries(ctx, &statuses)
-	return r.Finish(ctx, cluster, statuses.summarize(), errs...)
+	s.reportInvalidVariables()
+	s.choosePayloads(ctx)
+	// Pruning comes before the writes, so that no set is created at the moment when another is deleted.
+	if err := s.prune(ctx); err != nil {
+		s.lines = append(s.lines, percluster.WriteFailed.Because("%v", err))
+		s.errs = append(s.errs, err)
+	}
+	s.writePayloads(ctx)
+	return r.Finish(ctx, cluster, summarize(s.lines), s.errs...)
 }
 
 func newReconcileState(base percluster.Base, cluster *clusterv1.Cluster, values *variables.ClusterValues) *reconcileState {
 	s := &reconcileState{Base: base, cluster: cluster, namespaces: map[string]percluster.Status{}, writers: map[objectID]writer{}}
 	s.secrets.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("SecretList"))
 	if values != nil {
-		s.values, s.allEntriesKnown = *values, values.OpenStack.Err == nil && values.WorkloadSecrets.Err == nil
+		s.values = *values
+		s.allEntriesKnown = values.OpenStack.Err == nil && values.WorkloadSecrets.Err == nil
 	}
 	for _, delivery := range desired.Deliveries(s.values) {
 		s.entries = append(s.entries, &entry{Delivery: delivery})
@@ -97,46 +108,48 @@ func newReconcileState(base percluster.Base, cluster *clusterv1.Cluster, values 
 	return s
 }
 
-// reconcileEntries reconciles every entry, even if some of them fail.
-func (s *reconcileState) reconcileEntries(ctx context.Context, statuses *statusList) (errs []error) {
+func (s *reconcileState) reportInvalidVariables() {
 	for _, err := range []error{s.values.OpenStack.Err, s.values.WorkloadSecrets.Err} {
 		if err != nil {
-			statuses.add(percluster.InvalidVariable, "%v", err)
+			s.lines = append(s.lines, percluster.InvalidVariable.Because("%v", err))
 		}
 	}
-	record := func(e *entry, err error) {
-		if ignoreMarked(err) != nil {
-			e.status.Mark(percluster.WriteFailed, "%v", err)
-			errs = append(errs, fmt.Errorf("%s: %w", e.Field, err))
-		}
-	}
-	// The enforced entries claim their objects first. If one of them cannot be read, the others could overwrite it.
+}
+
+// choosePayloads lets the enforced entries claim their objects first. If one of them cannot be read, the others wait,
+// because they could overwrite it.
+func (s *reconcileState) choosePayloads(ctx context.Context) {
 	for _, enforced := range []bool{true, false} {
 		entries := slices.DeleteFunc(slices.Clone(s.entries), func(e *entry) bool { return e.Enforced != enforced })
 		s.claimTargets(entries)
-		mustWait := len(errs) > 0
+		mustWait := len(s.errs) > 0
 		for _, e := range entries {
 			if mustWait {
 				e.status.Mark(reasonApplying, "it waits until the enforced entries can be read")
 			} else {
-				record(e, s.choosePayload(ctx, e))
+				s.recordError(e, s.choosePayload(ctx, e))
 			}
 		}
 	}
-	// Pruning comes before the writes, so that no set is created at the moment when another is deleted.
-	if err := s.prune(ctx); err != nil {
-		statuses.add(percluster.WriteFailed, "%v", err)
-		errs = append(errs, err)
-	}
+}
+
+// writePayloads goes through all entries, even if some of them fail, and gives each its line of the condition.
+func (s *reconcileState) writePayloads(ctx context.Context) {
 	for _, e := range s.entries {
 		if e.payload != nil {
 			err := s.reconcilePayload(ctx, e.payload)
 			e.status = cmp.Or(e.status, e.payload.status)
-			record(e, err)
+			s.recordError(e, err)
 		}
-		statuses.add(e.status.Reason, "%s: %s", e.Field, e.status.Message)
+		s.lines = append(s.lines, e.status.Reason.Because("%s: %s", e.Field, e.status.Message))
 	}
-	return errs
+}
+
+func (s *reconcileState) recordError(e *entry, err error) {
+	if ignoreMarked(err) != nil {
+		e.status.Mark(percluster.WriteFailed, "%v", err)
+		s.errs = append(s.errs, fmt.Errorf("%s: %w", e.Field, err))
+	}
 }
 
 // choosePayload gives the entry the data of its source, or else its last good payload, or else stops it.

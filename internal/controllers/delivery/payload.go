@@ -14,7 +14,6 @@ import (
 	addonsv1 "sigs.k8s.io/cluster-api/api/addons/v1beta2"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/cluster-api/util"
-	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"capivara.dev/capivara/internal/controllers/desired"
@@ -88,7 +87,8 @@ func (s *reconcileState) owns(object client.Object) bool {
 
 // setMetadata puts our metadata on a payload's Secret or set. Other keys and owners stay.
 func (s *reconcileState) setMetadata(meta *metav1.ObjectMeta, p *payload) {
-	meta.Namespace, meta.Name = s.cluster.Namespace, p.name
+	meta.Namespace = s.cluster.Namespace
+	meta.Name = p.name
 	metav1.SetMetaDataLabel(meta, clusterLabel, s.cluster.Name)
 	metav1.SetMetaDataAnnotation(meta, deliversAnnotation, p.delivers)
 	// If Cluster API runs with --watch-filter, it sees only the objects that have the Cluster's filter label.
@@ -122,13 +122,16 @@ func (s *reconcileState) storeSecret(ctx context.Context, p *payload) error {
 		return p.failNameConflict("Secret")
 	}
 	after := before.DeepCopy()
-	after.Type, after.Data = addonsv1.ClusterResourceSetSecretType, maps.Clone(p.data)
+	after.Type = addonsv1.ClusterResourceSetSecretType
+	after.Data = maps.Clone(p.data)
 	s.setMetadata(&after.ObjectMeta, p)
 	maps.Copy(after.Annotations, p.origin)
+	// Write compares too, but takes much longer for a megabyte of data.
 	if maps.EqualFunc(before.Data, after.Data, bytes.Equal) && equality.Semantic.DeepEqual(before.ObjectMeta, after.ObjectMeta) {
 		return nil
 	}
-	return s.write(ctx, "Secret", before, after)
+	_, err := s.Write(ctx, "Secret", before, after)
+	return err
 }
 
 // storeSet creates the set if before is nil, and otherwise updates it. It reports whether the set existed and stays.
@@ -159,28 +162,11 @@ func (s *reconcileState) storeSet(ctx context.Context, p *payload, before *addon
 	after := before.DeepCopy()
 	after.Spec = spec
 	s.setMetadata(&after.ObjectMeta, p)
-	if equality.Semantic.DeepEqual(before, after) {
-		return true, nil
-	}
-	return existed, s.write(ctx, "ClusterResourceSet", before, after)
+	_, err = s.Write(ctx, "ClusterResourceSet", before, after)
+	return existed, err
 }
 
 func (s *reconcileState) ownedByEarlierCluster(object client.Object) bool {
 	owner := s.clusterOwner(object)
 	return owner != nil && owner.UID != s.cluster.UID
-}
-
-// write creates after if before is empty, and otherwise patches exactly the version that was read.
-// So it cannot take over an object that someone else has just created.
-func (s *reconcileState) write(ctx context.Context, kind string, before, after client.Object) (err error) {
-	if before.GetResourceVersion() == "" {
-		err = s.Client.Create(ctx, after)
-	} else {
-		err = s.Client.Patch(ctx, after, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
-	}
-	if err != nil {
-		return fmt.Errorf("writing %s %s: %w", kind, after.GetName(), err)
-	}
-	ctrl.LoggerFrom(ctx).Info("Wrote an object for delivery", kind, after.GetName())
-	return nil
 }

@@ -3,13 +3,11 @@ package delivery
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	addonsv1 "sigs.k8s.io/cluster-api/api/addons/v1beta2"
-	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -27,7 +25,7 @@ func (s *reconcileState) prune(ctx context.Context) error {
 		// A payload that no known entry needs may belong to an entry that we cannot read at the moment.
 		unneeded := s.isStopped(secret.Name) || s.allEntriesKnown && !slices.Contains(needed, secret.Name)
 		if lostConsent || unneeded {
-			err = client.IgnoreNotFound(s.deleteSecret(ctx, &secret))
+			err = s.deleteSecret(ctx, &secret)
 		} else {
 			kept[secret.Name] = true
 		}
@@ -72,8 +70,8 @@ func (s *reconcileState) hasPayloadName(object client.Object) bool {
 }
 
 func (s *reconcileState) deleteSecret(ctx context.Context, secret client.Object) error {
-	err := s.delete(ctx, "Secret", secret)
-	if delivers := secret.GetAnnotations()[deliversAnnotation]; err == nil && !strings.HasPrefix(delivers, namespacePrefix) {
+	deleted, err := s.Delete(ctx, "Secret", secret)
+	if delivers := secret.GetAnnotations()[deliversAnnotation]; deleted && !strings.HasPrefix(delivers, namespacePrefix) {
 		s.Recorder.Eventf(s.cluster, secret, corev1.EventTypeNormal, "DeliveryStopped", "Delete",
 			"Stopped delivering %s. The copy in the workload cluster stays: delete it there if it is no longer needed", delivers)
 	}
@@ -88,13 +86,6 @@ func (s *reconcileState) deleteSet(ctx context.Context, set *addonsv1.ClusterRes
 		return nil
 	}
 	s.deleting = set.Name
-	return client.IgnoreNotFound(s.delete(ctx, "ClusterResourceSet", set))
-}
-
-func (s *reconcileState) delete(ctx context.Context, kind string, object client.Object) error {
-	if err := s.Client.Delete(ctx, object, client.Preconditions{UID: new(object.GetUID())}); err != nil {
-		return fmt.Errorf("deleting %s %s: %w", kind, object.GetName(), err)
-	}
-	ctrl.LoggerFrom(ctx).Info("Deleted an object for delivery", kind, object.GetName())
-	return nil
+	_, err := s.Delete(ctx, "ClusterResourceSet", set)
+	return err
 }

@@ -1,7 +1,6 @@
 package delivery
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -97,35 +96,29 @@ func reachable(cluster *clusterv1.Cluster) bool {
 	return conditions.IsTrue(cluster, clusterv1.ClusterRemoteConnectionProbeCondition)
 }
 
-// statusList collects the lines of the condition.
-type statusList struct {
-	failed, waiting []percluster.Status
-	delivered       bool
-}
-
-func (l *statusList) add(reason percluster.Reason, format string, args ...any) {
-	var status percluster.Status
-	status.Mark(reason, format, args...)
-	switch {
-	case reason == reasonDelivered:
-		l.delivered = true
-	case reason.EventType == corev1.EventTypeWarning:
-		l.failed = append(l.failed, status)
-	default:
-		l.waiting = append(l.waiting, status)
+// summarize makes the condition from its lines. Failures are listed first, and the first line gives the reason.
+func summarize(lines []percluster.Status) percluster.Status {
+	if len(lines) == 0 {
+		return percluster.Status{}
 	}
-}
-
-// summarize returns the whole condition. Failures are listed first, and the first line gives the reason.
-func (l *statusList) summarize() (summary percluster.Status) {
-	var lines []string
-	for _, status := range slices.Concat(l.failed, l.waiting) {
-		summary, lines = cmp.Or(summary, status), append(lines, "* "+status.Message)
+	var failed, waiting []percluster.Status
+	for _, line := range lines {
+		if line.Reason.EventType == corev1.EventTypeWarning {
+			failed = append(failed, line)
+		} else if line.Reason != reasonDelivered {
+			waiting = append(waiting, line)
+		}
 	}
-	if len(lines) > 1 {
-		summary.Message = strings.Join(lines, "\n")
-	} else if len(lines) == 0 && l.delivered {
-		summary.Mark(reasonDelivered, "Cluster API has applied the current payload of every entry")
+	lines = slices.Concat(failed, waiting)
+	switch len(lines) {
+	case 0:
+		return reasonDelivered.Because("Cluster API has applied the current payload of every entry")
+	case 1:
+		return lines[0]
 	}
-	return summary
+	var items []string
+	for _, line := range lines {
+		items = append(items, "* "+line.Message)
+	}
+	return percluster.Status{Reason: lines[0].Reason, Message: strings.Join(items, "\n")}
 }

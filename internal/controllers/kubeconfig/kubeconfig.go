@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,14 +14,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	corev1apply "k8s.io/client-go/applyconfigurations/core/v1"
-	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
-	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"capivara.dev/capivara/internal/controllers/desired"
 	"capivara.dev/capivara/internal/controllers/percluster"
@@ -59,28 +58,26 @@ func (r reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resul
 	if values == nil {
 		return r.WaitForClass(ctx, cluster)
 	}
-	var status percluster.Status
-	err = r.reconcileSecret(ctx, cluster, *values, &status)
+	status, err := r.reconcileSecret(ctx, cluster, *values)
+	if err != nil {
+		status = percluster.WriteFailed.Because("%v", err)
+	}
 	return r.Finish(ctx, cluster, status, err)
 }
 
-func (r reconciler) reconcileSecret(ctx context.Context, cluster *clusterv1.Cluster, values variables.ClusterValues, status *percluster.Status) error {
+func (r reconciler) reconcileSecret(ctx context.Context, cluster *clusterv1.Cluster, values variables.ClusterValues) (status percluster.Status, err error) {
 	name := cluster.Name + percluster.KubeconfigSuffix
 	secret := percluster.SecretMetadata()
-	err := r.Client.Get(ctx, client.ObjectKey{Namespace: cluster.Namespace, Name: name}, secret)
+	err = r.Client.Get(ctx, client.ObjectKey{Namespace: cluster.Namespace, Name: name}, secret)
 	if client.IgnoreNotFound(err) != nil {
-		status.Mark(percluster.WriteFailed, "reading Secret %s: %v", name, err)
-		return err
+		return status, fmt.Errorf("reading Secret %s: %w", name, err)
 	}
 	exists := err == nil
 
-	labelKeys, annotationKeys := ownedKeys(secret.ManagedFields)
-	have := desired.Metadata{Labels: percluster.Pick(secret.Labels, labelKeys), Annotations: percluster.Pick(secret.Annotations, annotationKeys)}
-	want := desired.KubeconfigMetadata(values, cluster, have)
-	if exists && !want.Equal(have) {
+	have := applied(secret)
+	if want := desired.KubeconfigMetadata(values, cluster, have); exists && !want.Equal(have) {
 		if err := r.apply(ctx, cluster, secret, want); err != nil {
-			status.Mark(percluster.WriteFailed, "%v", err)
-			return err
+			return status, err
 		}
 	}
 
@@ -97,7 +94,7 @@ func (r reconciler) reconcileSecret(ctx context.Context, cluster *clusterv1.Clus
 	default:
 		status.Mark(reasonApplied, "")
 	}
-	return nil
+	return status, nil
 }
 
 // apply replaces our keys with want, and updates secret from the response, which holds only metadata.
@@ -123,29 +120,28 @@ func CachedMetadata(secret *metav1.PartialObjectMetadata) (labels, annotations [
 	if !strings.HasSuffix(secret.Name, percluster.KubeconfigSuffix) {
 		return nil, nil, nil
 	}
-	if i := slices.IndexFunc(secret.ManagedFields, isOurApply); i >= 0 {
-		managedFields = []metav1.ManagedFieldsEntry{secret.ManagedFields[i]}
-	}
-	labels, annotations = ownedKeys(managedFields)
-	return labels, append(annotations, reflectorKeys...), managedFields
+	ours := applied(secret)
+	return slices.Collect(maps.Keys(ours.Labels)), append(slices.Collect(maps.Keys(ours.Annotations)), reflectorKeys...), ourManagedFields(secret)
 }
 
-func isOurApply(entry metav1.ManagedFieldsEntry) bool {
-	return entry.Manager == percluster.FieldManager && entry.Operation == metav1.ManagedFieldsOperationApply && entry.FieldsV1 != nil
-}
-
-// ownedKeys returns the keys that we applied last and that nobody has changed since.
-func ownedKeys(managedFields []metav1.ManagedFieldsEntry) (labels, annotations []string) {
-	var owned fieldpath.Set
-	i := slices.IndexFunc(managedFields, isOurApply)
-	if i < 0 || owned.FromJSON(managedFields[i].FieldsV1.GetRawReader()) != nil {
-		return nil, nil
-	}
-	keysOf := func(field string) (keys []string) {
-		for key := range owned.WithPrefix(fieldpath.FieldNameElement("metadata")).WithPrefix(fieldpath.FieldNameElement(field)).Members.All() {
-			keys = append(keys, ptr.Deref(key.FieldName, ""))
+func ourManagedFields(secret *metav1.PartialObjectMetadata) []metav1.ManagedFieldsEntry {
+	for _, entry := range secret.ManagedFields {
+		if entry.Manager == percluster.FieldManager && entry.Operation == metav1.ManagedFieldsOperationApply && entry.FieldsV1 != nil {
+			return []metav1.ManagedFieldsEntry{entry}
 		}
-		return keys
 	}
-	return keysOf("labels"), keysOf("annotations")
+	return nil
+}
+
+// applied returns the labels and annotations that we applied last and that nobody has changed since.
+func applied(secret *metav1.PartialObjectMetadata) desired.Metadata {
+	metadata := metav1.ObjectMeta{Labels: secret.Labels, Annotations: secret.Annotations, ManagedFields: ourManagedFields(secret)}
+	if metadata.ManagedFields == nil {
+		return desired.Metadata{}
+	}
+	ours, err := corev1apply.ExtractSecret(&corev1.Secret{ObjectMeta: metadata}, percluster.FieldManager)
+	if err != nil {
+		return desired.Metadata{} // Applying again repairs managed fields that cannot be read.
+	}
+	return desired.Metadata{Labels: ours.Labels, Annotations: ours.Annotations}
 }

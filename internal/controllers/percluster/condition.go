@@ -45,10 +45,18 @@ type Status struct {
 	Message string
 }
 
+// Because returns a status with this reason and a message.
+func (r Reason) Because(format string, args ...any) Status {
+	return Status{r, shorten(fmt.Sprintf(format, args...))}
+}
+
 // Mark sets the reason and the message.
 func (s *Status) Mark(reason Reason, format string, args ...any) {
-	*s = Status{reason, shorten(fmt.Sprintf(format, args...))}
+	*s = reason.Because(format, args...)
 }
+
+// IsZero reports whether there is nothing to say.
+func (s Status) IsZero() bool { return s == Status{} }
 
 // maxMessage is small enough for an Event, and for the messages of all of a Cluster's entries to fit in one condition.
 const maxMessage = 800
@@ -63,7 +71,7 @@ func shorten(message string) string {
 // matches reports whether the condition, which may be nil, already says what s does.
 func (s Status) matches(condition *metav1.Condition) bool {
 	if condition == nil {
-		return s == Status{}
+		return s.IsZero()
 	}
 	return condition.Status == s.Reason.Status && condition.Reason == s.Reason.Name && condition.Message == s.Message
 }
@@ -87,7 +95,7 @@ func (b Base) report(ctx context.Context, cluster *clusterv1.Cluster, status Sta
 			return nil // The status is out of date, and the change to the Cluster causes another reconcile.
 		}
 		after := before.DeepCopy()
-		if status == (Status{}) {
+		if status.IsZero() {
 			conditions.Delete(after, b.ConditionType)
 		} else {
 			conditions.Set(after, metav1.Condition{Type: b.ConditionType, Status: status.Reason.Status, Reason: status.Reason.Name, Message: status.Message})

@@ -66,11 +66,15 @@ func variablesChanged(before, after *clusterv1.ClusterClass) bool {
 	return discovered(before) != discovered(after) || !equality.Semantic.DeepEqual(before.Status.Variables, after.Status.Variables)
 }
 
-func (b Base) clustersOfClass(ctx context.Context, class client.Object) (requests []ctrl.Request) {
+func (b Base) clustersOfClass(ctx context.Context, class client.Object) []ctrl.Request {
+	return b.ClustersWith(ctx, classIndex, client.ObjectKeyFromObject(class).String())
+}
+
+// ClustersWith returns the requests for the Clusters that have a value in an index of the cache.
+func (b Base) ClustersWith(ctx context.Context, index, value string) (requests []ctrl.Request) {
 	var clusters clusterv1.ClusterList
-	ofClass := client.MatchingFields{classIndex: client.ObjectKeyFromObject(class).String()}
-	if err := b.Client.List(ctx, &clusters, ofClass, client.UnsafeDisableDeepCopy); err != nil {
-		ctrl.LoggerFrom(ctx).Error(err, "Cannot list the Clusters of a class", "ClusterClass", client.ObjectKeyFromObject(class))
+	if err := b.Client.List(ctx, &clusters, client.MatchingFields{index: value}, client.UnsafeDisableDeepCopy); err != nil {
+		ctrl.LoggerFrom(ctx).Error(err, "Cannot list the Clusters that a change affects", index, value)
 	}
 	for i := range clusters.Items {
 		requests = append(requests, Request(clusters.Items[i].Namespace, clusters.Items[i].Name))
@@ -83,11 +87,16 @@ func (b Base) clustersOfClass(ctx context.Context, class client.Object) (request
 const KubeconfigSuffix = "-kubeconfig"
 
 // ClusterOfKubeconfig returns the request for the Cluster whose kubeconfig a Secret is, if it is one.
-func ClusterOfKubeconfig(_ context.Context, secret client.Object) []ctrl.Request {
-	if cluster, found := strings.CutSuffix(secret.GetName(), KubeconfigSuffix); found {
-		return []ctrl.Request{Request(secret.GetNamespace(), cluster)}
+var ClusterOfKubeconfig = ClusterBySuffix(KubeconfigSuffix)
+
+// ClusterBySuffix maps an object whose name is that of a Cluster followed by suffix to that Cluster.
+func ClusterBySuffix(suffix string) handler.MapFunc {
+	return func(_ context.Context, object client.Object) []ctrl.Request {
+		if cluster, found := strings.CutSuffix(object.GetName(), suffix); found {
+			return []ctrl.Request{Request(object.GetNamespace(), cluster)}
+		}
+		return nil
 	}
-	return nil
 }
 
 // Request returns the request to reconcile a Cluster.

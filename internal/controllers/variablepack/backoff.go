@@ -37,7 +37,8 @@ func (b *backoff) due(outdated []patchInputs, now time.Time) bool {
 				seen.Insert(earlier)
 			}
 		}
-		b.seen, b.pause = seen, firstPause
+		b.seen = seen
+		b.pause = firstPause
 	}
 	if latest := now.Add(b.pause); b.next.IsZero() || b.next.After(latest) {
 		b.next = latest

@@ -110,30 +110,7 @@ func (r *discoveryReconciler) Reconcile(ctx context.Context, _ ctrl.Request) (ct
 
 // reconcileConfig returns how long to wait until the next look, or 0 to wait for an event.
 func (r *discoveryReconciler) reconcileConfig(ctx context.Context, config *runtimev1.ExtensionConfig, classes []clusterv1.ClusterClass, state *discoveryState) (time.Duration, error) {
-	revision, upToDate, outdated := r.cache.Revision(), map[observedPatch]bool{}, map[patchInputs]string{}
-	var wait time.Duration
-	for i := range classes {
-		class := &classes[i]
-		for _, use := range patchesToCheck(class, config) {
-			observed := observedPatch{patchInputs{class.UID, use.Patch, class.Generation, config.Generation, revision}, class.ResourceVersion}
-			if state.upToDate[observed] {
-				upToDate[observed] = true
-				continue
-			}
-			settings, err := r.packs.ForDiscovery(ctx, use.Settings)
-			switch {
-			case err != nil && !isRefusal(err):
-				// Calling again would not help while packs or CRDs cannot be read.
-				wait = unreadableRetry
-			case showsAnswer(class, use.Patch, settings, err):
-				upToDate[observed] = true
-			default:
-				outdated[observed.patchInputs] = klog.KObj(class).String()
-			}
-		}
-	}
-	state.upToDate = upToDate
-
+	outdated, retry := r.findOutdated(ctx, config, classes, state)
 	if len(outdated) > 0 || conditions.Has(config, DiscoveryCondition) {
 		if rollingOut, err := r.isRollingOut(ctx); rollingOut || err != nil {
 			// However long the rollout takes, the first request follows soon after it.
@@ -146,19 +123,54 @@ func (r *discoveryReconciler) reconcileConfig(ctx context.Context, config *runti
 	due := state.backoff.due(slices.Collect(maps.Keys(outdated)), now)
 	switch {
 	case len(outdated) == 0 && conditions.Has(config, DiscoveryCondition):
-		return wait, r.applyConditions(ctx, config)
+		return retry, r.applyConditions(ctx, config)
 	case len(outdated) == 0:
-		return wait, nil
+		return retry, nil
 	case !due:
 		return state.backoff.next.Sub(now), nil
 	}
-	names := listNames(slices.Collect(maps.Values(outdated)))
+	return state.backoff.next.Sub(now), r.requestDiscovery(ctx, config, slices.Collect(maps.Values(outdated)), now)
+}
+
+// findOutdated returns the patches that would now get another answer, each with the name of its class. If it cannot
+// tell for some, it also returns when to look again.
+func (r *discoveryReconciler) findOutdated(ctx context.Context, config *runtimev1.ExtensionConfig, classes []clusterv1.ClusterClass, state *discoveryState) (outdated map[patchInputs]string, retry time.Duration) {
+	revision := r.cache.Revision()
+	upToDate := map[observedPatch]bool{}
+	outdated = map[patchInputs]string{}
+	for i := range classes {
+		class := &classes[i]
+		for _, use := range patchesToCheck(class, config) {
+			observed := observedPatch{patchInputs{class.UID, use.Patch, class.Generation, config.Generation, revision}, class.ResourceVersion}
+			if state.upToDate[observed] {
+				upToDate[observed] = true
+				continue
+			}
+			settings, err := r.packs.ForDiscovery(ctx, use.Settings)
+			switch {
+			case err != nil && !isRefusal(err):
+				// Calling again would not help while packs or CRDs cannot be read.
+				retry = unreadableRetry
+			case showsAnswer(class, use.Patch, settings, err):
+				upToDate[observed] = true
+			default:
+				outdated[observed.patchInputs] = klog.KObj(class).String()
+			}
+		}
+	}
+	state.upToDate = upToDate
+	return outdated, retry
+}
+
+// requestDiscovery writes the condition that makes Cluster API ask again.
+func (r *discoveryReconciler) requestDiscovery(ctx context.Context, config *runtimev1.ExtensionConfig, classes []string, now time.Time) error {
+	names := listNames(classes)
 	ctrl.LoggerFrom(ctx).Info("Making Cluster API discover variables again", "ExtensionConfig", config.Name, "ClusterClasses", names)
 	since := metav1.NewTime(now)
 	if last := conditions.Get(config, DiscoveryCondition); last != nil {
 		since = last.LastTransitionTime
 	}
-	return state.backoff.next.Sub(now), r.applyConditions(ctx, config, metav1.Condition{
+	return r.applyConditions(ctx, config, metav1.Condition{
 		Type: DiscoveryCondition, Status: metav1.ConditionTrue, Reason: "DiscoveryRequested",
 		ObservedGeneration: config.Generation, LastTransitionTime: since,
 		// The time makes each write a change.

@@ -57,8 +57,12 @@ func Setup(mgr ctrl.Manager, cache *packcache.Cache, packs *variables.Packs) err
 	if err != nil {
 		return err
 	}
-	statusEvents, discoveryEvents := make(events, 1), make(events, 1)
-	changed := func() { statusEvents.send(); discoveryEvents.send() }
+	statusEvents := make(events, 1)
+	discoveryEvents := make(events, 1)
+	changed := func() {
+		statusEvents.send()
+		discoveryEvents.send()
+	}
 	in := inputs{client: client.WithFieldOwner(mgr.GetClient(), percluster.FieldManager), cache: cache, packs: packs}
 	in.configs = watchcache.New(configResource.GroupResource(), objects.Resource(configResource), decodeConfig,
 		func(map[string]*runtimev1.ExtensionConfig) { changed() })

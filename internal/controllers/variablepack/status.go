@@ -37,7 +37,8 @@ type check struct {
 
 func (r *statusReconciler) Reconcile(ctx context.Context, _ ctrl.Request) (ctrl.Result, error) {
 	if revision := r.cache.Revision(); r.checks == nil || revision != r.revision {
-		r.checks, r.revision = map[types.UID]check{}, revision
+		r.checks = map[types.UID]check{}
+		r.revision = revision
 	}
 	packs, _ := r.cache.Objects(ctx)
 	configs, _ := r.configs.Objects(ctx)
@@ -52,27 +53,37 @@ func (r *statusReconciler) Reconcile(ctx context.Context, _ ctrl.Request) (ctrl.
 	users := findUsers(classes, configs)
 
 	// The finalizers come first, because checking many packs takes time.
-	var errs []error
-	var protected []packcache.Object
+	protected, protectErr := r.protectAll(ctx, packs, users)
+	result, reportErr := r.reportAll(ctx, protected, users)
+	if err := errors.Join(protectErr, reportErr); err != nil {
+		return ctrl.Result{}, err
+	}
+	return result, nil
+}
+
+// protectAll returns the packs as they are afterwards, without those that the cache has in an outdated version.
+func (r *statusReconciler) protectAll(ctx context.Context, packs map[string]packcache.Object, usersOf map[string]users) (protected []packcache.Object, errs error) {
 	for name, pack := range packs {
-		pack.VariablePack, err = r.protect(ctx, pack.VariablePack, users[name].exist())
-		errs = append(errs, writeError(name, err))
+		var err error
+		pack.VariablePack, err = r.protect(ctx, pack.VariablePack, usersOf[name].exist())
+		errs = errors.Join(errs, writeError(name, err))
 		if !isOutdated(err) {
 			protected = append(protected, pack)
 		}
 	}
-	var result ctrl.Result
-	for _, pack := range protected {
+	return protected, errs
+}
+
+func (r *statusReconciler) reportAll(ctx context.Context, packs []packcache.Object, usersOf map[string]users) (result ctrl.Result, errs error) {
+	for _, pack := range packs {
 		checked := r.check(ctx, pack)
 		if checked.ready.Status == metav1.ConditionUnknown {
 			result.RequeueAfter = unreadableRetry
 		}
-		errs = append(errs, writeError(pack.Name, r.report(ctx, pack.VariablePack, checked, users[pack.Name])))
+		err := r.report(ctx, pack.VariablePack, checked, usersOf[pack.Name])
+		errs = errors.Join(errs, writeError(pack.Name, err))
 	}
-	if err := errors.Join(errs...); err != nil {
-		return ctrl.Result{}, err
-	}
-	return result, nil
+	return result, errs
 }
 
 // protect returns the pack with the finalizer only while it is used. Packs that nothing uses can then be deleted
@@ -122,17 +133,11 @@ func (r *statusReconciler) check(ctx context.Context, pack packcache.Object) che
 func (r *statusReconciler) report(ctx context.Context, pack *v1alpha1.VariablePack, checked check, u users) error {
 	changed := *pack
 	changed.Status = *pack.Status.DeepCopy()
-	changed.Status.Variables, changed.Status.Classes = checked.variables, new(int32(len(u.classes)))
+	changed.Status.Variables = checked.variables
+	changed.Status.Classes = new(int32(len(u.classes)))
 
 	checked.ready.Type = v1alpha1.ReadyCondition
-	inUse := metav1.Condition{Type: v1alpha1.InUseCondition, Status: metav1.ConditionFalse, Reason: v1alpha1.NotUsedReason}
-	if u.exist() {
-		inUse.Status, inUse.Reason, inUse.Message = metav1.ConditionTrue, v1alpha1.UsedReason, fmt.Sprintf("Used by %s", u)
-		if !pack.DeletionTimestamp.IsZero() {
-			inUse.Reason, inUse.Message = v1alpha1.DeletionBlockedReason, fmt.Sprintf("The pack keeps working, and is deleted when it is no longer used by %s", u)
-		}
-	}
-	for _, condition := range []metav1.Condition{checked.ready, inUse} {
+	for _, condition := range []metav1.Condition{checked.ready, inUseCondition(pack, u)} {
 		condition.ObservedGeneration = pack.Generation
 		meta.SetStatusCondition(&changed.Status.Conditions, condition)
 	}
@@ -140,6 +145,18 @@ func (r *statusReconciler) report(ctx context.Context, pack *v1alpha1.VariablePa
 		return nil
 	}
 	return r.client.Status().Patch(ctx, changed.DeepCopy(), client.MergeFromWithOptions(pack, client.MergeFromWithOptimisticLock{}))
+}
+
+func inUseCondition(pack *v1alpha1.VariablePack, u users) metav1.Condition {
+	if !u.exist() {
+		return metav1.Condition{Type: v1alpha1.InUseCondition, Status: metav1.ConditionFalse, Reason: v1alpha1.NotUsedReason}
+	}
+	used := metav1.Condition{Type: v1alpha1.InUseCondition, Status: metav1.ConditionTrue, Reason: v1alpha1.UsedReason, Message: "Used by " + u.String()}
+	if !pack.DeletionTimestamp.IsZero() {
+		used.Reason = v1alpha1.DeletionBlockedReason
+		used.Message = "The pack keeps working, and is deleted when it is no longer used by " + u.String()
+	}
+	return used
 }
 
 // isOutdated reports whether a write failed because the cache was behind. Its next event then causes another attempt.

@@ -97,7 +97,8 @@ func (c cloud) withUser(a auth) (auth, error) {
 	userDomain := cmp.Or(c.Auth.userDomain(), c.Auth.sharedDomain(), c.Auth.projectDomain())
 	switch {
 	case c.Auth.Username != "" && (userDomain != domain{} || c.identityV2()):
-		a.Username, a.UserDomainID, a.UserDomainName = c.Auth.Username, userDomain.id, userDomain.name
+		a.Username = c.Auth.Username
+		a.UserDomainID, a.UserDomainName = userDomain.id, userDomain.name
 	case c.Auth.UserID != "":
 		a.UserID = c.Auth.UserID
 	case c.Auth.Username != "":
