@@ -80,11 +80,10 @@ func TestCache(t *testing.T) {
 		{"it says why it has no packs, and fills when their CRD comes", e.startWithoutCRD},
 		{"it reads only the targeted CRD, once for each generation", e.readTargetedCRD},
 		{"it holds a limited number of other CRDs", e.readOtherCRDs},
-		{"a read that failed is tried again", e.failRead},
+		{"it recovers after a pause", e.recoverAfterPause},
 		{"a pack keeps its pointer until it is gone", e.deletePack},
 		{"replicas never have two specs of one pack", e.replacePack},
 		{"a replica that is gone holds a pack only for a while", e.outliveReplica},
-		{"a pack of a later version is withheld", e.withholdLaterPack},
 	} {
 		if !t.Run(step.name, step.run) {
 			return
@@ -213,6 +212,14 @@ func (e *environment) readOtherCRDs(t *testing.T) {
 	}
 }
 
+// recoverAfterPause runs two steps at once, because each waits some seconds for the cache to read again.
+func (e *environment) recoverAfterPause(t *testing.T) {
+	var steps sync.WaitGroup
+	steps.Go(func() { t.Run("a read that failed is tried again", e.failRead) })
+	steps.Go(func() { t.Run("a pack of a later version is withheld", e.withholdLaterPack) })
+	steps.Wait()
+}
+
 func (e *environment) failRead(t *testing.T) {
 	e.failReads.Store(true)
 	e.setCategory(t, "again")
@@ -227,7 +234,8 @@ func (e *environment) failRead(t *testing.T) {
 }
 
 func (e *environment) deletePack(t *testing.T) {
-	before, revision := e.waitPack(t, "first", true), e.cache.Revision()
+	before := e.waitPack(t, "first", true)
+	revision := e.cache.Revision()
 	e.kubectl(t, "patch", "variablepack", "first", "--type=merge", "-p", `{"metadata": {"finalizers": ["example.com/hold"]}}`)
 	e.kubectl(t, "delete", "variablepack", "first", "--wait=false")
 	fixture.Eventually(t, "the cache has seen the deletion", func() error {

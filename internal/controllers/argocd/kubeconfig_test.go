@@ -41,7 +41,8 @@ func kubeconfigOf(t *testing.T, cluster clusterEntry, user userEntry) []byte {
 
 func TestOnlyTheServerTheCAAndTheCredentialAreCopied(t *testing.T) {
 	ca := pki.NewCA()
-	admin, encode := ca.Client("admin"), base64.StdEncoding.EncodeToString
+	admin := ca.Client("admin")
+	encode := base64.StdEncoding.EncodeToString
 	cluster := clusterEntry{Server: "https://prod.test:6443/", CertificateAuthorityData: ca.Cert, DisableCompression: true}
 	for want, user := range map[string]userEntry{
 		fmt.Sprintf(`{"bearerToken":"a.b-c","tlsClientConfig":{"insecure":false,"caData":%q}}`, encode(ca.Cert)): {Token: "a.b-c"},
@@ -60,7 +61,8 @@ func TestOnlyTheServerTheCAAndTheCredentialAreCopied(t *testing.T) {
 func TestRefusedKubeconfigsAreExplainedAndNotQuoted(t *testing.T) {
 	const private = "s3cret"
 	ca := pki.NewCA()
-	valid, token := clusterEntry{Server: "https://prod.test"}, userEntry{Token: private}
+	valid := clusterEntry{Server: "https://prod.test"}
+	token := userEntry{Token: private}
 	withServer := func(server string) []byte { return kubeconfigOf(t, clusterEntry{Server: server}, token) }
 	for i, tc := range []struct {
 		text []byte

@@ -16,7 +16,8 @@ import (
 
 // These names are in users' alert rules and ApplicationSets. Change one only together with a migration.
 func TestTheConditionAndTheSecretKeepTheirNames(t *testing.T) {
-	r, cluster := &reconciler{namespace: "argocd", ownNamespace: "own"}, client.ObjectKey{Namespace: "team", Name: "prod"}
+	r := &reconciler{namespace: "argocd", ownNamespace: "own"}
+	cluster := client.ObjectKey{Namespace: "team", Name: "prod"}
 	got := []string{
 		Condition, r.secretKey(cluster).String(), namespaceLabel, nameLabel, pausedLabel, uidAnnotation, labelKeysAnnotation, annotationKeysAnnotation,
 		namespaceUIDAnnotation, markerKey(cluster).String(), MarkerLabel, r.leaseKey("prod.test:443/").String(),

@@ -126,7 +126,8 @@ func TestWhenAPayloadIsKept(t *testing.T) {
 				writes = env.run(1)
 			}
 
-			after, want := env.state(), 0
+			after := env.state()
+			want := 0
 			if tc.kept {
 				want = 1
 			}

@@ -8,7 +8,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
+	clienttesting "k8s.io/client-go/testing"
 	"k8s.io/client-go/tools/events"
 	addonsv1 "sigs.k8s.io/cluster-api/api/addons/v1beta2"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -41,8 +44,10 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// discoveredStatus returns the status of a class with these settings.
+// discoveredStatus returns the status of a class with these settings. It offers only the variables that the controller
+// reads, because the fake client encodes all schemas on each read.
 func discoveredStatus(t *testing.T, settings map[string]string) (status clusterv1.ClusterClassStatus) {
+	settings = labels.Merge(settings, labels.Set{"variables": "workloadSecrets,openstack"})
 	var discovered runtimehooksv1.DiscoverVariablesResponse
 	request := &runtimehooksv1.DiscoverVariablesRequest{CommonRequest: runtimehooksv1.CommonRequest{Settings: settings}}
 	handlers.Hooks{}.DiscoverVariables(t.Context(), request, &discovered)
@@ -67,7 +72,10 @@ func newEnvironment(t *testing.T, entries string) *environment {
 		Type:       corev1.SecretTypeOpaque,
 		Data:       map[string][]byte{"b": {0xff}, "a": nil},
 	}
+	// The default tracker keeps managed fields, which the controller does not read, and is much slower.
+	tracker := clienttesting.NewObjectTracker(scheme, serializer.NewCodecFactory(scheme).UniversalDecoder())
 	env := &environment{t: t, class: class, cluster: cluster, applied: true, WithWatch: fake.NewClientBuilder().WithScheme(scheme).
+		WithObjectTracker(tracker).
 		WithObjects(class, cluster, source).WithStatusSubresource(cluster).
 		WithIndex(percluster.SecretMetadata(), clusterIndex, clusterOf).WithIndex(&addonsv1.ClusterResourceSet{}, clusterIndex, clusterOf).Build()}
 	env.setEntries(entries)
@@ -145,7 +153,8 @@ func (env *environment) state() state {
 	var payloads corev1.SecretList
 	var sets addonsv1.ClusterResourceSetList
 	cluster := &clusterv1.Cluster{}
-	ctx, ours := env.t.Context(), client.HasLabels{clusterLabel}
+	ctx := env.t.Context()
+	ours := client.HasLabels{clusterLabel}
 	must(env.t, errors.Join(env.List(ctx, &payloads, ours), env.List(ctx, &sets, ours), env.Get(ctx, client.ObjectKeyFromObject(env.cluster), cluster)))
 	s := state{map[string]corev1.Secret{}, map[string]addonsv1.ClusterResourceSet{}, conditions.GetReason(cluster, Condition)}
 	for _, secret := range payloads.Items {

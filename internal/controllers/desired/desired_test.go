@@ -21,7 +21,8 @@ func resolve(t *testing.T, settings keys, values testhook.Values) (variables.Clu
 	if err != nil {
 		t.Fatal(err)
 	}
-	class, cluster := &clusterv1.ClusterClass{}, &clusterv1.Cluster{}
+	class := &clusterv1.ClusterClass{}
+	cluster := &clusterv1.Cluster{}
 	for _, d := range parsed.Definitions() {
 		class.Status.Variables = append(class.Status.Variables, clusterv1.ClusterClassStatusVariable{
 			Name: d.Name, Definitions: []clusterv1.ClusterClassStatusVariableDefinition{{From: "capivara", Schema: d.Schema}},
