@@ -1,7 +1,6 @@
 package variablepack
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	runtimev1 "sigs.k8s.io/cluster-api/api/runtime/v1beta2"
 
 	"capivara.dev/capivara/internal/classsettings"
+	"capivara.dev/capivara/internal/truncate"
 	"capivara.dev/capivara/variables"
 )
 
@@ -73,10 +73,6 @@ func (u users) String() string {
 
 // listNames gives the same text for the same names, and keeps it short enough for a condition.
 func listNames(names []string) string {
-	const most = 10
 	sorted := slices.Compact(slices.Sorted(slices.Values(names)))
-	if len(sorted) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(sorted[:most], ", "), len(sorted)-most)
-	}
-	return strings.Join(sorted, ", ")
+	return strings.Join(truncate.List(sorted, 10), ", ")
 }

@@ -64,7 +64,7 @@ func TestUsersOfPacks(t *testing.T) {
 		"own":     "ClusterClass ns/own",
 		"waiting": "ClusterClass ns/no-config",
 		"former":  "ClusterClass ns/patch-removed",
-		"popular": "ClusterClass ns/a, ns/b, ns/c, ns/d, ns/e, ns/f, ns/g, ns/h, ns/i, ns/j and 2 more",
+		"popular": "ClusterClass ns/a, ns/b, ns/c, ns/d, ns/e, ns/f, ns/g, ns/h, ns/i, ns/j, and 2 more",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"capivara.dev/capivara/internal/truncate"
 )
 
 // text is a YAML scalar as it was typed. An unquoted 0123 or yes does not become a number or a boolean.
@@ -165,13 +167,7 @@ func unparsable(err error) error {
 	}
 }
 
-func listNames(names []string) string {
-	const limit = 20
-	if len(names) > limit {
-		names = append(names[:limit:limit], "and more")
-	}
-	return strings.Join(names, ", ")
-}
+func listNames(names []string) string { return strings.Join(truncate.List(names, 20), ", ") }
 
 // writeCloud returns a clouds.yaml with one cloud, so it also works for programs that do not name a cloud.
 func writeCloud(name string, chosen login) ([]byte, error) {
