@@ -161,12 +161,7 @@ func TestArgoCD(t *testing.T) {
 // guideBlock returns the first block of docs/gitops.md that has a text.
 func guideBlock(t *testing.T, text string) string {
 	t.Helper()
-	blocks := codeBlocks(t, "docs/gitops.md", "yaml|sh")
-	i := slices.IndexFunc(blocks, func(block string) bool { return strings.Contains(block, text) })
-	if i < 0 {
-		t.Fatalf("docs/gitops.md has no block with %s", text)
-	}
-	return blocks[i]
+	return blockWith(t, codeBlocks(t, "docs/gitops.md", "yaml|sh"), text)
 }
 
 func fromTheGuide(t *testing.T, text string, into any) {

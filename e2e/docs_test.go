@@ -1,11 +1,6 @@
 package e2e
 
 import (
-	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -13,95 +8,27 @@ import (
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	"github.com/google/go-cmp/cmp"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/yaml"
 
 	"capivara.dev/capivara/api/v1alpha1"
 	"capivara.dev/capivara/internal/cli"
 	"capivara.dev/capivara/internal/cli/render"
 	"capivara.dev/capivara/internal/testutil/fixture"
-	"capivara.dev/capivara/internal/testutil/programs"
 	"capivara.dev/capivara/internal/testutil/stack"
 	"capivara.dev/capivara/internal/testutil/testhook"
-	"capivara.dev/capivara/internal/testutil/testprogram"
 )
-
-func readFromRoot(t *testing.T, path string) string {
-	t.Helper()
-	text, err := os.ReadFile(filepath.Join(testprogram.Root(), path))
-	fixture.Must(t, err)
-	return string(text)
-}
-
-// codeBlocks returns a page's blocks whose language matches a regular expression.
-func codeBlocks(t *testing.T, page, languages string) []string {
-	t.Helper()
-	var blocks []string
-	for _, match := range regexp.MustCompile("(?ms)^```(?:"+languages+")\n(.*?)^```").FindAllStringSubmatch(readFromRoot(t, page), -1) {
-		blocks = append(blocks, match[1])
-	}
-	if len(blocks) == 0 {
-		t.Fatalf("%s has no block of %s", page, languages)
-	}
-	return blocks
-}
 
 // testCommandsInTheDocs types the commands into a shell. The README's come last, since they use what the guide applied.
 func testCommandsInTheDocs(t *testing.T) {
-	shell := shellIn(t, fixture.NewNamespace(t))
-	for _, block := range slices.Concat(codeBlocks(t, "docs/packs.md", "sh|console"), codeBlocks(t, "README.md", "console")) {
-		if !strings.HasPrefix(block, "$ ") {
-			if output, err := shell(block); err != nil {
-				t.Fatalf("%s%s%v", block, output, err)
-			}
-			continue
-		}
-		for shown := range strings.SplitSeq(block[len("$ "):], "\n$ ") {
-			command, want, _ := strings.Cut(shown, "\n")
-			check := func() error {
-				// Some commands are meant to fail, and their output shows that.
-				if got, _ := shell(command); strings.TrimSpace(got) != strings.TrimSpace(want) {
-					return fmt.Errorf("%s prints:\n%s", command, got)
-				}
-				return nil
-			}
-			if strings.HasPrefix(command, "kubectl get") {
-				fixture.Eventually(t, "the output is as shown", check)
-			} else if err := check(); err != nil {
-				t.Error(err)
-			}
-		}
-	}
-}
-
-// shellIn returns a shell in the repository's root. It has capivara, and a kubectl whose context is the namespace.
-func shellIn(t *testing.T, ns *fixture.Namespace) func(script string) (string, error) {
-	config, err := clientcmd.LoadFromFile(ns.Kubeconfig)
-	fixture.Must(t, err)
-	config.Contexts[config.CurrentContext].Namespace = ns.Name
-	home := t.TempDir()
-	fixture.Must(t, clientcmd.WriteToFile(*config, filepath.Join(home, ".kube", "config")))
-	fixture.Must(t, os.Symlink(fixture.CapivaraBinary(t), filepath.Join(home, "capivara")))
-	kubernetes, err := programs.Kubernetes()
-	fixture.Must(t, err)
-	return func(script string) (string, error) {
-		cmd := exec.CommandContext(t.Context(), "sh", "-ec", script)
-		cmd.Dir, cmd.Env = testprogram.Root(), []string{"HOME=" + home, "PATH=" + home + ":" + kubernetes + ":" + os.Getenv("PATH")}
-		output, err := cmd.CombinedOutput()
-		return string(output), err
-	}
+	blocks := slices.Concat(codeBlocks(t, "docs/packs.md", "sh|console"), codeBlocks(t, "README.md", "console"))
+	shellIn(t, fixture.NewNamespace(t)).follow(t, blocks...)
 }
 
 func TestTheGuideAndTheREADMEQuoteTheExample(t *testing.T) {
 	t.Parallel()
-	words := func(text string) string { return strings.Join(strings.Fields(text), " ") }
-	example := words(readFromRoot(t, "examples/pack/pack.yaml") + readFromRoot(t, "examples/pack/class.yaml") + readFromRoot(t, "examples/pack/cluster.yaml"))
 	// The README's first block is the class without a pack.
-	for _, block := range slices.Concat(codeBlocks(t, "docs/packs.md", "yaml"), codeBlocks(t, "README.md", "yaml")[1:]) {
-		if !strings.Contains(example, words(block)) {
-			t.Errorf("examples/pack does not have:\n%s", block)
-		}
-	}
+	blocks := slices.Concat(codeBlocks(t, "docs/packs.md", "yaml"), codeBlocks(t, "README.md", "yaml")[1:])
+	wantQuotedFrom(t, blocks, "examples/pack/pack.yaml", "examples/pack/class.yaml", "examples/pack/cluster.yaml")
 }
 
 // renderExample renders examples/pack with other fields in its class's spec, a Cluster that sets only these variables,
@@ -205,15 +132,6 @@ func withTargets(blocks []string, block string) string {
 		return block
 	}
 	return blocks[0] + block
-}
-
-func blockWith(t *testing.T, blocks []string, text string) string {
-	t.Helper()
-	i := slices.IndexFunc(blocks, func(block string) bool { return strings.Contains(block, text) })
-	if i < 0 {
-		t.Fatalf("no example has %q", text)
-	}
-	return blocks[i]
 }
 
 // mergeYAML applies a merge patch in YAML to a document in JSON. The result has sorted keys.

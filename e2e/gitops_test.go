@@ -64,9 +64,7 @@ func TestGitOpsGuide(t *testing.T) {
 	applyManifest(t, in.APIServer, guideBlock(t, "kind: Kustomization"))
 	r.ns.ProvisionAt(r.cluster, in.workload)
 	for _, commands := range []string{"wait kustomization/", "wait application/"} {
-		if output, err := shellIn(t, r.ns)(strings.ReplaceAll(guideBlock(t, commands), "=15m", "=3m")); err != nil {
-			t.Fatalf("%v:\n%s", err, output)
-		}
+		shellIn(t, r.ns).follow(t, strings.ReplaceAll(guideBlock(t, commands), "=15m", "=3m"))
 	}
 	fixture.Must(t, bothHave("first")())
 

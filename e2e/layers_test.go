@@ -3,7 +3,6 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -20,7 +19,6 @@ import (
 	"capivara.dev/capivara/internal/cli/plan"
 	"capivara.dev/capivara/internal/cli/values"
 	"capivara.dev/capivara/internal/testutil/fixture"
-	"capivara.dev/capivara/internal/testutil/stack"
 )
 
 const companyPack = `
@@ -58,7 +56,10 @@ func TestLayeredValuesUnderTheRealControllers(t *testing.T) {
 		pack.Spec.Values[1].Set["kubelet"] = apiextensionsv1.JSON{Raw: []byte(`{"podPidsLimit": 8192}`)}
 	}), "cannot be changed"))
 
-	ns.CreateClass(fixture.Class{Settings: map[string]string{"packs": ns.Name, "overrides": "Merge", "kubeconfigMetadataKeys": "mine"}})
+	ns.CreateClass(fixture.Class{
+		Variables: "users,kubelet,proxy,node,kubeconfig,workloadSecrets",
+		Settings:  map[string]string{"packs": ns.Name, "overrides": "Merge", "kubeconfigMetadataKeys": "mine"},
+	})
 	ns.Create(&corev1.Secret{
 		ObjectMeta: metav1.ObjectMeta{Name: "company-pull", Labels: map[string]string{"capivara.dev/deliver": "true"}}, StringData: map[string]string{"token": "a"},
 	})
@@ -134,44 +135,4 @@ func TestTheGuideToABaseline(t *testing.T) {
 func TestTheGuideToRotation(t *testing.T) {
 	t.Parallel()
 	followGuide(t, "docs/rotation.md", "examples/rotation/pack-v2.yaml")
-}
-
-// followGuide types a page's commands into a shell, and compares what they print. The page's YAML must be in the files.
-func followGuide(t *testing.T, page string, files ...string) {
-	words := func(text string) string { return strings.Join(strings.Fields(text), " ") }
-	var example string
-	for _, file := range files {
-		example += readFromRoot(t, file)
-	}
-	for _, block := range codeBlocks(t, page, "yaml") {
-		if !strings.Contains(words(example), words(block)) {
-			t.Errorf("%v do not have:\n%s", files, block)
-		}
-	}
-
-	ns := fixture.NewNamespace(t)
-	fixture.Must(t, ns.InstallStandIns(t.Context(), stack.DemoClusterTemplate, stack.DemoMachineTemplate))
-	shell, readsFilesOnly := shellIn(t, ns), regexp.MustCompile(`--from|capivara (render|values \w+ -f)`)
-	for _, block := range codeBlocks(t, page, "sh|console") {
-		shown, hasOutput := strings.CutPrefix(block, "$ ")
-		if !hasOutput {
-			if output, err := shell(block); err != nil {
-				t.Fatalf("%s%s%v", block, output, err)
-			}
-			continue
-		}
-		command, want, _ := strings.Cut(shown, "\n")
-		check := func() error {
-			// Some commands are meant to fail, and their output shows that.
-			if got, _ := shell(command); words(strings.ReplaceAll(got, ns.Name, metav1.NamespaceDefault)) != words(want) {
-				return fmt.Errorf("%s prints:\n%s", command, got)
-			}
-			return nil
-		}
-		if !readsFilesOnly.MatchString(command) {
-			fixture.Eventually(t, "the output is as shown", check)
-		} else if err := check(); err != nil {
-			t.Error(err)
-		}
-	}
 }

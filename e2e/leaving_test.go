@@ -2,14 +2,10 @@ package e2e
 
 import (
 	"os"
-	"os/exec"
-	"path/filepath"
-	"regexp"
-	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
-	"k8s.io/client-go/tools/clientcmd"
 
 	"capivara.dev/capivara/internal/testutil/fixture"
 	"capivara.dev/capivara/internal/testutil/testprogram"
@@ -25,28 +21,14 @@ func TestLeavingGuideRollsNothing(t *testing.T) {
 	ns.FirstMachine(cluster)
 	before := generationsAfterReconcile(t, ns, cluster.Name)
 
-	folder := t.TempDir()
-	config, err := clientcmd.LoadFromFile(ns.Kubeconfig)
-	fixture.Must(t, err)
-	config.Contexts[config.CurrentContext].Namespace = ns.Name
-	fixture.Must(t, clientcmd.WriteToFile(*config, filepath.Join(folder, "kubeconfig")))
-	fixture.Must(t, os.Mkdir(filepath.Join(folder, "files"), 0o750))
-	fixture.Must(t, os.WriteFile(filepath.Join(folder, "files", "class.yaml"), []byte(files[:strings.LastIndex(files, "---\n")]), 0o600))
-	for name, target := range map[string]string{
-		"leave.jq": filepath.Join(testprogram.Root(), "examples", "leave", "leave.jq"), "capivara": fixture.CapivaraBinary(t), "kubectl": testprogram.Find(t, "kubectl"),
-	} {
-		fixture.Must(t, os.Symlink(target, filepath.Join(folder, name)))
-	}
-
-	guide, err := os.ReadFile(filepath.Join(testprogram.Root(), "docs", "leaving.md"))
-	fixture.Must(t, err)
-	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllSubmatch(guide, -1) {
-		cmd := exec.CommandContext(t.Context(), "sh", "-ec", string(block[1]))
-		cmd.Dir, cmd.Env = folder, append(os.Environ(), "KUBECONFIG=kubeconfig", "HOME="+folder, "PATH="+folder+":"+os.Getenv("PATH"))
-		if output, err := cmd.CombinedOutput(); err != nil {
-			t.Fatalf("%s: %v:\n%s", block[1], err, output)
-		}
-	}
+	sh := shellIn(t, ns)
+	sh.dir = t.TempDir()
+	class, _ := splitShop(files)
+	fixture.Must(t, os.CopyFS(sh.dir, fstest.MapFS{
+		"files/class.yaml": {Data: []byte(class)},
+		"leave.jq":         {Data: []byte(readFromRoot(t, "examples/leave/leave.jq"))},
+	}))
+	sh.follow(t, codeBlocks(t, "docs/leaving.md", "sh")...)
 
 	after := generationsAfterReconcile(t, ns, cluster.Name)
 	delete(before, "Cluster")

@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -92,9 +91,7 @@ func changedTargets(result *plan.Plan) verdictsByTarget {
 // nothing and read no Secret, and a plan fails on any request that is refused, except optional cluster-scoped reads.
 func plannerKubeconfig(t *testing.T, ns *fixture.Namespace) string {
 	t.Helper()
-	guide, err := os.ReadFile(filepath.Join(testprogram.Root(), "docs", "plan.md"))
-	fixture.Must(t, err)
-	role, err := stack.Decode(regexp.MustCompile("(?s)```yaml\n(apiVersion: rbac.*?)```").FindSubmatch(guide)[1])
+	role, err := stack.Decode([]byte(blockWith(t, codeBlocks(t, "docs/plan.md", "yaml"), "apiVersion: rbac")))
 	fixture.Must(t, err)
 	fixture.Must(t, ns.Apply(t.Context(), role...))
 	return kubeconfigWithRole(t, ns, "planner", role[0].GetName())
