@@ -9,9 +9,7 @@ import (
 	"io"
 	"net/http"
 	"os"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -125,15 +123,4 @@ func wantRawAnswer(t *testing.T, conn *tls.Conn, status int, message string) {
 	if response.StatusCode != status || !bytes.Contains(body, []byte(message)) {
 		t.Errorf("want %d and %q, got %s %s", status, message, response.Status, body)
 	}
-}
-
-// peakResidentMiB is known on Linux only.
-func peakResidentMiB(pid int) (int, bool) {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	match := regexp.MustCompile(`VmHWM:\s+(\d+) kB`).FindSubmatch(status)
-	if match == nil {
-		return 0, false
-	}
-	kib, err := strconv.Atoi(string(match[1]))
-	return kib >> 10, err == nil
 }

@@ -15,6 +15,7 @@ import (
 
 	"capivara.dev/capivara/internal/testutil/fixture"
 	"capivara.dev/capivara/internal/testutil/stack"
+	"capivara.dev/capivara/internal/testutil/testprogram"
 	"capivara.dev/capivara/internal/testutil/traffic"
 )
 
@@ -29,12 +30,27 @@ func startMeasuredServer(t *testing.T) *stack.Capivara {
 
 func wantPeakBelow(t *testing.T, server *stack.Capivara, mebibytes int) {
 	t.Helper()
-	if peak, ok := peakResidentMiB(server.PID()); ok {
-		t.Logf("peak resident memory: %d MiB", peak)
-		if peak > mebibytes {
-			t.Errorf("the server grew to %d MiB, and should stay below %d", peak, mebibytes)
-		}
+	peak := peakResidentMiB(t, server.PID())
+	t.Logf("peak resident memory: %d MiB", peak)
+	if peak > mebibytes {
+		t.Errorf("the server grew to %d MiB, and should stay below %d", peak, mebibytes)
 	}
+}
+
+// peakResidentMiB is the most memory that a running process has had. Only Linux reports that.
+func peakResidentMiB(t testing.TB, pid int) int {
+	t.Helper()
+	if _, err := os.Stat("/proc/self/status"); err != nil {
+		testprogram.Missing(t, "/proc, to read a process's peak memory")
+	}
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	fixture.Must(t, err)
+	_, line, _ := strings.Cut(string(status), "VmHWM:")
+	var kibibytes int
+	if _, err := fmt.Sscanf(line, "%d kB", &kibibytes); err != nil {
+		t.Fatalf("process %d reports no peak memory: %v\n%s", pid, err, status)
+	}
+	return kibibytes >> 10
 }
 
 // manyUsers returns a value of the variable users, in which each key has about keyLength bytes.
