@@ -8,12 +8,14 @@ import (
 	"testing"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/cluster-api/util/conditions"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"capivara.dev/capivara/internal/cli/plan"
 	"capivara.dev/capivara/internal/testutil/fixture"
+	"capivara.dev/capivara/internal/testutil/stack"
 )
 
 // nextSecond waits for a time that is later than every timestamp so far, which are in whole seconds.
@@ -94,48 +96,63 @@ func TestPlanOfAPoolThatGoesBackToItsMachineSet(t *testing.T) {
 	waitForSets("/4/3", "b/1/2")
 }
 
-// This test runs alone. Beside the others, the controller has a backlog, and a reconcile is always on its way.
 func TestPlanOfATemplateThatIsChangedAndNotYetReconciled(t *testing.T) {
+	t.Parallel()
 	ns := fixture.NewNamespace(t)
 	s, cluster := provisionShop(t, ns, leanShopFiles(t))
-	kubectl := func(args ...string) {
-		_, err := ns.Kubectl("", args...)
-		fixture.Must(t, err)
-	}
-	template := func(spec string) string {
-		return "{apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: DemoMachineTemplate, metadata: {name: shop-worker}, spec: {template: {spec: " + spec + "}}}"
-	}
-	inUse := func() string {
-		return ns.MachineDeployment(cluster, "md-0").Spec.Template.Spec.InfrastructureRef.Name + ns.MachineDeployment(cluster, "md-1").Spec.Template.Spec.InfrastructureRef.Name
-	}
 	workers := verdictsByTarget{"md-0": plan.Rollout, "md-1": plan.Rollout}
-	attempt := 0
-	for name, change := range map[string]func(){
-		"edited": func() { ns.ApplyYAML(template(fmt.Sprintf("{image: worker-%d}", attempt+1))) },
-		"created again": func() {
+	for _, change := range []string{"edited", "created-again"} {
+		release := refuseWrites(t, ns, cluster, "shop-worker")
+		if change == "created-again" {
 			nextSecond()
-			kubectl("delete", "demomachinetemplate", "shop-worker")
-			ns.ApplyYAML(template(fmt.Sprintf("{image: worker-%d}", attempt+1)))
-		},
-	} {
-		// Nothing holds the topology controller back, so a reconcile for another reason may come before the plan.
-		var result *plan.Plan
-		fixture.Eventually(t, "a plan comes before the reconcile", func() error {
-			attempt++
-			// Each reconcile that writes causes a few more, so a later attempt gives them longer to end.
-			time.Sleep(time.Duration(min(attempt, 5)) * 3 * time.Second)
-			before := inUse()
-			change()
-			if result = planLive(t, ns, s.kubeconfig, ""); inUse() != before {
-				return errors.New("the reconcile came first")
-			}
-			return nil
-		})
-		if wantVerdicts(t, workers, result); !strings.Contains(fmt.Sprint(result), "was changed under the same name") {
-			t.Errorf("%s: got %+v", name, result)
+			_, err := ns.Kubectl("", "delete", "demomachinetemplate", "shop-worker")
+			fixture.Must(t, err)
 		}
+		ns.ApplyYAML("{apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: DemoMachineTemplate, metadata: {name: shop-worker}, " +
+			"spec: {template: {spec: {image: " + change + "}}}}")
+		result := planLive(t, ns, s.kubeconfig, "")
+		wantVerdicts(t, workers, result)
+		if !strings.Contains(fmt.Sprint(result), "was changed under the same name") {
+			t.Errorf("%s: got %+v", change, result)
+		}
+
+		release()
 		s.waitUntilDone(t, ns, workers)
 		wantVerdicts(t, verdictsByTarget{}, planLive(t, ns, s.kubeconfig, ""))
+	}
+}
+
+const readOnlyPolicy = `
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: %[1]s}
+spec:
+  matchConstraints:
+    namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %[1]s}}
+    resourceRules: [{apiGroups: ["*"], apiVersions: ["*"], resources: ["*/*"], operations: ["*"], scope: Namespaced}]
+  validations: [{expression: "has(request.name) && request.name == '%[2]s'", message: the namespace is read-only}]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: %[1]s}
+spec: {policyName: %[1]s, validationActions: [Deny]}`
+
+// refuseWrites has the API server refuse every write in the namespace, except to the objects of one name. Unlike a pause,
+// this holds the controllers back and leaves no trace: the Cluster goes on saying that it is reconciled.
+func refuseWrites(t *testing.T, ns *fixture.Namespace, cluster *clusterv1.Cluster, except string) (release func()) {
+	t.Helper()
+	policy, err := stack.Decode(fmt.Appendf(nil, readOnlyPolicy, ns.Name, except))
+	fixture.Must(t, err)
+	tryWrite := func() error {
+		return ns.Client.Status().Patch(t.Context(), cluster, client.RawPatch(types.MergePatchType, []byte("{}")), client.DryRunAll)
+	}
+	fixture.Must(t, ns.Apply(t.Context(), policy...))
+	fixture.Eventually(t, "writes are refused", func() error { return wantError(tryWrite(), "the namespace is read-only") })
+	return func() {
+		for _, object := range policy {
+			fixture.Must(t, ns.Client.Delete(t.Context(), object))
+		}
+		fixture.Eventually(t, "writes are accepted", tryWrite)
 	}
 }
 
