@@ -28,11 +28,10 @@ const privateToken = "s3cret-token"
 type kubeconfigEdit = func(*clientcmdapi.Cluster, *clientcmdapi.AuthInfo)
 
 // newClass returns a new namespace with a class that offers argoCD.
-func (in argoCDInstallation) newClass(t *testing.T, more map[string]string) *fixture.Namespace {
+func (in argoCDInstallation) newClass(t *testing.T, settings map[string]string) *fixture.Namespace {
 	t.Helper()
-	ns, settings := fixture.NewNamespaceIn(t, in.Management), map[string]string{"variables": "default,argoCD"}
-	maps.Copy(settings, more)
-	ns.CreateClass(fixture.Class{Settings: settings})
+	ns := fixture.NewNamespaceIn(t, in.Management)
+	ns.CreateClass(fixture.Class{Variables: "argoCD", Settings: settings})
 	return ns
 }
 

@@ -12,7 +12,7 @@ import (
 func TestClusterScopeValuesAreCheckedAtAdmission(t *testing.T) {
 	t.Parallel()
 	ns := fixture.NewNamespace(t)
-	ns.CreateClass(fixture.Class{})
+	ns.CreateClass(fixture.Class{Variables: "kubeconfig,workloadSecrets,openstack"})
 	cloudConfig := func(fields string) string { return "{credentials: {secretName: a}, cloudConfig: {" + fields + "}}" }
 	admit := func(variable, value string) error {
 		cluster := fixture.Cluster{Variables: fixture.Variables{variable: value}}.Object()

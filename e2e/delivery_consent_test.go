@@ -35,7 +35,7 @@ func wantNoCopy(t *testing.T, namespace, name string) {
 func TestRemovingTheLabelStopsDeliveryAndLeavesTheCopy(t *testing.T) {
 	t.Parallel()
 	ns := fixture.NewNamespace(t)
-	ns.CreateClass(fixture.Class{})
+	ns.CreateClass(fixture.Class{Variables: "workloadSecrets"})
 	data := map[string]string{"token": "t"}
 	source, other := deliverable("source", data), deliverable("other", data)
 	ns.Create(source, other)
@@ -60,13 +60,13 @@ func TestRemovingTheLabelStopsDeliveryAndLeavesTheCopy(t *testing.T) {
 func TestNarrowingSecretNamesStopsDeliveryAndNotDeletion(t *testing.T) {
 	t.Parallel()
 	ns := fixture.NewNamespace(t)
-	class := ns.CreateClass(fixture.Class{})
+	class := ns.CreateClass(fixture.Class{Variables: "workloadSecrets,ntp"})
 	ns.Create(deliverable("source", map[string]string{"token": "t"}))
 	w := createWaitingCluster(t, ns, `[{secretName: source, target: {name: NS}}]`)
 	w.set("ntp", "{servers: [time.example.com]}")
 	w.waitPayloads(1)
 
-	ns.Update(class, func() { class.Spec.Patches[0].External.Settings = map[string]string{"secretNames": "other"} })
+	ns.Update(class, func() { class.Spec.Patches[0].External.Settings["secretNames"] = "other" })
 	w.waitReason("SourceNotAllowed")
 	w.waitPayloads(0)
 
@@ -88,7 +88,7 @@ func waitClusterGone(t *testing.T, ns *fixture.Namespace, name string) {
 func TestKeptPayloadDoesNotPassToAnotherSourceOrKeyList(t *testing.T) {
 	t.Parallel()
 	ns := fixture.NewNamespace(t)
-	ns.CreateClass(fixture.Class{})
+	ns.CreateClass(fixture.Class{Variables: "workloadSecrets"})
 	source := deliverable("source", map[string]string{"public": "a", "private": "b"})
 	ns.Create(source)
 	w := createWaitingCluster(t, ns, `
@@ -115,7 +115,7 @@ func TestKeptPayloadDoesNotPassToANewClusterOfTheSameName(t *testing.T) {
 	t.Parallel()
 	ns := fixture.NewNamespace(t)
 	ns.RequireGarbageCollector()
-	ns.CreateClass(fixture.Class{})
+	ns.CreateClass(fixture.Class{Variables: "workloadSecrets"})
 	source := deliverable("source", map[string]string{"token": "t"})
 	ns.Create(source)
 	const entries = `[{secretName: source, target: {name: NS}}]`
@@ -141,8 +141,8 @@ func TestKeptPayloadDoesNotPassToANewClusterOfTheSameName(t *testing.T) {
 func TestKeptPayloadIsDeliveredToARestoredCluster(t *testing.T) {
 	t.Parallel()
 	ns, restored := fixture.NewNamespace(t), fixture.NewNamespace(t)
-	ns.CreateClass(fixture.Class{})
-	restored.CreateClass(fixture.Class{})
+	ns.CreateClass(fixture.Class{Variables: "workloadSecrets"})
+	restored.CreateClass(fixture.Class{Variables: "workloadSecrets"})
 	data := map[string]string{"token": "t"}
 	ns.Create(deliverable("source", data))
 	w := createWaitingCluster(t, ns, `[{secretName: source, target: {name: NS}}]`)
@@ -167,7 +167,7 @@ func TestKeptPayloadIsDeliveredToARestoredCluster(t *testing.T) {
 func TestPayloadsOfTheFirstReleaseAreAdoptedAndNotDeliveredAgain(t *testing.T) {
 	t.Parallel()
 	ns := fixture.NewNamespace(t)
-	ns.CreateClass(fixture.Class{})
+	ns.CreateClass(fixture.Class{Variables: "workloadSecrets"})
 	deleted := deliverable("deleted", map[string]string{"a": "b"})
 	ns.Create(deliverable("present", map[string]string{"a": "b"}), deleted)
 	w := createDeliveringCluster(t, ns, "test", `[{secretName: present, target: {name: NS-1}}, {secretName: deleted, target: {name: NS-2}}]`)
@@ -209,7 +209,7 @@ func TestPayloadsOfTheFirstReleaseAreAdoptedAndNotDeliveredAgain(t *testing.T) {
 func TestTwoManifestsEntriesWithOneObjectConflict(t *testing.T) {
 	t.Parallel()
 	ns := fixture.NewNamespace(t)
-	ns.CreateClass(fixture.Class{})
+	ns.CreateClass(fixture.Class{Variables: "workloadSecrets"})
 	manifest := func(name, value string) map[string]string {
 		return map[string]string{"m": "apiVersion: v1\nkind: Secret\nmetadata: {namespace: default, name: " + name + "}\nstringData: {a: " + value + "}\n"}
 	}

@@ -18,7 +18,7 @@ func TestEachDeliveryFailureIsReportedAndClears(t *testing.T) {
 	t.Parallel()
 	const canary = "canary-of-the-source"
 	ns := fixture.NewNamespace(t)
-	class := ns.CreateClass(fixture.Class{})
+	class := ns.CreateClass(fixture.Class{Variables: "workloadSecrets"})
 	workload := fixture.Workload(t)
 	healthy := deliverable("healthy", map[string]string{"a": "1"})
 	manifest := "apiVersion: v1\nkind: Secret\nmetadata: {namespace: default, name: " + ns.Name + "}\nstringData: {a: " + canary + "}\n"
@@ -56,11 +56,9 @@ func TestEachDeliveryFailureIsReportedAndClears(t *testing.T) {
 	ns.Update(manifests, func() { manifests.Data["m"] = []byte(manifest) })
 	w.waitReason("Delivered")
 
-	ns.Update(class, func() {
-		class.Spec.Patches[0].External.Settings = map[string]string{"secretNames": "healthy,manifests"}
-	})
+	ns.Update(class, func() { class.Spec.Patches[0].External.Settings["secretNames"] = "healthy,manifests" })
 	w.waitReason("SourceNotAllowed", "workloadSecrets[0]", "secretNames")
-	ns.Update(class, func() { class.Spec.Patches[0].External.Settings = nil })
+	ns.Update(class, func() { delete(class.Spec.Patches[0].External.Settings, "secretNames") })
 	w.waitReason("Delivered")
 
 	// A Secret's type cannot change, so one of another type blocks the delivery.
@@ -88,7 +86,7 @@ func TestEachDeliveryFailureIsReportedAndClears(t *testing.T) {
 func TestObjectWithOurNameIsReportedNotTaken(t *testing.T) {
 	t.Parallel()
 	ns := fixture.NewNamespace(t)
-	ns.CreateClass(fixture.Class{})
+	ns.CreateClass(fixture.Class{Variables: "workloadSecrets"})
 	const name = "test-capivara-37231aae4a4d6f91"
 	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: name}, StringData: map[string]string{"theirs": "a"}}
 	set := &addonsv1.ClusterResourceSet{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: addonsv1.ClusterResourceSetSpec{
@@ -115,7 +113,7 @@ func TestObjectWithOurNameIsReportedNotTaken(t *testing.T) {
 func TestTwoEntriesWithOneTargetAreRefused(t *testing.T) {
 	t.Parallel()
 	ns := fixture.NewNamespace(t)
-	ns.CreateClass(fixture.Class{})
+	ns.CreateClass(fixture.Class{Variables: "workloadSecrets,openstack"})
 	ns.Create(deliverable("a", map[string]string{"clouds.yaml": sharedClouds}))
 	w := watchDelivery(t, ns, ns.CreateCluster(fixture.Cluster{Variables: fixture.Variables{"openstack": `{cloudConfig: {credentials: {secretName: a}}}`}}))
 
@@ -130,7 +128,7 @@ func TestDeletedClusterLeavesNoDeliveryBehind(t *testing.T) {
 	t.Parallel()
 	ns := fixture.NewNamespace(t)
 	ns.RequireGarbageCollector()
-	ns.CreateClass(fixture.Class{})
+	ns.CreateClass(fixture.Class{Variables: "workloadSecrets"})
 	source := deliverable("source", map[string]string{"a": "b"})
 	ns.Create(source)
 	w := createDeliveringCluster(t, ns, "test", `[{secretName: source, target: {namespace: NS}}]`)

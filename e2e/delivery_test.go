@@ -30,7 +30,7 @@ func createDeliveringCluster(t *testing.T, ns *fixture.Namespace, name, entries 
 func TestSourceWithAnotherOwnerIsDeliveredAndRotated(t *testing.T) {
 	t.Parallel()
 	ns := fixture.NewNamespace(t)
-	ns.CreateClass(fixture.Class{})
+	ns.CreateClass(fixture.Class{Variables: "workloadSecrets"})
 	operator := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "operator"}}
 	ns.Create(operator)
 	data := map[string]string{"token": "first", "binary": "\x00\xff\xfe\n", "empty": ""}
@@ -82,7 +82,7 @@ func TestSourceWithAnotherOwnerIsDeliveredAndRotated(t *testing.T) {
 func TestDeliveryKeepsTypesNamespacesAndManifests(t *testing.T) {
 	t.Parallel()
 	ns := fixture.NewNamespace(t)
-	ns.CreateClass(fixture.Class{})
+	ns.CreateClass(fixture.Class{Variables: "workloadSecrets"})
 	workload := fixture.Workload(t).Client
 	existing := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
 		Name: ns.Name, Labels: map[string]string{"pod-security.kubernetes.io/enforce": "restricted"}, Annotations: map[string]string{"a": "b"},
@@ -129,7 +129,7 @@ func TestDeliveryKeepsTypesNamespacesAndManifests(t *testing.T) {
 func TestDeliveryPicksUpItsObjectsAfterARestore(t *testing.T) {
 	t.Parallel()
 	ns := fixture.NewNamespace(t)
-	ns.CreateClass(fixture.Class{})
+	ns.CreateClass(fixture.Class{Variables: "workloadSecrets"})
 	source := deliverable("source", map[string]string{"token": "first"})
 	ns.Create(source)
 	w := createDeliveringCluster(t, ns, "test", `[{secretName: source, target: {name: NS}}]`)
@@ -191,7 +191,7 @@ func TestVaultExampleDelivers(t *testing.T) {
 	ns.Create(fromVault, fromExternal)
 
 	class, _, _ := unstructured.NestedString(cluster.Object, "spec", "topology", "classRef", "name")
-	ns.CreateClass(fixture.Class{Name: class})
+	ns.CreateClass(fixture.Class{Name: class, Variables: "workloadSecrets"})
 	ns.ApplyObjects(cluster)
 	w := watchDelivery(t, ns, ns.WaitReconciled(cluster.GetName()))
 	ns.ProvisionAt(w.cluster, fixture.Workload(t))

@@ -43,7 +43,7 @@ func TestServerSideApplyCanEmptyAValue(t *testing.T) {
 	_, err := m.Register(t.Context(), stack.ExtensionName, m.Capivara.HookURL(), nil)
 	fixture.Must(t, err)
 	ns := fixture.NewNamespaceIn(t, m)
-	ns.CreateClass(fixture.Class{Settings: map[string]string{"pack": emptyValuesPack}})
+	ns.CreateClass(fixture.Class{Variables: "ntp,kubelet,node", Settings: map[string]string{"pack": emptyValuesPack}})
 
 	apply := func(c fixture.Cluster, args ...string) error {
 		_, err := ns.Kubectl(c.YAML(), append([]string{"apply", "--server-side", "-f", "-"}, args...)...)

@@ -79,7 +79,7 @@ func (in *installation) killLeaderBetweenWrites(t *testing.T) {
 
 // move takes a Cluster of its own to the shared management cluster.
 func (in *installation) move(t *testing.T) {
-	p := newProbe(t, in.Management, in.APIServer)
+	p := newProbe(t, in.Management, in.APIServer, probeClass)
 	p.namePack(t)
 	p.setPackVariable(t)
 	source := p.ns

@@ -26,7 +26,7 @@ const (
 	packCacheSynced = "capivara_pack_cache_synced"
 )
 
-var probeSettings = map[string]string{"packs": probePack}
+var probeSettings = map[string]string{"variables": probeClass.Variables, "packs": probePack}
 
 // namePack makes the probe's class name the pack, and returns the class.
 func (p *probe) namePack(t *testing.T) *clusterv1.ClusterClass {

@@ -22,10 +22,13 @@ type probe struct {
 	workload *stack.APIServer
 }
 
-func newProbe(t *testing.T, m *stack.Management, workload *stack.APIServer) *probe {
+// probeClass offers only the variables of a probe.
+var probeClass = fixture.Class{Variables: "ntp,kubeconfig,workloadSecrets"}
+
+func newProbe(t *testing.T, m *stack.Management, workload *stack.APIServer, class fixture.Class) *probe {
 	t.Helper()
 	ns := fixture.NewNamespaceIn(t, m)
-	ns.CreateClass(fixture.Class{})
+	ns.CreateClass(class)
 	source := deliverable("source", map[string]string{"token": "first"})
 	source.Labels["clusterctl.cluster.x-k8s.io/move"] = ""
 	ns.Create(source)

@@ -27,7 +27,7 @@ const capivaraUser = "system:serviceaccount:" + stack.SystemNamespace + ":capiva
 
 func (in *installation) deleteAfterWithdrawal(t *testing.T) {
 	ns := fixture.NewNamespaceIn(t, in.Management)
-	class := ns.CreateClass(fixture.Class{Settings: map[string]string{"variables": "ntp"}})
+	class := ns.CreateClass(fixture.Class{Variables: "ntp"})
 	cluster := ns.CreateCluster(fixture.Cluster{Variables: fixture.Variables{"ntp": "{servers: [a]}"}})
 	ns.Update(class, func() { class.Spec.Patches[0].External.Settings["variables"] = "none" })
 	waitFailure(t, ns, cluster, clusterv1.ClusterTopologyReconciledCondition, "variable is not defined")

@@ -89,7 +89,7 @@ func (in *installation) startWithoutCRDs(t *testing.T) {
 	fixture.Must(t, in.StartClusterAPI(t.Context()))
 	_, err := in.Register(t.Context(), stack.ExtensionName, in.service.URL(), nil)
 	fixture.Must(t, err)
-	in.probe = newProbe(t, in.Management, in.APIServer)
+	in.probe = newProbe(t, in.Management, in.APIServer, probeClass)
 	in.probe.wantControllersWork(t)
 }
 
@@ -229,7 +229,7 @@ func (in *installation) startLoad(t *testing.T) *traffic.Load {
 
 func TestBrokenClustersDoNotBlockOthers(t *testing.T) {
 	t.Parallel()
-	p := newProbe(t, fixture.Management(t), fixture.Workload(t))
+	p := newProbe(t, fixture.Management(t), fixture.Workload(t), fixture.Class{Variables: probeClass.Variables + ",apiServer"})
 	ns := p.ns
 	ns.Create(deliverable("garbled", map[string]string{"manifests": "}{"}))
 

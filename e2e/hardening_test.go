@@ -182,7 +182,7 @@ func TestShippedPackForHardeningReachesTheUserDataAndCanBeEnforced(t *testing.T)
 	}
 	fixture.CreatePack(t, ns.APIServer, ns.Name, testhook.JSON(spec))
 	fixture.WaitPack(t, ns.APIServer, ns.Name, v1alpha1.ReadyCondition, v1alpha1.ValidReason, "")
-	ns.CreateClass(fixture.Class{Settings: map[string]string{"packs": ns.Name, "variables": "default,admission"}})
+	ns.CreateClass(fixture.Class{Variables: "kubelet,podSecurity,admission", Settings: map[string]string{"packs": ns.Name}})
 
 	open := fixture.Cluster{Name: "open", Variables: fixture.Variables{"kubelet": "{readOnlyPort: 10255}"}}.Object()
 	ns.Create(open)

@@ -47,7 +47,7 @@ func otherProvidersSecret(name string) *corev1.Secret {
 func TestKubeconfigMetadataThroughTheLifeOfTheSecret(t *testing.T) {
 	t.Parallel()
 	ns := fixture.NewNamespace(t)
-	ns.CreateClass(fixture.Class{})
+	ns.CreateClass(fixture.Class{Variables: "kubeconfig,workloadSecrets"})
 	cluster := ns.CreateCluster(fixture.Cluster{Variables: fixture.Variables{"kubeconfig": `
 metadata: {labels: {team: payments}, annotations: {example.com/note: "a: b # ç"}}
 fromCluster: {labels: ["*"], annotations: [example.com/*, kubectl.*]}`}})
@@ -122,7 +122,7 @@ fromCluster: {labels: ["*"], annotations: [example.com/*, kubectl.*]}`}})
 func TestKubeconfigMetadataFollowsTheClassUnderAnyProviderAndPrefix(t *testing.T) {
 	t.Parallel()
 	ns := fixture.NewNamespace(t)
-	class := ns.CreateClass(fixture.Class{Settings: map[string]string{
+	class := ns.CreateClass(fixture.Class{Variables: "kubeconfig", Settings: map[string]string{
 		"variablePrefix": "acme", "values.kubeconfig": "{metadata: {labels: {fleet: blue}}}",
 	}})
 	setting := func(key, value string) {
@@ -159,7 +159,7 @@ func TestKubeconfigMetadataFollowsTheClassUnderAnyProviderAndPrefix(t *testing.T
 func TestKubeconfigKeySetBeforeIsSharedUntilRemovedOnce(t *testing.T) {
 	t.Parallel()
 	ns := fixture.NewNamespace(t)
-	ns.CreateClass(fixture.Class{})
+	ns.CreateClass(fixture.Class{Variables: "kubeconfig"})
 	secret := otherProvidersSecret("test-kubeconfig")
 	both := metadataKeys{"shared": "1", "handed-over": "2"}
 	secret.Annotations = both
@@ -180,7 +180,7 @@ func TestKubeconfigOpenToAllNamespacesIsWarnedOf(t *testing.T) {
 	t.Parallel()
 	const reflector = "reflector.v1.k8s.emberstack.com/reflection-allowed"
 	ns := fixture.NewNamespace(t)
-	ns.CreateClass(fixture.Class{})
+	ns.CreateClass(fixture.Class{Variables: "kubeconfig"})
 	secret := otherProvidersSecret("test-kubeconfig")
 	ns.Create(secret)
 	w := watchKubeconfig(t, ns, ns.CreateCluster(fixture.Cluster{Variables: fixture.Variables{
@@ -202,7 +202,7 @@ func TestValueAdmittedBeforeItsClassIsCheckedByTheControllers(t *testing.T) {
 		"workloadSecrets": `[{secretName: test-kubeconfig, target: {name: Not_A_Name}}]`,
 	}}.Object()
 	ns.Create(otherProvidersSecret("test-kubeconfig"), cluster)
-	ns.CreateClass(fixture.Class{})
+	ns.CreateClass(fixture.Class{Variables: "kubeconfig,workloadSecrets"})
 
 	w := watchKubeconfig(t, ns, cluster)
 	w.waitReason("InvalidVariable", "kubeconfig", "capivara.dev/deliver")
@@ -214,7 +214,7 @@ func TestValueAdmittedBeforeItsClassIsCheckedByTheControllers(t *testing.T) {
 func TestRefusedWritesAreReportedAndClear(t *testing.T) {
 	t.Parallel()
 	ns := fixture.NewNamespace(t)
-	ns.CreateClass(fixture.Class{})
+	ns.CreateClass(fixture.Class{Variables: "kubeconfig,workloadSecrets"})
 	full, source := otherProvidersSecret("test-kubeconfig"), deliverable("source", map[string]string{"a": "1"})
 	full.Annotations = metadataKeys{"a": strings.Repeat("x", 256<<10-1)}
 	ns.Create(full, source)

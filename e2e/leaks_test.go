@@ -62,7 +62,7 @@ func TestNoSecretOfAPackOrASettingLeaks(t *testing.T) {
 		}
 	}
 	const offered = "ntp,proxy,credentialProviders"
-	plain := ns.CreateClass(fixture.Class{Settings: map[string]string{"variables": offered}})
+	plain := ns.CreateClass(fixture.Class{Variables: offered})
 	running := ns.CreateCluster(fixture.Cluster{MachineDeployments: map[string]fixture.Variables{"md": nil}})
 	planOf := func(settings map[string]string) []string {
 		class := plain.DeepCopy()

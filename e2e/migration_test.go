@@ -43,7 +43,7 @@ func TestMigrationGuideRollsNothing(t *testing.T) {
 		t.Fatal("the guide's inline patch does nothing")
 	}
 
-	capivara := fixture.CapivaraPatch(stack.ExtensionName, nil)
+	capivara := fixture.CapivaraPatch(stack.ExtensionName, map[string]string{"variables": "ntp,users"})
 	editClass(inline.Variables, inline.Patches[0], capivara)
 	ns.Update(cluster, func() { cluster.Spec.Topology.Variables = newValues })
 	ns.WaitReconciled(cluster.Name)

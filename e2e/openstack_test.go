@@ -12,7 +12,6 @@ import (
 	"gopkg.in/gcfg.v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -94,7 +93,7 @@ func (w clusterCondition) nothingRolledSince(before map[string]any) {
 func TestClustersShareOneCloudsYAMLAndGetTheirOwnFiles(t *testing.T) {
 	t.Parallel()
 	ns := fixture.NewNamespace(t)
-	ns.CreateClass(fixture.Class{Infrastructure: schema.GroupVersionKind{Group: "infrastructure.cluster.x-k8s.io", Version: "v1beta2", Kind: "OpenStackClusterTemplate"}})
+	ns.CreateClass(fixture.Class{Variables: "openstack", Infrastructure: clusterv1.GroupVersionInfrastructure.WithKind("OpenStackClusterTemplate")})
 	source := deliverable("openstack", map[string]string{"clouds.yaml": sharedClouds})
 	ns.Create(source)
 	value := func(name, format, provider string) string {
@@ -141,7 +140,7 @@ func TestRunningClusterAdoptsOpenStackAndNothingRolls(t *testing.T) {
 
 	identity, _, _ := unstructured.NestedStringMap(w.infrastructure().Object, "spec", "identityRef")
 	ns.Create(deliverable(identity["name"], map[string]string{"clouds.yaml": strings.Replace(sharedClouds, "openstack:", identity["cloudName"]+":", 1)}))
-	ns.ApplyClass(example.AddCapivara(nil))
+	ns.ApplyClass(example.AddCapivara(map[string]string{"variables": "openstack"}))
 	variable := fixture.Variables{"openstack": fmt.Sprintf(`{credentials: {secretName: %s, cloud: %s}, cloudConfig: {target: {namespace: %s}}}`,
 		identity["name"], identity["cloudName"], ns.Name)}
 	fixture.Eventually(t, "the webhook knows the variable", func() error {

@@ -31,7 +31,7 @@ func TestAPatchOfAPackThatFailsOrPanicsFailsOnlyThatCall(t *testing.T) {
 	t.Parallel()
 	ns := fixture.NewNamespace(t)
 	fixture.CreatePack(t, ns.APIServer, ns.Name, faultyPack)
-	ns.CreateClass(fixture.Class{Extension: ns.NewExtensionConfig(nil).Name, Settings: map[string]string{"packs": ns.Name, "variables": "none"}})
+	ns.CreateClass(fixture.Class{Extension: ns.NewExtensionConfig(nil).Name, Variables: "none", Settings: map[string]string{"packs": ns.Name}})
 	wantCommand := func(cluster *clusterv1.Cluster, want string) {
 		t.Helper()
 		ns.WaitReconciled(cluster.Name)

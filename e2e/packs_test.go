@@ -144,7 +144,7 @@ func TestPackIsProtectedWhileItIsUsed(t *testing.T) {
 	waitUsers(v1alpha1.NotUsedReason, "")
 	config := ns.NewExtensionConfig(map[string]string{"fleetPacks": pack.Name})
 	waitUsers(v1alpha1.UsedReason, "Used by ExtensionConfig "+config.Name)
-	class := ns.CreateClass(fixture.Class{Extension: config.Name})
+	class := ns.CreateClass(fixture.Class{Extension: config.Name, Variables: "none"})
 
 	fixture.Must(t, ns.Client.Delete(t.Context(), pack))
 	byClass := "by ClusterClass " + ns.Name + "/" + class.Name
@@ -168,7 +168,7 @@ func TestPackInASettingFollowsItsProvider(t *testing.T) {
 	t.Parallel()
 	ns := fixture.NewNamespace(t)
 	kind := schema.GroupVersionKind{Group: "late.example.com", Version: "v1", Kind: "LateMachineTemplate"}
-	class := ns.CreateClassNoWait(fixture.Class{Extension: ns.NewExtensionConfig(nil).Name, Settings: map[string]string{
+	class := ns.CreateClassNoWait(fixture.Class{Extension: ns.NewExtensionConfig(nil).Name, Variables: "none", Settings: map[string]string{
 		"pack": "{targets: [{name: m, apiVersion: late.example.com/v1, kind: LateMachineTemplate}], variables: [{name: size, sets: [m.size]}]}",
 	}})
 	waitFailure(t, ns, class, clusterv1.ClusterClassVariablesReadyCondition, "no CRD of the kind LateMachineTemplate is installed")

@@ -22,6 +22,7 @@ func TestRenderEqualsWhatTheControllersCreate(t *testing.T) {
 			t.Parallel()
 			// A class's value is skipped where no template can take it, so one setting suits them all.
 			example := fixture.LoadCorpus(t, name).AddCapivara(map[string]string{
+				"variables":  "ntp,users,kubelet",
 				"values.ntp": "{servers: [time.example.com]}", "values.users": "[{name: ops}]", "values.kubelet": "{maxPods: 200}",
 			})
 			ns := fixture.NewNamespace(t)

@@ -50,7 +50,8 @@ func TestUpgradeFromTheLatestRelease(t *testing.T) {
 	f.rollOut(t, released)
 	_, err := f.Register(t.Context(), stack.ExtensionName, f.service.URL(), nil)
 	fixture.Must(t, err)
-	f.small, f.full = newProbe(t, f.Management, f.APIServer), f.newFullCluster(t)
+	f.small = newProbe(t, f.Management, f.APIServer, fixture.Class{})
+	f.full = f.newFullCluster(t)
 	f.recordState(t)
 
 	_ = t.Run("upgrade", f.upgrade) && t.Run("roll back", f.rollBack) && t.Run("upgrade again", f.upgradeAgain)

@@ -28,7 +28,7 @@ func TestRealUserDataHoldsWhatWasTyped(t *testing.T) {
 			} {
 				ns.Create(&corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: name}, StringData: data})
 			}
-			ns.CreateClass(fixture.Class{Ignition: format == "ignition", Settings: map[string]string{"variables": testhook.AllVariables()}})
+			ns.CreateClass(fixture.Class{Ignition: format == "ignition", Variables: testhook.AllVariables()})
 			cluster := ns.CreateCluster(fixture.Cluster{Variables: fixture.Variables(testhook.FullValues()), MachineDeployments: map[string]fixture.Variables{"md": nil}})
 			ns.Provision(cluster)
 			node := testnode.Read(t, ns.UserData(cluster))

@@ -36,7 +36,7 @@ func TestClassWithNoVariablesListsOurs(t *testing.T) {
 		t.Errorf("the class lists %v, want %v", got, want)
 	}
 
-	misspelt := ns.CreateClassNoWait(fixture.Class{Name: "misspelt", Settings: map[string]string{"variables": "ntp,user"}})
+	misspelt := ns.CreateClassNoWait(fixture.Class{Name: "misspelt", Variables: "ntp,user"})
 	waitFailure(t, ns, misspelt, clusterv1.ClusterClassVariablesReadyCondition, `did you mean "users"`)
 }
 
@@ -69,7 +69,7 @@ func TestBadValuesAreRefusedAtApply(t *testing.T) {
 func TestOverrideChangesOnlyItsPool(t *testing.T) {
 	t.Parallel()
 	ns := fixture.NewNamespace(t)
-	ns.CreateClass(fixture.Class{})
+	ns.CreateClass(fixture.Class{Variables: "ntp,apiServer"})
 	ntp := func(server string) fixture.Variables { return fixture.Variables{"ntp": "{servers: [" + server + "]}"} }
 	cluster := ns.CreateCluster(fixture.Cluster{
 		Variables: ntp("all"), ControlPlaneOverrides: ntp("control"),
@@ -100,7 +100,7 @@ func TestOneEditOfASettingReachesTheFleet(t *testing.T) {
 	t.Parallel()
 	ns := fixture.NewNamespace(t)
 	config := ns.NewExtensionConfig(map[string]string{"values.ntp": "{servers: [first]}"})
-	class := ns.CreateClass(fixture.Class{Extension: config.Name})
+	class := ns.CreateClass(fixture.Class{Extension: config.Name, Variables: "ntp"})
 	pools := map[string]fixture.Variables{"md": nil}
 	own := ns.CreateCluster(fixture.Cluster{Name: "own", MachineDeployments: pools, Variables: fixture.Variables{"ntp": "{servers: [own]}"}})
 	fleet := []*clusterv1.Cluster{ns.CreateCluster(fixture.Cluster{Name: "one", MachineDeployments: pools}), ns.CreateCluster(fixture.Cluster{Name: "two", MachineDeployments: pools})}
@@ -120,9 +120,7 @@ func TestOneEditOfASettingReachesTheFleet(t *testing.T) {
 	wantServer("first", fleet...)
 	ns.Update(config, func() { config.Spec.Settings["values.ntp"] = "{servers: [second]}" })
 	wantServer("second", fleet...)
-	ns.Update(class, func() {
-		class.Spec.Patches[0].External.Settings = map[string]string{"values.ntp": "{servers: [third]}"}
-	})
+	ns.Update(class, func() { class.Spec.Patches[0].External.Settings["values.ntp"] = "{servers: [third]}" })
 	wantServer("third", fleet...)
 	wantServer("own", own)
 
@@ -137,7 +135,7 @@ func TestOneEditOfASettingReachesTheFleet(t *testing.T) {
 func TestControlPlaneCannotLoseASectionThatOnlyAVariableFilled(t *testing.T) {
 	t.Parallel()
 	ns := fixture.NewNamespace(t)
-	class := ns.CreateClass(fixture.Class{})
+	class := ns.CreateClass(fixture.Class{Variables: "apiServer"})
 	cluster := ns.CreateCluster(fixture.Cluster{Variables: fixture.Variables{"apiServer": "{certSANs: [a]}"}})
 	turnOff := func(refusal string) {
 		t.Helper()

@@ -59,4 +59,4 @@ spec:
       discoverVariablesExtension: discover-variables.NAME
       generatePatchesExtension: generate-patches.NAME
       # With one setting, Cluster API always finds an earlier answer in its cache.
-      settings: {packs: NAME}
+      settings: {packs: NAME, variables: none}
