@@ -90,7 +90,7 @@ initConfiguration:
   localAPIEndpoint: {advertiseAddress: 192.0.2.11}
   nodeRegistration: {criSocket: "unix:///nonexistent.sock"}`
 
-// startBareMetal creates the Cluster of docs/cilium.md, with one machine and its endpoint on loopback.
+// startBareMetal creates the Cluster of examples/cilium/README.md, with one machine and its endpoint on loopback.
 func startBareMetal(t *testing.T, apiVersion, mode string) *bareMetal {
 	s := &bareMetal{t: t, ns: fixture.NewNamespace(t)}
 	s.workload = fixture.NewAPIServer(t, "--authorization-mode=Node", "--enable-admission-plugins=NodeRestriction")
@@ -195,12 +195,12 @@ func (s *bareMetal) waitForMachines(versions ...string) []clusterv1.Machine {
 
 func TestTheGuideToCilium(t *testing.T) {
 	t.Parallel()
-	followGuide(t, "docs/cilium.md", "examples/cilium/class.yaml", "examples/cilium/cluster.yaml")
+	followGuide(t, "examples/cilium/README.md", "examples/cilium/class.yaml", "examples/cilium/cluster.yaml")
 }
 
 func TestTheGuideToAnEtcdDisk(t *testing.T) {
 	t.Parallel()
-	followGuide(t, "docs/etcd-disk.md", "examples/etcd-disk/pack.yaml", "examples/etcd-disk/class.yaml", "examples/etcd-disk/cluster.yaml")
+	followGuide(t, "examples/etcd-disk/README.md", "examples/etcd-disk/pack.yaml", "examples/etcd-disk/class.yaml", "examples/etcd-disk/cluster.yaml")
 
 	// The guide has installed the pack.
 	ns, example := fixture.NewNamespace(t), fixture.LoadExample(t, "../examples/etcd-disk")

@@ -123,7 +123,7 @@ func (c chartCluster) installUpgradeAndUninstall(t *testing.T) {
 	const namespace = "platform"
 	// Helm takes no longer name.
 	release := strings.Repeat("long-name.", 5) + "123"
-	values := codeBlocks(t, "docs/helm.md", "yaml")[0]
+	values := edited(t, codeBlocks(t, "docs/helm.md", "yaml")[0], "  settings:\n", "  settings:\n    values.ntp: {servers: [time.example.com]}\n")
 	fixture.Must(t, c.helmWithJob(t, namespace, values, []string{"install", release, chartDir}, func() {
 		c.restartCoreManager(t)
 		fixture.Consistently(t, 2*time.Second, "nothing is registered before a replica answers", c.hasNoExtensionConfig(t))

@@ -59,19 +59,15 @@ func brokenLinks(t *testing.T, files fs.FS, name string) []string {
 
 func TestLinksInTheDocsResolve(t *testing.T) {
 	repository := os.DirFS(testprogram.Root())
-	pages := []string{"README.md"}
-	err := fs.WalkDir(repository, "docs", func(name string, _ fs.DirEntry, err error) error {
-		if path.Ext(name) == ".md" {
-			pages = append(pages, name)
+	for _, pattern := range []string{"*.md", "docs/*.md", "docs/*/*.md", "examples/*/*.md"} {
+		pages, err := fs.Glob(repository, pattern)
+		if err != nil || len(pages) == 0 {
+			t.Fatalf("no page matches %s: %v", pattern, err)
 		}
-		return err
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, page := range pages {
-		for _, link := range brokenLinks(t, repository, page) {
-			t.Errorf("%s links to %s, which does not exist", page, link)
+		for _, page := range pages {
+			for _, link := range brokenLinks(t, repository, page) {
+				t.Errorf("%s links to %s, which does not exist", page, link)
+			}
 		}
 	}
 }

@@ -1,4 +1,4 @@
-# The class of docs/etcd-disk.md. The Demo* kinds stand in for your infrastructure provider.
+# The class of README.md. The Demo* kinds stand in for your infrastructure provider.
 apiVersion: cluster.x-k8s.io/v1beta2
 kind: ClusterClass
 metadata:

@@ -30,6 +30,8 @@ spec:
     append: true
     value: "[['LABEL=etcd', '/var/lib/etcd', 'auto', self]]"
   values:
+  # This command runs even if the class does not offer nodeSetup. It stops the boot if the disk is not mounted, since etcd
+  # would use the root disk. It also removes the lost+found of ext4, because kubeadm refuses a folder that is not empty.
   - name: prepare
     enforce: true
     compute:
