@@ -40,7 +40,7 @@ const examplePlan = "plan --from examples/quickstart -f examples/plan"
 
 func TestDocsShowWhatTheCommandsPrint(t *testing.T) {
 	block := regexp.MustCompile("(?s)```console\n\\$ capivara ((?:plan|variables)[^\n]*)\n(.*?)```")
-	for _, page := range []string{"README.md", "docs/cli.md"} {
+	for _, page := range []string{"docs/plan.md", "docs/cli.md"} {
 		text, err := os.ReadFile(testprogram.Root() + "/" + page)
 		if err != nil {
 			t.Fatal(err)

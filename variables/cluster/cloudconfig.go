@@ -25,8 +25,8 @@ type CloudConfig struct {
 	// target is the Secret to write in the workload cluster. Defaults to cloud-config in kube-system.
 	Target Target `json:"target,omitempty,omitzero"`
 
-	// mountPath is the absolute path where pods mount the target Secret. It is needed because cloud.conf refers to the other
-	// files by path. Defaults to /etc/config.
+	// mountPath is the absolute path where pods mount the target Secret. cloud.conf refers to the other files by this path.
+	// Defaults to /etc/config.
 	// +kubebuilder:validation:MaxLength=256
 	// +kubebuilder:validation:XValidation:rule=`self.matches('^/[^[:cntrl:]]*$')`,message="must be an absolute path on one line, such as /etc/config; start it with a slash, and remove control characters"
 	MountPath string `json:"mountPath,omitempty"`
@@ -56,9 +56,9 @@ type CloudConfig struct {
 	// +kubebuilder:validation:XValidation:rule=`!('Global' in self) || self['Global'].all(k, !k.matches('^(use-clouds|clouds-file|cloud|auth-url|username|password|(user|tenant|domain|application-credential)-.*)$'))`,message="Global must not set the cloud or the credential, which come from the Secret"
 	Sections map[string]Section `json:"sections,omitempty"`
 
-	// repeatedOptions are options that cloud.conf has once for each value, by section name, such as `internal-network-name` and
-	// `public-network-name` in `Networking`. If `sections` has the option too, its value comes first. Several values are
-	// refused for an option that is known to take only one.
+	// repeatedOptions are options that cloud.conf has once for each value, by section name, such as `internal-network-name`
+	// and `public-network-name` in `Networking`. If `sections` has the option too, its value comes first. A stronger layer's
+	// list replaces a weaker one's.
 	// +kubebuilder:validation:MaxProperties=4
 	// +kubebuilder:validation:XValidation:rule=`self.all(s, s.matches('^[A-Za-z][-A-Za-z0-9]{0,62}( "[-A-Za-z0-9_. ]{1,63}")?$'))`,message="a section's name must be a word, optionally followed by a space and a name in double quotes"
 	// +kubebuilder:validation:XValidation:rule=`self.all(s, !s.matches('(?i)^(global|loadbalancer)$'))`,message="no option of Global or LoadBalancer repeats; put it in sections"

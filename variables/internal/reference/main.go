@@ -7,14 +7,10 @@ import (
 	_ "embed"
 	"errors"
 	"log"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"text/template"
-
-	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"capivara.dev/capivara/variables"
 )
@@ -23,9 +19,10 @@ import (
 var source string
 
 var pages = template.Must(template.New("").Funcs(template.FuncMap{
-	"fields": func(schema clusterv1.JSONSchemaProps) []field { return fieldsOf("", schema) },
-	"limits": variables.Limits,
+	"fields": fieldsOf,
+	"byType": byType,
 	"join":   strings.Join,
+	"repeat": strings.Repeat,
 	"indent": func(yaml string) string { return "    " + strings.ReplaceAll(strings.TrimSpace(yaml), "\n", "\n    ") },
 }).Parse(source))
 
@@ -53,30 +50,4 @@ func writePage[T variables.Variable | []variables.Variable](path, name string, d
 		return err
 	}
 	return os.WriteFile(path, []byte(text.String()), 0o600)
-}
-
-// inCell keeps paragraphs and pipes from ending a table's cell.
-var inCell = strings.NewReplacer("\n\n", "<br><br>", "\n", " ", "|", `\|`)
-
-// field is a row of a variable's page. Its description continues the sentence that its path starts.
-type field struct {
-	Path, Type, Description string
-	Required                bool
-	Limits                  []string
-}
-
-func fieldsOf(prefix string, schema clusterv1.JSONSchemaProps) []field {
-	if schema.Items != nil {
-		return fieldsOf(prefix+"[]", *schema.Items)
-	}
-	var fields []field
-	for _, name := range slices.Sorted(maps.Keys(schema.Properties)) {
-		property, path := schema.Properties[name], strings.TrimPrefix(prefix+"."+name, ".")
-		fields = append(fields, field{
-			Path: path, Type: variables.TypeName(property), Description: inCell.Replace(strings.TrimPrefix(property.Description, name+" ")),
-			Required: slices.Contains(schema.Required, name), Limits: variables.Limits(property),
-		})
-		fields = append(fields, fieldsOf(path, property)...)
-	}
-	return fields
 }

@@ -16,8 +16,8 @@ import (
 // back, set repository to `registry.k8s.io`. `capivara plan` says so when a change removes one.
 // +capivara:variable
 type Images struct {
-	// repository, such as `registry.example.com/k8s`, holds the images of the API server, controller manager, scheduler and
-	// kube-proxy. By default it also holds etcd and CoreDNS, which is then `<repository>/coredns`, not `coredns/coredns`.
+	// repository holds the images of the API server, controller manager, scheduler and kube-proxy. By default it also holds
+	// etcd and CoreDNS, which is then `<repository>/coredns`, not `coredns/coredns`.
 	Repository Repository `json:"repository,omitempty"`
 
 	// etcd is the image of the etcd that kubeadm runs.

@@ -23,9 +23,6 @@ import (
 //
 // The choice lasts through upgrades. Cluster API only updates the image of a DaemonSet that exists, so it neither brings
 // kube-proxy back nor changes its mode. The class needs no `skip-kube-proxy` annotation.
-//
-// Any value but the mode Disabled is refused if the class skips kube-proxy, or has a KubeProxyConfiguration of its own.
-// With the Docker provider, `conntrack.maxPerCore` stays 0 as that provider sets it, and a limit on connections is refused.
 // +capivara:variable
 // +kubebuilder:validation:XValidation:rule=`self == oldSelf`,message="cannot be changed, because only kubeadm init reads it; keep the value, and edit the ConfigMap kube-system/kube-proxy in the workload cluster. Before the first machine exists, remove the variable and add it again"
 // +kubebuilder:validation:XValidation:rule=`!has(self.ipvs) || !has(self.ipvs.scheduler) && !has(self.ipvs.strictARP) || has(self.mode) && self.mode == 'IPVS'`,message="ipvs needs the mode IPVS"

@@ -24,14 +24,11 @@ import (
 // must be in that address's network, unless `env` chooses another mode. It needs Kubernetes 1.29. Set at least one field, because `{}` turns the
 // variable off.
 //
-// The variable does not set the Cluster's `controlPlaneEndpoint`. Give the address to your infrastructure provider, or
-// write it in the Cluster. That endpoint cannot change later, so neither change the address nor remove the variable on a
-// running cluster. `capivara plan` reports both as a danger. `render` and `plan` also warn if the address or the port is not
-// that of the Cluster's endpoint. From files, they need that endpoint in the Cluster or in its infrastructure cluster.
+// The variable does not set the Cluster's `controlPlaneEndpoint`. Give the address to your infrastructure provider, or write
+// it in the Cluster. That endpoint cannot change later, so neither change the address nor remove the variable on a running
+// cluster. `capivara plan` reports both as a danger.
 //
-// The static pod is `/etc/kubernetes/manifests/kube-vip.yaml`. It replaces the class's file with that path, with a warning.
-// If the class or `nodeSetup` runs kube-vip from another file in that folder, the variable is refused. A command or script
-// that names both kube-vip and that folder gets a warning.
+// The static pod is `/etc/kubernetes/manifests/kube-vip.yaml`. It replaces the class's file with that path.
 //
 // During `kubeadm init` the pod uses `super-admin.conf`, because `admin.conf` has no permissions yet. The last command of the
 // boot changes it to `admin.conf`, which restarts kube-vip once.
@@ -41,8 +38,7 @@ import (
 // +capivara:variable
 type KubeVIP struct {
 	// address is the virtual IPv4 or IPv6 address. It is added to the API server's certificate. By default, each machine
-	// takes the Cluster's control plane endpoint when it boots, and stops if that is a host name. If the endpoint is another
-	// IP address, as it can be behind NAT, the boot prints a warning.
+	// takes the Cluster's control plane endpoint when it boots, and stops if that is a host name.
 	// +kubebuilder:validation:MaxLength=45
 	// +kubebuilder:validation:XValidation:rule=`isIP(self) && ip(self).isGlobalUnicast()`,message="must be a unicast IP address such as 192.0.2.10, with no prefix length or port, and not a loopback or link-local one"
 	Address string `json:"address,omitempty"`
@@ -58,24 +54,23 @@ type KubeVIP struct {
 	// +kubebuilder:validation:XValidation:rule=`self.matches('^[A-Za-z0-9][-A-Za-z0-9_.]*$')`,message="must be the name of a network interface, such as eth0 or bond0.100"
 	Interface string `json:"interface,omitempty"`
 
-	// image is kube-vip's image, with a tag or a digest. The prefix length is passed as `vip_subnet` if the tag is `v0.9` or
-	// later, and otherwise as `vip_cidr`. Defaults to `ghcr.io/kube-vip/kube-vip:v1.1.1`. With `svc_enable` the default tag is
-	// `v1.1.2`, because earlier versions can fail to watch Services on a machine that joins. With masquerading the default is
-	// `kube-vip-iptables` in the same registry. An upgrade of Capivara does not change these defaults, so set the image to get
-	// a newer kube-vip.
+	// image is kube-vip's image, with a tag or a digest. Defaults to `ghcr.io/kube-vip/kube-vip:v1.1.1`. With `svc_enable`
+	// the default tag is `v1.1.2`, because earlier versions can fail to watch Services on a machine that joins. With
+	// masquerading the default is `kube-vip-iptables` in the same registry. An upgrade of Capivara does not change these
+	// defaults, so set the image to get a newer kube-vip.
 	// +kubebuilder:validation:MaxLength=400
 	// +kubebuilder:validation:XValidation:rule=`self.matches('^[a-z0-9][-a-z0-9._:/]*(:[A-Za-z0-9_][-A-Za-z0-9_.]*|@sha256:[0-9a-f]{64}|:[A-Za-z0-9_][-A-Za-z0-9_.]*@sha256:[0-9a-f]{64})$')`,message="must be an image with a tag or a digest, such as registry.example.com/kube-vip:v1.0.0"
 	Image string `json:"image,omitempty"`
 
 	// env holds more of kube-vip's environment variables. For example, `svc_enable: "true"` also serves Services of type
-	// LoadBalancer. An entry replaces Capivara's of the same name, such as `vip_leaseduration`. kube-vip serves metrics
-	// on port 2112 of every interface, unless `prometheus_server` names another address. The values are in the template and
-	// in the pod, so do not put a BGP password here.
+	// LoadBalancer. An entry replaces Capivara's of the same name. kube-vip serves metrics on port 2112 of every interface,
+	// unless `prometheus_server` names another address. The values are in the template and in the pod, so do not put a BGP
+	// password here.
 	//
-	// kube-vip has one mode, so `bgp_enable` or `vip_routingtable` turns ARP off. BGP needs `bgp_peers` or `bgp_peeraddress`. Its
-	// router ID defaults to the node's IPv4 address. If the kubelet does not know one when it starts, as with an external cloud
-	// provider, set `bgp_routerinterface`. `lb_enable` with `lb_fwdmethod: masquerade` makes the pod privileged.
-	// `vip_wireguard` is refused, and so is a boolean, a whole number or a lease time with which kube-vip would exit.
+	// kube-vip has one mode, so `bgp_enable` or `vip_routingtable` turns ARP off. BGP needs `bgp_peers` or
+	// `bgp_peeraddress`. Its router ID defaults to the node's IPv4 address. If the kubelet does not know one when it starts,
+	// as with an external cloud provider, set `bgp_routerinterface`. `lb_enable` with `lb_fwdmethod: masquerade` makes the
+	// pod privileged.
 	// +kubebuilder:validation:MaxProperties=32
 	// +kubebuilder:validation:XValidation:rule=`self.all(k, k.matches('^[A-Za-z_][A-Za-z0-9_]{0,63}$'))`,message="keys must be names of environment variables, such as svc_enable"
 	Env map[string]EnvValue `json:"env,omitempty"`

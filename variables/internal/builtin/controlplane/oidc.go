@@ -73,7 +73,7 @@ type Issuer struct {
 	Extra []ExtraMapping `json:"extra,omitempty"`
 
 	// requiredGroups lets in only the users who are in at least one of these groups. Write them without `groups.prefix`: as
-	// they are in the token, or as `groups.expression` returns them. An entry that starts with the prefix is refused.
+	// they are in the token, or as `groups.expression` returns them.
 	// +kubebuilder:validation:MinItems=1
 	// +kubebuilder:validation:MaxItems=64
 	RequiredGroups []TokenText `json:"requiredGroups,omitempty"`
@@ -86,9 +86,8 @@ type Issuer struct {
 	// +kubebuilder:validation:MaxItems=16
 	UserValidationRules []UserRule `json:"userValidationRules,omitempty"`
 
-	// requiredClaims are claims that a token must have, with these values. Each must be a string in the token, or the
-	// token is refused. So a claim that is usually something else, such as `groups`, `roles` or `email_verified`, is refused
-	// here and in a rule's claim. Use requiredGroups, or an expression in claimValidationRules.
+	// requiredClaims are claims that a token must have, with these values. Each must be a string in the token. For a claim
+	// such as `groups`, use requiredGroups or an expression in claimValidationRules.
 	// +kubebuilder:validation:MaxProperties=16
 	// +kubebuilder:validation:XValidation:rule=`self.all(k, k.matches('^[!-~]{1,256}$'))`,message="keys must be claim names"
 	RequiredClaims map[string]TokenText `json:"requiredClaims,omitempty"`
@@ -109,7 +108,7 @@ type Claim struct {
 	Claim TokenText `json:"claim,omitempty"`
 
 	// prefix is put before the claim's value, such as `oidc:`. With "", the issuer can name any user or group, even
-	// `system:masters`. Unlike in `--oidc-username-prefix`, `-` does not mean no prefix, and is refused.
+	// `system:masters`.
 	// +kubebuilder:validation:MaxLength=256
 	// +kubebuilder:validation:XValidation:rule=`self.matches('^[ -~]*$')`,message="must be printable ASCII text such as oidc:, or empty; remove line breaks, tabs and characters outside ASCII"
 	Prefix *string `json:"prefix,omitempty"`

@@ -76,8 +76,7 @@ type EnvironmentVariable struct {
 	// +kubebuilder:validation:XValidation:rule=`self.matches('^[A-Za-z_][A-Za-z0-9_]*$')`,message="must be a name such as AWS_PROFILE; use letters, digits and underscores, and do not start with a digit"
 	Name string `json:"name"`
 
-	// value is the variable's value. It ends up in the templates and in Cluster API's log. In a class's settings and in a
-	// pack, it is refused if the name says that it is a password, a secret, a token or a key.
+	// value is the variable's value. It ends up in the templates and in Cluster API's log. Use valueFrom for a credential.
 	// +optional
 	// +kubebuilder:validation:MaxLength=1024
 	Value string `json:"value"`

@@ -13,7 +13,7 @@ import (
 
 // ExtraArgs passes command-line flags to Kubernetes' components. Write each flag's name without the leading dashes, and its
 // value as a string on one line. A flag replaces the class's flag of the same name, and is refused if another variable sets
-// it. Workers use only `kubelet` and `kubeletJinja`, so an override on a pool may contain nothing else.
+// it. Workers use only `kubelet` and `kubeletJinja`.
 //
 // Capivara does not know which flags a component has. If a flag does not exist, the component does not start.
 // +capivara:variable
@@ -33,11 +33,11 @@ type ExtraArgs struct {
 	// kubelet are the flags of the kubelet.
 	Kubelet Flags `json:"kubelet,omitempty"`
 
-	// kubeletJinja are flags of the kubelet in which cloud-init replaces variables of its instance data, as in
-	// `provider-id: "openstack:///{{ v1.instance_id }}"`. A tag holds one variable, which may have keys such as
+	// kubeletJinja are flags of the kubelet in which cloud-init replaces variables of its instance data, as in `provider-id:
+	// "openstack:///{{ v1.instance_id }}"`. A tag holds one variable, which may have keys such as
 	// `ds.meta_data["instance-id"]`, and the filter `lower` or `upper`. If the machine lacks the variable, cloud-init writes
-	// `CI_MISSING_JINJA_VAR/` and its name; `cloud-init query --all` shows what it has. This is refused under Ignition.
-	// The other components have no such field, because machines that join get those flags from the cluster, not from cloud-init.
+	// `CI_MISSING_JINJA_VAR/` and its name; `cloud-init query --all` shows what it has. This is refused under Ignition. The
+	// other components have no such field, because machines that join get those flags from the cluster.
 	KubeletJinja Flags `json:"kubeletJinja,omitempty"`
 
 	// mounts let a control plane pod see the files that its flags name, at the same path as on the node. The file can come
@@ -62,7 +62,7 @@ type Mounts struct {
 
 // Mount is a file, a folder or a socket of the node.
 type Mount struct {
-	// path is the absolute path, on the node and in the pod. It is refused if the pod already has a volume there.
+	// path is the absolute path, on the node and in the pod.
 	// +kubebuilder:validation:MaxLength=512
 	// +kubebuilder:validation:XValidation:rule=`self.matches('^(/[.]?[-A-Za-z0-9_][-A-Za-z0-9_.]*)+$')`,message="must be an absolute path such as /etc/kubernetes/tracing.yaml; use letters, digits, dots, hyphens and underscores, and no trailing slash"
 	Path string `json:"path" merge:"key"`

@@ -10,20 +10,16 @@ import (
 // which is applied after the class's own patches, on init and on join. Write durations like `90s` or `1h30m`, and quantities
 // like `200m` or `1Gi`.
 //
-// A kubelet flag would override that patch, so a field is refused if the class or extraArgs sets the matching flag. The
-// flag may repeat the value of failSwapOn, makeIPTablesUtilChains, protectKernelDefaults, readOnlyPort, seccompDefault,
-// tlsCipherSuites or tlsMinVersion. Checks that compare two fields use this value and the kubelet's defaults. They do not see
-// the class's patches.
+// A field is refused if a flag of the kubelet, a file in its `--config-dir` or another `--config` would override it. Checks
+// that compare two fields use this value and the kubelet's defaults. They do not see the class's patches.
 //
-// A field is refused if the machines' Kubernetes version lacks it, or if it needs a feature gate that is off in that version
-// and not on in featureGates. The control plane and each pool go by their own version.
+// A field is also refused if the machines' Kubernetes version lacks it, or if it needs a feature gate that is off.
 //
 // Left out are the fields that kubeadm depends on, such as `authentication`, `cgroupDriver` and `staticPodPath`, and those
 // that differ for each machine, such as `providerID`. For `registerWithTaints`, use `node.taints`.
 //
-// The files of a `--config-dir` win over this variable, so a field is refused if one of the template's files there gives it
-// another value. If `--config` names a file other than kubeadm's, the kubelet never
-// reads the patch, so the variable is refused.
+// Unlike in the kubelet's own configuration, a signal that evictionHard leaves out keeps its default. With
+// protectKernelDefaults, Capivara also sets the sysctls that the kubelet then expects.
 // +capivara:variable
 // +kubebuilder:validation:XValidation:rule=`self.?imageGCLowThresholdPercent.orValue(80) < self.?imageGCHighThresholdPercent.orValue(85)`,message="imageGCLowThresholdPercent (80 by default) must be less than imageGCHighThresholdPercent (85 by default)"
 // +kubebuilder:validation:XValidation:rule=`!has(self.imageMaximumGCAge) || duration(self.imageMaximumGCAge) == duration('0s') || duration(self.imageMaximumGCAge) > duration(self.?imageMinimumGCAge.orValue('2m'))`,message="imageMaximumGCAge must be longer than imageMinimumGCAge (2m by default)"

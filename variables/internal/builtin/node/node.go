@@ -31,22 +31,20 @@ type Node struct {
 
 	// schedulableControlPlane lets ordinary pods run on the control plane, as a Cluster with no workers needs. True leaves
 	// out the taint `node-role.kubernetes.io/control-plane:NoSchedule`, and keeps all others. False keeps that taint, even
-	// if the class's list lacks it. Workers ignore this field, so an override on a pool may not set it to true. Defaults
-	// to the class's choice.
+	// if the class's list lacks it. Defaults to the class's choice.
 	SchedulableControlPlane *bool `json:"schedulableControlPlane,omitempty"`
 
 	// controlPlaneInLoadBalancers removes kubeadm's label `node.kubernetes.io/exclude-from-external-load-balancers` from
 	// each control plane node after it has joined. Without this, a Service of type LoadBalancer in a Cluster with no workers
-	// has no node to send traffic to. The image needs kubectl. An override on a pool may not set it. Defaults to false.
+	// has no node to send traffic to. The image needs kubectl. Defaults to false.
 	ControlPlaneInLoadBalancers bool `json:"controlPlaneInLoadBalancers,omitempty"`
 
 	// sysctls are kernel parameters such as `vm.max_map_count`, with values as strings. They are set after the class's
-	// commands, and again on every reboot. The boot stops if the kernel refuses one. A value that the kubelet or
-	// kube-proxy would overwrite is refused, such as `nf_conntrack_max` unless kube-proxy's `conntrack.maxPerCore` is 0.
-	// kube-proxy counts as absent if `kubeProxy.mode` is Disabled, if the class skips its phase, or if the control plane has the
-	// annotation `controlplane.cluster.x-k8s.io/skip-kube-proxy`.
-	// A key with `*`, `?` or `[0-9]`, such as `net.ipv4.conf.lxc*.rp_filter`, is a pattern. A key that names one parameter wins over it.
-	// systemd 245 or later applies a pattern to network interfaces that appear later too. A key that starts with `-` may fail.
+	// commands, and again on every reboot. The boot stops if the kernel refuses one. A value that the kubelet or kube-proxy
+	// would overwrite is refused, such as `nf_conntrack_max` unless kube-proxy's `conntrack.maxPerCore` is 0. A key with
+	// `*`, `?` or `[0-9]`, such as `net.ipv4.conf.lxc*.rp_filter`, is a pattern. A key that names one parameter wins over
+	// it. systemd 245 or later applies a pattern to network interfaces that appear later too. A key that starts with `-` may
+	// fail.
 	// +kubebuilder:validation:MaxProperties=64
 	// +kubebuilder:validation:XValidation:rule=`self.all(k, k.matches('^-?[a-z][a-z0-9_]*[./][]*?[A-Za-z0-9_./-]{1,200}$'))`,message="keys must be sysctl names such as vm.max_map_count, or patterns such as net.ipv4.conf.lxc*.rp_filter"
 	Sysctls map[string]SysctlValue `json:"sysctls,omitempty"`

@@ -7,9 +7,8 @@ import (
 
 // NTP sets the time servers of every node. They are added to the class's servers, and time synchronisation is turned on.
 //
-// cloud-init skips this without an error on a distribution that its `ntp` module does not list, which may include Amazon
-// Linux. There, write the time daemon's configuration with nodeSetup. With [the Docker provider](../providers.md), a
-// Cluster's own value is refused.
+// cloud-init skips this without an error on a distribution that its `ntp` module does not list, such as Amazon Linux in
+// cloud-init 22.4. There, write the time daemon's configuration with nodeSetup.
 // +capivara:variable
 type NTP struct {
 	// servers are host names or IP addresses.

@@ -35,7 +35,6 @@ type Proxy struct {
 	CredentialsSecretName value.SecretName `json:"credentialsSecretName,omitempty" capivara:"secretName"`
 
 	// noProxy are further hosts, `.domains`, addresses and CIDR ranges to reach directly. It needs http or https.
-	// An address or a range that is not whole, such as `10.0.0/8`, is refused.
 	// +kubebuilder:validation:MaxItems=128
 	// +kubebuilder:validation:items:MaxLength=253
 	// +kubebuilder:validation:items:XValidation:rule=`self.matches('^(\\*?\\.)?[-A-Za-z0-9_.:\\[\\]]+(/[0-9]{1,3})?$')`,message="must be one host, .domain, IP address or CIDR range; give each its own entry, with no scheme, space or comma"

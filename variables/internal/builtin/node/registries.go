@@ -24,8 +24,6 @@ import (
 // that nothing else changed. containerd does not allow `config_path` together with the deprecated `registry.mirrors` or
 // `registry.configs.*.tls`. On an image that uses those, the boot stops with a message.
 //
-// The script checks with the containerd that the unit runs, which matters on an image with two versions.
-//
 // [An air-gapped site](../air-gap.md) shows the fields together.
 // +capivara:variable
 type Registries struct {
@@ -37,10 +35,8 @@ type Registries struct {
 	// runtime. kubeadm's own pulls and containerd's pull of the pause image do not use it. It is copied into the user data
 	// with no escaping, so put a password that contains `{{`, `{%` or `{#` only in the base64 field `auth`.
 	//
-	// containerd sends the password for a registry to that registry's mirrors too, and Capivara cannot see which registries
-	// the Secret names. So each mirror needs `forwardCredentials` beside this field. An entry for a mirror is not used, so give
-	// a mirror its login with `credentialsSecretName`. This field is refused if the kubelet has a `--root-dir` other than
-	// `/var/lib/kubelet`.
+	// Each mirror needs `forwardCredentials` beside this field. An entry for a mirror is not used, so give a mirror its
+	// login with `credentialsSecretName`.
 	PullSecretName value.SecretName `json:"pullSecretName,omitempty" capivara:"secretName"`
 
 	// sandboxImage is the pause image that containerd starts each pod with, such as `registry.example.com/k8s/pause:3.10.1`.
@@ -67,8 +63,8 @@ type Registry struct {
 	// +kubebuilder:validation:MaxItems=4
 	Mirrors []Mirror `json:"mirrors,omitempty"`
 
-	// mirrorsOnly keeps containerd from trying the registry itself, so a pull fails at once if no mirror has the image. It
-	// needs mirrors, and is refused beside the registry's own ca, caFrom or insecureSkipVerify. Defaults to false.
+	// mirrorsOnly keeps containerd from trying the registry itself, so a pull fails at once if no mirror has the image.
+	// Defaults to false.
 	MirrorsOnly bool `json:"mirrorsOnly,omitempty"`
 
 	RegistryTLS `json:",inline"`
@@ -76,23 +72,21 @@ type Registry struct {
 
 // Mirror is a server that has a registry's images.
 type Mirror struct {
-	// url is the mirror's http or https URL. It may have a port and a path, but no user, password or query. In a path, write `/v2`
-	// where the mirror has it: `/v2/<project>` for Harbor, and `/repository/<name>/v2` for Nexus. A path without it gets it in
-	// front, with a warning. Such a path is refused if it looks like one of Nexus or Artifactory.
+	// url is the mirror's http or https URL. It may have a port and a path, but no user, password or query. In a path, write
+	// `/v2` where the mirror has it: `/v2/<project>` for Harbor, and `/repository/<name>/v2` for Nexus. A path without it
+	// gets it in front.
 	// +kubebuilder:validation:MaxLength=512
 	// +kubebuilder:validation:XValidation:rule=`isURL(self) && self.matches('^https?://([A-Za-z0-9][-A-Za-z0-9._]*|[[][0-9A-Fa-f:.]+[]])(:[0-9]{1,5})?(/[-A-Za-z0-9._~/]*)?$')`,message="must be an http or https URL with no user, password or query"
 	URL string `json:"url"`
 
-	// credentialsSecretName names a Secret with the keys `username` and `password`. containerd logs in to this mirror with them
-	// for every pull: kubeadm's, the pause image's and the kubelet's. The registry itself never gets them. White space at the
-	// start of a value and line breaks at its end are dropped. A control character other than a line feed or a tab breaks the
-	// user data. If a pod has its own credentials for the registry, containerd asks the mirror for a token with those instead.
-	// It needs https, except on loopback. A Secret that the class's settings or a pack provide can go only to their own servers.
+	// credentialsSecretName names a Secret with the keys `username` and `password`. containerd logs in to this mirror with
+	// them for every pull: kubeadm's, the pause image's and the kubelet's. The registry itself never gets them. A control
+	// character in a value can break the user data. If a pod has its own credentials for the registry, containerd asks the
+	// mirror for a token with those instead. It needs https, except on loopback.
 	CredentialsSecretName value.SecretName `json:"credentialsSecretName,omitempty" capivara:"secretName"`
 
 	// forwardCredentials lets this mirror get the logins that the kubelet has for the registry, from pullSecretName or a
-	// credential provider. containerd always sends them, so without this consent the two cannot be used together. For a login
-	// that the class's settings or a pack provide, only they can consent. It needs https, except on loopback. Setting it
+	// credential provider. containerd always sends them, so without this consent the two cannot be used together. Setting it
 	// changes no template. Defaults to false.
 	ForwardCredentials bool `json:"forwardCredentials,omitempty"`
 

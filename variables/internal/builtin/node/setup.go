@@ -62,8 +62,7 @@ type File struct {
 	// +kubebuilder:validation:XValidation:rule=`self.matches('^0?[0-7]{3}$')`,message="must be three octal digits in quotes, such as '0644'; set a setuid, setgid or sticky bit with a command"
 	Permissions string `json:"permissions,omitempty"`
 
-	// owner is `user` or `user:group`, in lower case. It may be one of `users`.
-	// A name that YAML reads as true, false or null is refused. Defaults to root.
+	// owner is `user` or `user:group`, in lower case. It may be one of `users`. Defaults to root.
 	// +kubebuilder:validation:MaxLength=65
 	// +kubebuilder:validation:XValidation:rule=`self.matches('^[a-z_][-a-z0-9_]*(:[a-z_][-a-z0-9_]*)?$')`,message="must be user or user:group; use lower-case letters, digits, hyphens and underscores, and start each name with a letter or underscore"
 	// +kubebuilder:validation:XValidation:rule=`!self.matches('(^|:)(y|n|yes|no|on|off|true|false|null)(:|$)')`,message="must not be a word that YAML reads as true, false or null"

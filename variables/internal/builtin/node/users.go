@@ -18,8 +18,7 @@ import (
 // Choose a name that the image does not use. A user cannot be created if a group has the same name, as `admin` does on
 // Ubuntu. For an existing account, cloud-init applies only the keys and the sudo rule, so root's other fields are refused.
 //
-// The boot stops if a user was not created, or if `visudo` refuses a rule. [The Docker provider](../providers.md) creates no
-// users, so a Cluster's own value is refused there.
+// The boot stops if a user was not created, or if `visudo` refuses a rule.
 // +capivara:variable
 // +kubebuilder:validation:MaxItems=64
 type Users []User
@@ -28,7 +27,7 @@ type Users []User
 // +kubebuilder:validation:XValidation:rule=`self.name != 'default' || !(has(self.groups) || has(self.shell) || has(self.sudo) || has(self.sshAuthorizedKeys) || has(self.passwordHashFrom))`,message="the name default stands for the image's own user, and takes no other field"
 // +kubebuilder:validation:XValidation:rule=`!has(self.groups) || !(self.name in self.groups)`,message="groups must not hold the user's own group, which is made with the user"
 type User struct {
-	// name is the login name. A name that YAML reads as true, false or null, such as `no`, is refused.
+	// name is the login name.
 	Name AccountName `json:"name" merge:"key"`
 
 	// groups are the groups to join, not counting the user's own group. With Ignition they must exist in the image.
@@ -41,13 +40,12 @@ type User struct {
 	// +kubebuilder:validation:XValidation:rule=`self.matches('^/[-A-Za-z0-9_./]+$')`,message="must be an absolute path such as /bin/bash; use only letters, digits, hyphens, underscores, dots and slashes"
 	Shell string `json:"shell,omitempty"`
 
-	// sudo is a sudoers rule without the user's name, on one line. A line break at its end is dropped.
+	// sudo is a sudoers rule without the user's name, on one line.
 	// +kubebuilder:validation:MaxLength=256
 	// +kubebuilder:validation:XValidation:rule=`self.matches('^[^\x00-\x08\x0a-\x1f\x7f]+[\x0a\x0d]*$')`,message="must be one line that is not empty; remove the line break and other control characters"
 	Sudo string `json:"sudo,omitempty"`
 
-	// sshAuthorizedKeys are lines of authorized_keys, one key each, such as the content of a `.pub` file. A line break at the
-	// end is dropped. A line in which sshd would find no key is refused.
+	// sshAuthorizedKeys are lines of authorized_keys, one key each, such as the content of a `.pub` file.
 	// +kubebuilder:validation:MaxItems=32
 	// +kubebuilder:validation:items:MaxLength=2048
 	// +kubebuilder:validation:items:XValidation:rule=`self.matches('^[^\x00-\x08\x0a-\x1f\x7f]+[\x0a\x0d]*$')`,message="must be one key on one line; remove the line break and other control characters, and give each key its own entry"
