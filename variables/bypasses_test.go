@@ -12,12 +12,12 @@ import (
 
 	hook "capivara.dev/capivara/internal/testutil/testhook"
 	"capivara.dev/capivara/variables/internal/builtin"
-	"capivara.dev/capivara/variables/internal/merge"
 	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/values"
 )
 
 // enforceable returns the paths of the fields that a pack can enforce on their own, with the maps among them.
-func enforceable(path string, s clusterv1.JSONSchemaProps, rules *merge.Rules) map[string]clusterv1.JSONSchemaProps {
+func enforceable(path string, s clusterv1.JSONSchemaProps, rules *values.MergeRules) map[string]clusterv1.JSONSchemaProps {
 	if len(s.Properties) == 0 || !rules.MergesKeys() {
 		return map[string]clusterv1.JSONSchemaProps{path: s}
 	}

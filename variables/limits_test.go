@@ -107,7 +107,7 @@ func TestEveryFieldThatNamesASecretIsLimited(t *testing.T) {
 	for _, d := range builtin.Catalogue() {
 		var limited []string
 		for _, path := range d.SecretNames {
-			limited = append(limited, strings.ReplaceAll(d.Name+"."+strings.Join(path, "."), ".[]", "[]"))
+			limited = append(limited, d.Name+path.Suffix())
 		}
 		walkSchema(d.Name, d.Schema(), func(path string, _ clusterv1.JSONSchemaProps) {
 			if !strings.HasSuffix(path, "From.name") && !strings.HasSuffix(strings.ToLower(path), "secretname") {

@@ -16,11 +16,10 @@ import (
 	"capivara.dev/capivara/api/v1alpha1"
 	"capivara.dev/capivara/internal/suggest"
 	"capivara.dev/capivara/variables/internal/builtin"
-	"capivara.dev/capivara/variables/internal/definition"
 	"capivara.dev/capivara/variables/internal/engine"
-	"capivara.dev/capivara/variables/internal/layer"
 	"capivara.dev/capivara/variables/internal/pack"
 	"capivara.dev/capivara/variables/internal/settings"
+	"capivara.dev/capivara/variables/internal/values"
 )
 
 // PackSource hands VariablePacks and CRDs to the hooks: from a cache in the server, and from files in the CLI. Nothing
@@ -75,12 +74,12 @@ func UsesPacks(given map[string]string) bool {
 
 // ForPatches reads the settings of a GeneratePatches request. It reads no CRD, so a patch cannot depend on one.
 func (p *Packs) ForPatches(ctx context.Context, given map[string]string) (*Settings, error) {
-	return p.parse(ctx, given, func(compiled *pack.Pack) (definition.Catalogue, []string, error) { return compiled.Unchecked, nil, nil })
+	return p.parse(ctx, given, func(compiled *pack.Pack) (values.Catalogue, []string, error) { return compiled.Unchecked, nil, nil })
 }
 
 // ForDiscovery reads the settings of a DiscoverVariables request, and derives the packs' schemas from the CRDs.
 func (p *Packs) ForDiscovery(ctx context.Context, given map[string]string) (*Settings, error) {
-	s, err := p.parse(ctx, given, func(compiled *pack.Pack) (definition.Catalogue, []string, error) { return p.derive(ctx, compiled) })
+	s, err := p.parse(ctx, given, func(compiled *pack.Pack) (values.Catalogue, []string, error) { return p.derive(ctx, compiled) })
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +116,7 @@ func (p *Packs) orDefault() *Packs {
 	return p
 }
 
-func (p *Packs) parse(ctx context.Context, given map[string]string, define func(*pack.Pack) (definition.Catalogue, []string, error)) (*Settings, error) {
+func (p *Packs) parse(ctx context.Context, given map[string]string, define func(*pack.Pack) (values.Catalogue, []string, error)) (*Settings, error) {
 	p = p.orDefault()
 	packs, err := p.load(ctx, given)
 	if err != nil {
@@ -125,17 +124,19 @@ func (p *Packs) parse(ctx context.Context, given map[string]string, define func(
 	}
 	s := &Settings{packs: packs}
 	catalogue := slices.Clip(builtins)
-	var layers []*layer.Layer
+	var packValues []*values.PackValue
 	var errs []error
 	for _, compiled := range packs {
-		layers = append(layers, compiled.Layers...)
+		packValues = append(packValues, compiled.Values...)
 		definitions, warnings, err := define(compiled)
-		catalogue, s.warnings, errs = append(catalogue, definitions...), append(s.warnings, warnings...), append(errs, err)
+		catalogue = append(catalogue, definitions...)
+		s.warnings = append(s.warnings, warnings...)
+		errs = append(errs, err)
 	}
 	if err := errors.Join(errs...); err != nil {
 		return nil, err
 	}
-	s.parsed, err = settings.Parse(ctx, given, catalogue, layers...)
+	s.parsed, err = settings.Parse(ctx, given, catalogue, packValues...)
 	if err != nil {
 		return nil, err
 	}
@@ -147,7 +148,7 @@ func (p *Packs) parse(ctx context.Context, given map[string]string, define func(
 		ended, cancel := context.WithCancel(ctx)
 		cancel()
 		return strings.TrimSpace(given[settings.PackKey]) != "" || slices.ContainsFunc(p.installedVariables(ended), func(variable string) bool {
-			return name == variable || strings.HasSuffix(name, definition.Capitalise(variable))
+			return values.MayName(name, variable)
 		})
 	}
 	s.mutators, err = mutatorsOf(s.parsed, packs)
@@ -162,8 +163,8 @@ func mutatorsOf(s *settings.Settings, packs []*pack.Pack) ([]engine.Mutator, err
 	if len(packs) == 0 {
 		return builtinMutators, nil
 	}
-	withValues := s.Catalogue.Names(func(d *definition.Definition) bool {
-		return len(s.Layers[d.Name]) > 0 || slices.ContainsFunc(s.Offers, func(offer settings.Offer) bool { return offer.Definition == d })
+	withValues := s.Catalogue.Names(func(d *values.Definition) bool {
+		return len(s.PackValues[d.Name]) > 0 || s.Offer(d.Name).Definition != nil
 	})
 	var mutators []engine.Mutator
 	var errs []error
@@ -172,7 +173,7 @@ func mutatorsOf(s *settings.Settings, packs []*pack.Pack) ([]engine.Mutator, err
 		mutators = append(mutators, compiled.Mutators(withValues)...)
 	}
 	// A pack's variable may have taken the name of a built-in one that the class does not offer.
-	remaining := slices.DeleteFunc(slices.Clone(s.Catalogue), func(d *definition.Definition) bool { return d.FromPack })
+	remaining := slices.DeleteFunc(slices.Clone(s.Catalogue), func(d *values.Definition) bool { return d.FromPack })
 	return append(mutators, builtin.Mutators(remaining)...), errors.Join(errs...)
 }
 
@@ -198,11 +199,13 @@ func (p *Packs) load(ctx context.Context, given map[string]string) ([]*pack.Pack
 			continue
 		}
 		compiled, err := p.compile(ctx, installed[name])
-		packs, errs = append(packs, compiled), append(errs, err)
+		packs = append(packs, compiled)
+		errs = append(errs, err)
 	}
 	if text := given[settings.PackKey]; strings.TrimSpace(text) != "" {
 		compiled, err := p.compileSetting(ctx, text)
-		packs, errs = append(packs, compiled), append(errs, err)
+		packs = append(packs, compiled)
+		errs = append(errs, err)
 	}
 	return packs, errors.Join(errs...)
 }
@@ -256,7 +259,7 @@ func once[K comparable](ctx context.Context, cache *lru.Cache, key K, compile fu
 	}
 }
 
-func (p *Packs) derive(ctx context.Context, compiled *pack.Pack) (definition.Catalogue, []string, error) {
+func (p *Packs) derive(ctx context.Context, compiled *pack.Pack) (values.Catalogue, []string, error) {
 	source := p.orDefault().source
 	names, partial, err := source.CRDNames(ctx)
 	if err != nil && compiled.NeedsCRDs() {

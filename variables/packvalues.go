@@ -10,9 +10,8 @@ import (
 
 	"capivara.dev/capivara/api/v1alpha1"
 	"capivara.dev/capivara/internal/suggest"
-	"capivara.dev/capivara/variables/internal/definition"
-	"capivara.dev/capivara/variables/internal/layer"
 	"capivara.dev/capivara/variables/internal/pack"
+	"capivara.dev/capivara/variables/internal/values"
 )
 
 // checkValues checks the values of a class's packs against its variables, whichever Clusters they select.
@@ -20,13 +19,13 @@ import (
 // A VariablePack may have a value for a variable of a pack that this class does not use, which is skipped. A name that
 // no pack has is a mistake.
 func (p *Packs) checkValues(ctx context.Context, s *Settings) error {
-	catalogue, layers := s.parsed.Catalogue, s.parsed.Layers
-	return s.checkLayers(ctx, func(l *layer.Layer) []error {
-		d, err := catalogue.Find(l.Variable)
+	catalogue := s.parsed.Catalogue
+	return s.checkEachValue(ctx, func(v *values.PackValue) []error {
+		d, err := catalogue.Find(v.Variable)
 		switch {
 		case err == nil:
-			return append(l.CheckSet(ctx, d), layers.CheckInputs(l, catalogue)...)
-		case l.Pack != "" && slices.Contains(p.installedVariables(ctx), l.Variable):
+			return append(v.CheckSet(ctx, d), s.parsed.PackValues.CheckInputs(v, catalogue)...)
+		case v.Pack != "" && slices.Contains(p.installedVariables(ctx), v.Variable):
 			return nil
 		}
 		return []error{err}
@@ -35,41 +34,40 @@ func (p *Packs) checkValues(ctx context.Context, s *Settings) error {
 
 // checkComputedFields checks types. It costs too much for each GeneratePatches call, which validates the results instead.
 func (s *Settings) checkComputedFields(ctx context.Context) error {
-	return s.checkLayers(ctx, func(l *layer.Layer) []error {
-		if d, err := s.parsed.Catalogue.Find(l.Variable); err == nil {
-			return l.CheckCompute(d, s.parsed.Catalogue)
+	return s.checkEachValue(ctx, func(v *values.PackValue) []error {
+		if d := s.parsed.Catalogue.Get(v.Variable); d != nil {
+			return v.CheckCompute(d, s.parsed.Catalogue)
 		}
 		return nil
 	})
 }
 
-func (s *Settings) checkLayers(ctx context.Context, check func(*layer.Layer) []error) error {
+func (s *Settings) checkEachValue(ctx context.Context, check func(*values.PackValue) []error) error {
 	var errs []error
 	for _, compiled := range s.packs {
-		errs = append(errs, compiled.CheckLayers(ctx, check))
+		errs = append(errs, compiled.CheckValues(ctx, check))
 	}
 	return errors.Join(errs...)
 }
 
 // checkValuesAlone checks a pack's values with no class. own has the pack's variables. Several packs may define a
 // variable with one name, such as two versions of a pack, and it is then enough that the value fits one of them.
-func (p *Packs) checkValuesAlone(ctx context.Context, compiled *pack.Pack, own definition.Catalogue) error {
-	catalogue := slices.Concat(own, slices.DeleteFunc(slices.Clone(builtins), func(d *definition.Definition) bool {
-		return slices.Contains(own.Names(nil), d.Name)
-	}))
-	layers, derived := layer.NewSet(compiled.Layers), map[*v1alpha1.VariablePack]definition.Catalogue{}
-	return compiled.CheckLayers(ctx, func(l *layer.Layer) []error {
-		check := func(d *definition.Definition) []error {
-			return slices.Concat(l.CheckSet(ctx, d), l.CheckCompute(d, catalogue), layers.CheckInputs(l, catalogue), layers.CheckEnforced(l, d))
+func (p *Packs) checkValuesAlone(ctx context.Context, compiled *pack.Pack, own values.Catalogue) error {
+	catalogue := slices.Concat(own, slices.DeleteFunc(slices.Clone(builtins), func(d *values.Definition) bool { return own.Get(d.Name) != nil }))
+	all := values.ByVariable(compiled.Values)
+	derived := map[*v1alpha1.VariablePack]values.Catalogue{}
+	return compiled.CheckValues(ctx, func(v *values.PackValue) []error {
+		check := func(d *values.Definition) []error {
+			return slices.Concat(v.CheckSet(ctx, d), v.CheckCompute(d, catalogue), all.CheckInputs(v, catalogue), all.CheckEnforced(v, d))
 		}
 		var first []error
-		if d, err := catalogue.Find(l.Variable); err == nil {
+		if d := catalogue.Get(v.Variable); d != nil {
 			// A class that uses the pack cannot have another variable with the name of one of its own.
 			if first = check(d); len(first) == 0 || d.FromPack {
 				return first
 			}
 		}
-		for _, d := range p.installedDefinitions(ctx, l.Variable, derived) {
+		for _, d := range p.installedDefinitions(ctx, v.Variable, derived) {
 			errs := check(d)
 			if len(errs) == 0 {
 				return nil
@@ -78,8 +76,8 @@ func (p *Packs) checkValuesAlone(ctx context.Context, compiled *pack.Pack, own d
 			}
 		}
 		if first == nil {
-			nearest := suggest.Nearest(l.Variable, append(catalogue.Names(nil), p.installedVariables(ctx)...))
-			return []error{fmt.Errorf("there is no variable %q, built in or in a valid pack; did you mean %q?", l.Variable, nearest)}
+			nearest := suggest.Nearest(v.Variable, append(catalogue.Names(nil), p.installedVariables(ctx)...))
+			return []error{fmt.Errorf("there is no variable %q, built in or in a valid pack; did you mean %q?", v.Variable, nearest)}
 		}
 		return first
 	})
@@ -87,9 +85,9 @@ func (p *Packs) checkValuesAlone(ctx context.Context, compiled *pack.Pack, own d
 
 // installedDefinitions returns the variables with a name from all packs that compile, in the order of the packs' names.
 // It keeps each pack's variables in derived.
-func (p *Packs) installedDefinitions(ctx context.Context, name string, derived map[*v1alpha1.VariablePack]definition.Catalogue) definition.Catalogue {
+func (p *Packs) installedDefinitions(ctx context.Context, name string, derived map[*v1alpha1.VariablePack]values.Catalogue) values.Catalogue {
 	installed, _ := p.orDefault().source.Packs(ctx)
-	var found definition.Catalogue
+	var found values.Catalogue
 	for _, packName := range slices.Sorted(maps.Keys(installed)) {
 		object := installed[packName]
 		if !slices.ContainsFunc(object.Spec.Variables, func(v v1alpha1.Variable) bool { return strings.HasPrefix(v.Name+".", name+".") }) {
@@ -101,7 +99,7 @@ func (p *Packs) installedDefinitions(ctx context.Context, name string, derived m
 				derived[object] = compiled.Unchecked
 			}
 		}
-		if d, err := derived[object].Find(name); err == nil {
+		if d := derived[object].Get(name); d != nil {
 			found = append(found, d)
 		}
 	}

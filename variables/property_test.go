@@ -17,7 +17,7 @@ import (
 	hook "capivara.dev/capivara/internal/testutil/testhook"
 	"capivara.dev/capivara/internal/testutil/testnode"
 	"capivara.dev/capivara/variables"
-	"capivara.dev/capivara/variables/internal/definition"
+	"capivara.dev/capivara/variables/internal/values"
 )
 
 // The seed is fixed, so a run never fails by chance. Pass -rapid.seed and -rapid.checks to explore.
@@ -137,7 +137,7 @@ func TestOrderOfCatalogueVariablesAndItemsDoesNotMatter(t *testing.T) {
 		cluster := drawCluster(t)(apiVersions.Draw(t, "version"))
 		ordered := cluster.Patch(t)
 
-		defer variables.ReorderCatalogue(func(catalogue []*definition.Definition) []*definition.Definition {
+		defer variables.ReorderCatalogue(func(catalogue []*values.Definition) []*values.Definition {
 			return rapid.Permutation(catalogue).Draw(t, "catalogue")
 		})()
 		request := cluster.Request()

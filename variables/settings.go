@@ -5,12 +5,11 @@ import (
 
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
-	"capivara.dev/capivara/variables/internal/definition"
 	"capivara.dev/capivara/variables/internal/engine"
 	"capivara.dev/capivara/variables/internal/pack"
-	"capivara.dev/capivara/variables/internal/resolve"
 	"capivara.dev/capivara/variables/internal/schema"
 	"capivara.dev/capivara/variables/internal/settings"
+	"capivara.dev/capivara/variables/internal/values"
 )
 
 type (
@@ -29,10 +28,10 @@ type (
 	// Explained is a variable's value in one Part.
 	Explained = engine.Explained
 	// Source is where a field of a value comes from.
-	Source = resolve.Source
+	Source = values.Source
 	// Error is all that is wrong with a request's settings or values. Its text is the same on every call, and quotes no
 	// value that could be secret.
-	Error = definition.Error
+	Error = values.Error
 )
 
 // The roles.
@@ -43,13 +42,12 @@ const (
 	RoleMachinePool       = engine.RoleMachinePool
 )
 
-// The kinds of a [Source].
+// The kinds of a [Source], other than an override.
 const (
-	FromDefault  = resolve.FromDefault
-	FromPack     = resolve.FromPack
-	FromClass    = resolve.FromClass
-	FromCluster  = resolve.FromCluster
-	FromOverride = resolve.FromOverride
+	FromDefault = values.FromDefault
+	FromPack    = values.FromPack
+	FromClass   = values.FromClass
+	FromCluster = values.FromCluster
 )
 
 // Settings is what a ClusterClass and the ExtensionConfig ask of Capivara.
@@ -95,8 +93,11 @@ func (s *Settings) Variables() []Variable {
 	for i, advertised := range s.Definitions() {
 		offer := s.parsed.Offers[i]
 		v := describe(offer.Definition)
-		v.Name, v.PlainName, v.Required, v.Locked = advertised.Name, offer.Name, *advertised.Required, offer.Locked
-		if offer.Value != nil && !offer.IsDefault {
+		v.Name = advertised.Name
+		v.PlainName = offer.Name
+		v.Required = *advertised.Required
+		v.Locked = offer.Locked
+		if offer.Value != nil {
 			v.Schema.Default = nil
 		}
 		v.ClusterSchema = v.Schema
@@ -111,9 +112,7 @@ func (s *Settings) Variables() []Variable {
 
 // Definitions returns the variables that the class offers, for DiscoverVariables. Callers must not change the schemas,
 // which share most of their memory with those of other calls.
-func (s *Settings) Definitions() []clusterv1.ClusterClassVariable {
-	return resolve.Definitions(s.parsed)
-}
+func (s *Settings) Definitions() []clusterv1.ClusterClassVariable { return s.parsed.Definitions() }
 
 // PatchContext validates a Cluster's values and turns them into patches. Its error is an [*Error] with all that is wrong.
 // It stops when ctx ends. If reserve is not nil, it is called with the size of each patch and each merged value, and its

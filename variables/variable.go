@@ -7,9 +7,9 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"capivara.dev/capivara/variables/internal/builtin"
-	"capivara.dev/capivara/variables/internal/definition"
 	"capivara.dev/capivara/variables/internal/schema"
 	"capivara.dev/capivara/variables/internal/settings"
+	"capivara.dev/capivara/variables/internal/values"
 )
 
 // The built-in variables are made once, so that all calls share their compiled schemas.
@@ -19,18 +19,18 @@ var (
 )
 
 // Scope says where a variable applies, and so where a Cluster may override it.
-type Scope = definition.Scope
+type Scope = values.Scope
 
 // The scopes.
 const (
 	// ScopeCluster has one value per Cluster, and no overrides.
-	ScopeCluster = definition.ScopeCluster
+	ScopeCluster = values.ScopeCluster
 	// ScopeNode applies to the control plane and to workers, and may be overridden on each.
-	ScopeNode = definition.ScopeNode
+	ScopeNode = values.ScopeNode
 	// ScopeControlPlane applies to the control plane, and may not be overridden on a pool.
-	ScopeControlPlane = definition.ScopeControlPlane
+	ScopeControlPlane = values.ScopeControlPlane
 	// ScopePack is that of a pack's variable. It applies to the pack's targets, and may be overridden wherever they are.
-	ScopePack = definition.ScopePack
+	ScopePack = values.ScopePack
 )
 
 // Variable describes a variable to people.
@@ -79,7 +79,7 @@ func Lookup(name string) (Variable, error) {
 
 const packRollout = "Yes, if it changes a machine template, a bootstrap template or the control plane's machines. `capivara plan` says which."
 
-func describe(d *definition.Definition) Variable {
+func describe(d *values.Definition) Variable {
 	props := d.Schema()
 	summary, _, _ := strings.Cut(strings.ReplaceAll(props.Description, "\n", " "), ". ")
 	if summary != "" {

@@ -1,7 +1,10 @@
-// Package jsonvalue answers questions about decoded JSON, and writes it for readers of YAML.
+// Package jsonvalue compares and measures decoded JSON, and converts between JSON and YAML.
 package jsonvalue
 
 import (
+	"bytes"
+	"encoding/json"
+	"fmt"
 	"reflect"
 	"slices"
 )
@@ -37,4 +40,30 @@ func Contains(value any, matches func(any) bool) bool {
 	}
 	items, _ := value.([]any)
 	return matches(value) || slices.ContainsFunc(items, func(item any) bool { return Contains(item, matches) })
+}
+
+// Encode returns decoded JSON as text. Equal values give equal text, even if one has 1 where the other has 1.0.
+func Encode(value any) []byte {
+	raw, err := json.Marshal(value)
+	if err != nil {
+		panic(fmt.Sprintf("a %T is not decoded JSON", value))
+	}
+	return raw
+}
+
+// Equal reports whether two values are the same JSON.
+func Equal(a, b any) bool { return bytes.Equal(Encode(a), Encode(b)) }
+
+// Without returns the items that a list lacks. Each of the list's items stands for one that is equal to it, so two
+// equal disks stay two.
+func Without(items, list []any) []any {
+	present := map[string]int{}
+	for _, item := range list {
+		present[string(Encode(item))]++
+	}
+	return slices.DeleteFunc(slices.Clone(items), func(item any) bool {
+		key := string(Encode(item))
+		present[key]--
+		return present[key] >= 0
+	})
 }

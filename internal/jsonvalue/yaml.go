@@ -29,6 +29,22 @@ func ToYAML[T any](value T) ([]byte, error) {
 	return yaml.JSONToYAML(EscapeForYAML(text))
 }
 
+// FromYAML calls convert, which is a conversion of sigs.k8s.io/yaml, and guards against what that would get wrong: huge
+// aliases, characters that only JSON allows, and keys that differ only in YAML.
+func FromYAML(text []byte, convert func([]byte) ([]byte, error)) ([]byte, error) {
+	if err := CheckAliases(string(text)); err != nil {
+		return nil, err
+	}
+	if json.Valid(text) {
+		text = EscapeForYAML(text)
+	}
+	converted, err := convert(text)
+	if err != nil {
+		return nil, err
+	}
+	return converted, CheckKeys(text, converted)
+}
+
 // ErrKeysCollide is the error of [CheckKeys].
 var ErrKeysCollide = errors.New(`has two keys that are the same in JSON, such as 1, 1.0 and "1"; quote the keys`)
 

@@ -110,14 +110,14 @@ func variableOf(explained variables.Explained, given *clusterv1.Cluster) Variabl
 	// The value is masked as a whole, because the name of a credential may stand beside it.
 	masked, written := diff.Masked(explained.Name, explained.Value), writtenValue(given, explained.Name)
 	for _, f := range explained.Fields {
-		field := Field{Path: mask.Text(explained.Name + f.Name), Value: f.In(masked), Origin: f.Source}
+		field := Field{Path: mask.Text(explained.Name + f.Name), Value: f.Path.Get(masked), Origin: f.Source}
 		if field.Value == nil && f.Value != nil {
 			// A key on the way to it was masked.
 			field.Value = mask.Hidden
 		} else {
 			v.Value = f.AddTo(v.Value, field.Value)
 		}
-		if f.Source.Kind == variables.FromCluster && (written == nil || !f.IsItem() && f.In(written) == nil) {
+		if f.Source.Kind == variables.FromCluster && (written == nil || !f.IsItem() && f.Path.Get(written) == nil) {
 			field.Origin.Kind = variables.FromDefault
 		}
 		v.Fields = append(v.Fields, field)

@@ -12,10 +12,9 @@ import (
 	"capivara.dev/capivara/variables/cluster"
 	"capivara.dev/capivara/variables/internal/builtin/controlplane"
 	"capivara.dev/capivara/variables/internal/builtin/node"
-	"capivara.dev/capivara/variables/internal/definition"
-	"capivara.dev/capivara/variables/internal/merge"
 	"capivara.dev/capivara/variables/internal/schema"
 	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/values"
 )
 
 // The names of the variables that the controllers read.
@@ -30,12 +29,12 @@ const (
 //
 // Every new variable must be opt-in. Otherwise its name could collide with a class's own variable, or give the authors
 // of Clusters a power that the class's author did not grant.
-func Catalogue() definition.Catalogue {
-	return definition.Catalogue{
-		define[cluster.Kubeconfig](KubeconfigName, definition.ScopeCluster, AboutKubeconfig, alwaysUsed),
-		define[cluster.OpenStack](OpenStackName, definition.ScopeCluster, AboutOpenStack, unusedOpenStack),
+func Catalogue() values.Catalogue {
+	return values.Catalogue{
+		define[cluster.Kubeconfig](KubeconfigName, values.ScopeCluster, AboutKubeconfig, nil),
+		define[cluster.OpenStack](OpenStackName, values.ScopeCluster, AboutOpenStack, unusedOpenStack),
 		workloadSecrets(),
-		optIn(define[cluster.ArgoCD](ArgoCDName, definition.ScopeCluster, AboutArgoCD, alwaysUsed)),
+		optIn(define[cluster.ArgoCD](ArgoCDName, values.ScopeCluster, AboutArgoCD, nil)),
 
 		onNodes[node.NTP]("ntp", node.AboutNTP),
 		onNodes[node.Users]("users", node.AboutUsers),
@@ -62,16 +61,14 @@ func Catalogue() definition.Catalogue {
 	}
 }
 
-func optIn(d *definition.Definition) *definition.Definition {
+func optIn(d *values.Definition) *values.Definition {
 	d.OptIn = true
 	return d
 }
 
-func alwaysUsed(*definition.Value, definition.Usage) []definition.Problem { return nil }
-
-func workloadSecrets() *definition.Definition {
-	d := define[cluster.WorkloadSecrets](WorkloadSecretsName, definition.ScopeCluster, AboutWorkloadSecrets, alwaysUsed)
-	d.ValidateWith = func(v *definition.Value, others definition.Values) field.ErrorList {
+func workloadSecrets() *values.Definition {
+	d := define[cluster.WorkloadSecrets](WorkloadSecretsName, values.ScopeCluster, AboutWorkloadSecrets, nil)
+	d.ValidateWith = func(v *values.Value, others values.Values) field.ErrorList {
 		var openStack *cluster.OpenStack
 		if other := others[OpenStackName]; other != nil {
 			openStack, _ = other.Typed.(*cluster.OpenStack)
@@ -85,17 +82,17 @@ func workloadSecrets() *definition.Definition {
 type variable interface{ Bypasses() value.Bypasses }
 
 // define derives a variable's definition from its Go type.
-func define[T variable](name string, scope definition.Scope, about value.About, unused func(*definition.Value, definition.Usage) []definition.Problem) *definition.Definition {
+func define[T variable](name string, scope values.Scope, about value.About, unused func(*values.Value, values.Usage) []values.Problem) *values.Definition {
 	goType := reflect.TypeFor[T]()
-	return definition.New(definition.Definition{
-		Name: name, Scope: scope, About: about, Decode: decode[T], Unused: unused, Merge: merge.ForType(goType),
+	return values.NewDefinition(values.Definition{
+		Name: name, Scope: scope, About: about, Decode: decode[T], Unused: unused, Merge: values.MergeRulesOf(goType),
 		SecretNames: schema.Tagged(goType, "secretName"), SecretKeys: schema.Tagged(goType, "secretKey"), MetadataKeys: schema.Tagged(goType, "metadataKeys"),
 		ArgoCDProjects: schema.Tagged(goType, "argoCDProject"),
 		Bypasses:       sync.OnceValue((*new(T)).Bypasses),
 		Schema: sync.OnceValue(func() clusterv1.JSONSchemaProps {
 			props := schema.Of(goType)
 			// A doc comment starts with the Go type's name, which means nothing to users.
-			props.Description = definition.Capitalise(strings.TrimPrefix(props.Description, goType.Name()+" "))
+			props.Description = values.Capitalise(strings.TrimPrefix(props.Description, goType.Name()+" "))
 			return props
 		}),
 	})

@@ -5,23 +5,21 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/utils/ptr"
-	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
 
 	"capivara.dev/capivara/internal/jsonvalue"
-	"capivara.dev/capivara/variables/internal/definition"
 	"capivara.dev/capivara/variables/internal/document"
 	"capivara.dev/capivara/variables/internal/engine"
 	"capivara.dev/capivara/variables/internal/kubeadm"
 	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/values"
 )
 
 // Mutators returns the mutators that apply a catalogue of built-in variables.
-func Mutators(catalogue definition.Catalogue) []engine.Mutator {
+func Mutators(catalogue values.Catalogue) []engine.Mutator {
 	return []engine.Mutator{
-		kubeadmMutator(kubeadm.ControlPlaneTemplate, catalogue.Names(func(d *definition.Definition) bool { return d.Scope != definition.ScopeCluster })),
-		kubeadmMutator(kubeadm.WorkerTemplate, catalogue.Names(func(d *definition.Definition) bool { return d.Scope == definition.ScopeNode })),
-		openStackMutator(catalogue.Names(func(d *definition.Definition) bool { return d.Name == OpenStackName })),
+		kubeadmMutator(kubeadm.ControlPlaneTemplate, catalogue.Names(func(d *values.Definition) bool { return d.Scope != values.ScopeCluster })),
+		kubeadmMutator(kubeadm.WorkerTemplate, catalogue.Names(func(d *values.Definition) bool { return d.Scope == values.ScopeNode })),
+		openStackMutator(catalogue.Names(func(d *values.Definition) bool { return d.Name == OpenStackName })),
 	}
 }
 
@@ -37,30 +35,28 @@ type (
 	}
 )
 
-func onNodes[T nodeVariable](name string, about value.About) *definition.Definition {
-	return define[T](name, definition.ScopeNode, about, func(v *definition.Value, usage definition.Usage) []definition.Problem {
+func onNodes[T nodeVariable](name string, about value.About) *values.Definition {
+	return define[T](name, values.ScopeNode, about, func(v *values.Value, usage values.Usage) []values.Problem {
 		return append(unusedByKubeadm(v, usage), ignoredByDocker(v, usage)...)
 	})
 }
 
-func onControlPlane[T controlPlaneVariable](name string, about value.About) *definition.Definition {
-	return define[T](name, definition.ScopeControlPlane, about, unusedByKubeadm)
+func onControlPlane[T controlPlaneVariable](name string, about value.About) *values.Definition {
+	return define[T](name, values.ScopeControlPlane, about, unusedByKubeadm)
 }
 
 func kubeadmMutator(kind schema.GroupKind, variables []string) engine.Mutator {
 	return engine.Mutator{
 		Matches: func(t engine.Target) bool { return t.GroupKind() == kind && !t.Skipped },
 		Reads:   engine.Reads{Variables: variables, KubernetesVersion: true},
-		Mutate: func(doc *document.Document, in engine.Input) []definition.Problem {
+		Mutate: func(doc *document.Document, in engine.Input) []values.Problem {
 			// An empty value patches nothing, which is how a Cluster or a pool opts out.
-			values := slices.DeleteFunc(slices.Clone(in.Values), func(v *definition.Value) bool { return jsonvalue.IsEmpty(v.Plain) })
-			if len(values) == 0 || !checkAPIVersion(doc, in.Version) {
+			in.Values = slices.DeleteFunc(slices.Clone(in.Values), func(v *values.Value) bool { return jsonvalue.IsEmpty(v.Plain) })
+			if len(in.Values) == 0 || !checkAPIVersion(doc, in.Version) {
 				return nil
 			}
-			network := kubeadm.Network{Pods: in.Network.Pods, Services: in.Network.Services, ServiceDomain: ptr.Deref(in.Network.ServiceDomain, "")}
-			editor := kubeadm.NewEditor(doc, in.GroupVersionKind, in.KubernetesVersion, network)
-			editor.Cluster = clusterOf(in, values)
-			for _, v := range values {
+			editor := kubeadm.NewEditor(doc, in)
+			for _, v := range in.Values {
 				switch typed := v.Typed.(type) {
 				case nodeVariable:
 					typed.Declare(editor.Node(v.Origin))
@@ -73,21 +69,6 @@ func kubeadmMutator(kind schema.GroupKind, variables []string) engine.Mutator {
 	}
 }
 
-func clusterOf(in engine.Input, values []*definition.Value) kubeadm.Cluster {
-	return kubeadm.Cluster{
-		Values: values, Provided: in.Provided, ProvidesSecret: in.ProvidesSecret,
-		OnDocker: func() bool { return onDocker(in.Templates()) },
-		ControlPlane: func() (*kubeadm.Editor, bool) {
-			controlPlane := in.ControlPlane()
-			if controlPlane == nil || controlPlane.GroupKind() != kubeadm.ControlPlaneTemplate {
-				return nil, false
-			}
-			_, skipsKubeProxy := controlPlane.Annotations.Map()[controlplanev1.SkipKubeProxyAnnotation]
-			return kubeadm.NewEditor(controlPlane.Document, controlPlane.GroupVersionKind, "", kubeadm.Network{}), skipsKubeProxy
-		},
-	}
-}
-
 func checkAPIVersion(doc *document.Document, version string) (supported bool) {
 	if version != "v1beta1" && version != "v1beta2" {
 		doc.Fail(fmt.Errorf("the template's API version is %q, and Capivara patches v1beta1 and v1beta2; name one of those in the class", version))
@@ -96,7 +77,7 @@ func checkAPIVersion(doc *document.Document, version string) (supported bool) {
 	return true
 }
 
-func unusedByKubeadm(v *definition.Value, usage definition.Usage) []definition.Problem {
+func unusedByKubeadm(v *values.Value, usage values.Usage) []values.Problem {
 	switch {
 	case jsonvalue.IsEmpty(v.Plain):
 		return nil
@@ -108,7 +89,7 @@ func unusedByKubeadm(v *definition.Value, usage definition.Usage) []definition.P
 		return controlPlaneFields(v, "applies to the control plane only; remove it from the override")
 	case usage.Override || usage.ReadForControlPlane:
 		return nil
-	case v.Scope == definition.ScopeControlPlane:
+	case v.Scope == values.ScopeControlPlane:
 		return v.Problem("needs a KubeadmControlPlaneTemplate, and this Cluster has none")
 	// A Cluster with no machines may keep the value, or a hosted control plane's last pool could not be deleted.
 	case !usage.Read && usage.HasMachines:
@@ -118,11 +99,11 @@ func unusedByKubeadm(v *definition.Value, usage definition.Usage) []definition.P
 }
 
 // controlPlaneFields returns a problem for each field of a node variable that is set, and that only a control plane can take.
-func controlPlaneFields(v *definition.Value, detail string) []definition.Problem {
-	var problems []definition.Problem
+func controlPlaneFields(v *values.Value, detail string) []values.Problem {
+	var problems []values.Problem
 	if typed, ok := v.Typed.(interface{ ControlPlaneFields() []string }); ok {
 		for _, name := range typed.ControlPlaneFields() {
-			problems = append(problems, definition.Problem{Origin: v.Origin.At(name), Detail: detail})
+			problems = append(problems, values.Problem{Origin: v.Origin.At(name), Detail: detail})
 		}
 	}
 	return problems

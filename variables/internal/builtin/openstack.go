@@ -1,10 +1,11 @@
 package builtin
 
 import (
+	"capivara.dev/capivara/internal/fieldpath"
 	"capivara.dev/capivara/variables/cluster"
-	"capivara.dev/capivara/variables/internal/definition"
 	"capivara.dev/capivara/variables/internal/document"
 	"capivara.dev/capivara/variables/internal/engine"
+	"capivara.dev/capivara/variables/internal/values"
 )
 
 // openStackMutator points the OpenStackCluster at a cloud in a Secret. Machines inherit that from their cluster.
@@ -18,7 +19,7 @@ func openStackMutator(variables []string) engine.Mutator {
 	}
 }
 
-func setOpenStackIdentity(doc *document.Document, in engine.Input) []definition.Problem {
+func setOpenStackIdentity(doc *document.Document, in engine.Input) []values.Problem {
 	if len(in.Values) == 0 {
 		return nil
 	}
@@ -26,10 +27,10 @@ func setOpenStackIdentity(doc *document.Document, in engine.Input) []definition.
 	if credentials == nil || !checkAPIVersion(doc, in.Version) {
 		return nil
 	}
-	identity := document.Path{"identityRef"}
+	identity := fieldpath.New("identityRef")
 	// With any other type, the provider would look for another kind of object under the Secret's name.
 	if kind := document.Read[string](doc, identity.Child("type")); kind != "" && kind != "Secret" {
-		return []definition.Problem{{
+		return []values.Problem{{
 			Origin: in.Values[0].Origin.At("credentials"),
 			Detail: "names a Secret, and the class's identityRef has the type " + kind + "; remove the type from the class, or this field",
 		}}
@@ -39,7 +40,7 @@ func setOpenStackIdentity(doc *document.Document, in engine.Input) []definition.
 	return nil
 }
 
-func unusedOpenStack(v *definition.Value, usage definition.Usage) []definition.Problem {
+func unusedOpenStack(v *values.Value, usage values.Usage) []values.Problem {
 	if !usage.Read && v.Typed.(*cluster.OpenStack).Credentials != nil {
 		return v.Problem("needs an OpenStackClusterTemplate for its credentials, and this Cluster has none")
 	}

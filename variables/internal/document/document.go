@@ -8,29 +8,21 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"reflect"
-	"slices"
-	"strings"
 	"sync"
 
 	"github.com/tidwall/gjson"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
+	"capivara.dev/capivara/internal/fieldpath"
 	"capivara.dev/capivara/internal/jsonvalue"
 )
 
 // Object is a JSON object.
 type Object = map[string]any
 
-// Path leads to a field below a template's spec.template.spec.
-type Path []string
-
-// Child returns a longer path.
-func (p Path) Child(names ...string) Path { return slices.Concat(p, names) }
-
-func (p Path) String() string { return strings.Join(p, ".") }
+// templateSpec leads from a template's spec to where the paths of reads and writes start.
+var templateSpec = fieldpath.New("template", "spec")
 
 // Document is a template's spec. Reads do not see a change until [Document.Commit], so the order of one mutator's
 // changes cannot matter. Nothing that a read returns may be modified, since the three states share memory.
@@ -39,7 +31,7 @@ type Document struct {
 	decode                       func() (Object, error)
 	original, committed, changed Object
 	// replaced leads from the template's spec to what a pack has replaced as a whole. It is nil if there is no such thing.
-	replaced Path
+	replaced fieldpath.Path
 	err      error
 }
 
@@ -75,7 +67,8 @@ func (d *Document) Spec() Object {
 	if d.decode != nil {
 		spec, err := d.decode()
 		d.Fail(err)
-		d.decode, d.original, d.committed, d.changed = nil, spec, spec, spec
+		d.decode = nil
+		d.original, d.committed, d.changed = spec, spec, spec
 	}
 	return d.committed
 }
@@ -83,7 +76,8 @@ func (d *Document) Spec() Object {
 // SetSpec replaces the template's spec.
 func (d *Document) SetSpec(spec Object) {
 	d.Spec()
-	d.changed, d.replaced = spec, Path{}
+	d.changed = spec
+	d.replaced = fieldpath.Path{}
 }
 
 // Fail records a fault of the template, as opposed to one of a value. Of several, the one whose text sorts first is
@@ -97,18 +91,18 @@ func (d *Document) Fail(err error) {
 // Failed reports whether a fault was recorded.
 func (d *Document) Failed() bool { return d.err != nil }
 
-// Read returns the value at a path, or the zero value where there is none.
-func Read[T any](d *Document, at Path) T {
+// Read returns the value at a path of keys below spec.template.spec, or the zero value where there is none.
+func Read[T any](d *Document, at fieldpath.Path) T {
 	template, _ := d.Spec()["template"].(Object)
 	current := template["spec"]
-	for i, name := range at {
-		current = As[Object](d, current, at[:i])[name]
+	for i, step := range at {
+		current = As[Object](d, current, at[:i])[step.Key]
 	}
 	return As[T](d, current, at)
 }
 
 // ReadList returns a copy of the list at a path.
-func ReadList[T any](d *Document, at Path) []T {
+func ReadList[T any](d *Document, at fieldpath.Path) []T {
 	items := Read[[]any](d, at)
 	list := make([]T, len(items))
 	for i, item := range items {
@@ -118,7 +112,7 @@ func ReadList[T any](d *Document, at Path) []T {
 }
 
 // As converts a value that was read at a path. Another type fails the document: to write over it would lose what the class put there.
-func As[T any](d *Document, value any, at Path) T {
+func As[T any](d *Document, value any, at fieldpath.Path) T {
 	typed, ok := value.(T)
 	if !ok && value != nil {
 		d.Fail(fmt.Errorf("the template's %s has the wrong type for its API version; correct the class", cmp.Or(at.String(), "spec.template.spec")))
@@ -127,24 +121,18 @@ func As[T any](d *Document, value any, at Path) T {
 }
 
 // Set replaces the value at a path, and creates missing parents.
-func (d *Document) Set(at Path, value any) {
-	if !reflect.DeepEqual(Read[any](d, at), value) {
-		d.changed, _ = with(d.changed, Path{"template", "spec"}.Child(at...), value).(Object)
-		if len(at) == 0 && d.replaced == nil {
-			d.replaced = Path{"template", "spec"}
-		}
+func (d *Document) Set(at fieldpath.Path, value any) {
+	if reflect.DeepEqual(Read[any](d, at), value) {
+		return
 	}
-}
-
-func with(parent any, at Path, value any) any {
-	if len(at) == 0 {
-		return value
+	changed, err := templateSpec.Join(at).Set(d.changed, value)
+	if err != nil && !d.Failed() {
+		d.Fail(fmt.Errorf("the template's spec.%w; correct the class", err))
 	}
-	fields, _ := parent.(Object)
-	copied := make(Object, len(fields)+1)
-	maps.Copy(copied, fields)
-	copied[at[0]] = with(fields[at[0]], at[1:], value)
-	return copied
+	d.changed, _ = changed.(Object)
+	if len(at) == 0 && d.replaced == nil {
+		d.replaced = templateSpec
+	}
 }
 
 // Commit makes the changes so far visible to reads.
@@ -154,8 +142,7 @@ func (d *Document) Commit() { d.committed = d.changed }
 // as a pack's patch or a Cluster's value may. For such a spec it returns a JSON patch, which starts with a bracket.
 func (d *Document) Patch() ([]byte, error) {
 	if d.err == nil && d.replaced != nil && jsonvalue.Contains(d.changed, func(value any) bool { return value == nil }) {
-		value, _, _ := unstructured.NestedFieldNoCopy(d.changed, d.replaced...)
-		return json.Marshal([]Object{{"op": "add", "path": strings.Join(Path{"/spec"}.Child(d.replaced...), "/"), "value": value}})
+		return json.Marshal([]Object{{"op": "add", "path": "/spec" + d.replaced.Pointer(), "value": d.replaced.Get(d.changed)}})
 	}
 	changes := difference(d.original, d.changed)
 	if d.err != nil || len(changes) == 0 {

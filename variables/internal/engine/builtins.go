@@ -38,6 +38,9 @@ func builtinsIn(list []runtimehooksv1.Variable) []byte {
 
 // ownBuiltins returns, as a JSON object, those fields of a template's half of builtin that the paths read.
 func (t *Template) ownBuiltins(paths [][]string) string {
+	if len(paths) == 0 {
+		return ""
+	}
 	field := t.Role.BuiltinField()
 	wanted := map[string]bool{}
 	var all bool

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"capivara.dev/capivara/variables/internal/definition"
 	"capivara.dev/capivara/variables/internal/document"
+	"capivara.dev/capivara/variables/internal/values"
 )
 
 // Enforcement follows what the enforced values of the packs' variables write to one template.
@@ -15,7 +15,7 @@ type Enforcement struct {
 }
 
 type written struct {
-	definition.Enforced
+	values.Enforced
 	destination string
 	holds       func(*document.Document) bool
 	// overwrittenBy is empty while the template has what was written.
@@ -23,7 +23,7 @@ type written struct {
 }
 
 // Wrote records that an enforced field was written to a destination. holds must be true once all packs have run.
-func (e *Enforcement) Wrote(field definition.Enforced, destination string, holds func(*document.Document) bool) {
+func (e *Enforcement) Wrote(field values.Enforced, destination string, holds func(*document.Document) bool) {
 	// A pack may write a field with its parent, and then again in another form.
 	e.written = slices.DeleteFunc(e.written, func(w written) bool {
 		return w.Origin == field.Origin && w.By == field.By && w.destination == destination
@@ -32,7 +32,7 @@ func (e *Enforcement) Wrote(field definition.Enforced, destination string, holds
 }
 
 // Skip records why an enforced field was not written.
-func (e *Enforcement) Skip(field definition.Enforced, reason string) {
+func (e *Enforcement) Skip(field values.Enforced, reason string) {
 	e.skipped = append(e.skipped, fmt.Sprintf("%s (enforced by %s) is skipped: %s", field.Origin, field.By, reason))
 }
 
@@ -56,10 +56,10 @@ type builtinRun struct {
 }
 
 // find names the variable that makes a change, by applying each on its own. The value is nil if no single one does.
-func (b builtinRun) find(isChanged func(*document.Document) bool) (name string, value *definition.Value) {
+func (b builtinRun) find(isChanged func(*document.Document) bool) (name string, value *values.Value) {
 	for _, v := range b.input.Values {
 		doc, alone := b.before.Copy(), b.input
-		alone.Values = []*definition.Value{v}
+		alone.Values = []*values.Value{v}
 		b.mutator.Mutate(doc, alone)
 		doc.Commit()
 		if isChanged(doc) {
@@ -69,11 +69,11 @@ func (b builtinRun) find(isChanged func(*document.Document) bool) (name string, 
 	return "a built-in variable", nil
 }
 
-func (e *Enforcement) problems() []definition.Problem {
-	var problems []definition.Problem
+func (e *Enforcement) problems() []values.Problem {
+	var problems []values.Problem
 	for _, w := range e.written {
 		if w.overwrittenBy != "" {
-			problems = append(problems, definition.Problem{Origin: w.Origin, Detail: fmt.Sprintf(
+			problems = append(problems, values.Problem{Origin: w.Origin, Detail: fmt.Sprintf(
 				"is enforced by %s, and %s overwrites it in %s; remove that, or make it write the same value", w.By, w.overwrittenBy, w.destination)})
 		}
 	}

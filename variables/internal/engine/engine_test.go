@@ -12,21 +12,21 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	runtimehooksv1 "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
 
-	"capivara.dev/capivara/variables/internal/definition"
+	"capivara.dev/capivara/internal/fieldpath"
 	"capivara.dev/capivara/variables/internal/document"
 	"capivara.dev/capivara/variables/internal/engine"
 	"capivara.dev/capivara/variables/internal/settings"
+	"capivara.dev/capivara/variables/internal/values"
 )
 
 // These tests bring their own variables and their own kind of template, which shows that the engine needs to know neither.
 func textVariables(t *testing.T, names ...string) *settings.Settings {
 	t.Helper()
-	var catalogue definition.Catalogue
+	var catalogue values.Catalogue
 	for _, name := range names {
-		catalogue = append(catalogue, definition.New(definition.Definition{
-			Name: name, Scope: definition.ScopeNode,
+		catalogue = append(catalogue, values.NewDefinition(values.Definition{
+			Name: name, Scope: values.ScopeNode,
 			Schema: func() clusterv1.JSONSchemaProps { return clusterv1.JSONSchemaProps{Type: "string"} },
-			Unused: func(*definition.Value, definition.Usage) []definition.Problem { return nil },
 		}))
 	}
 	s, err := settings.Parse(t.Context(), nil, catalogue)
@@ -52,13 +52,13 @@ func copyInputs(reads engine.Reads, calls *int) engine.Mutator {
 	return engine.Mutator{
 		Matches: func(t engine.Target) bool { return t.Machine && t.Kind == "BoxTemplate" },
 		Reads:   reads,
-		Mutate: func(doc *document.Document, in engine.Input) []definition.Problem {
+		Mutate: func(doc *document.Document, in engine.Input) []values.Problem {
 			*calls++
-			seen := document.Read[string](doc, document.Path{"seen"}) + in.KubernetesVersion
+			seen := document.Read[string](doc, fieldpath.New("seen")) + in.KubernetesVersion
 			for _, v := range in.Values {
 				seen += " " + v.Plain.(string)
 			}
-			doc.Set(document.Path{"seen"}, seen)
+			doc.Set(fieldpath.New("seen"), seen)
 			return nil
 		},
 	}

@@ -1,13 +1,10 @@
 package engine
 
 import (
-	"context"
+	"fmt"
 	"slices"
 
-	"capivara.dev/capivara/variables/internal/definition"
-	"capivara.dev/capivara/variables/internal/merge"
-	"capivara.dev/capivara/variables/internal/resolve"
-	"capivara.dev/capivara/variables/internal/settings"
+	"capivara.dev/capivara/variables/internal/values"
 )
 
 // Explanation says which values are in effect in a Cluster, and where they come from. It holds the values unmasked.
@@ -34,8 +31,8 @@ type Explained struct {
 	Name  string
 	Value any
 	// Fields leave out those of Value that only another part can take.
-	Fields []resolve.Field
-	Lost   []resolve.Lost
+	Fields []values.SourcedField
+	Lost   []values.Lost
 }
 
 // parts returns the templates of each part of the Cluster.
@@ -45,7 +42,8 @@ func (r *run) parts() [][]item {
 	for _, it := range r.items {
 		i, found := places[it.place()]
 		if !found {
-			i, parts = len(parts), append(parts, nil)
+			i = len(parts)
+			parts = append(parts, nil)
 			places[it.place()] = i
 		}
 		parts[i] = append(parts[i], it)
@@ -53,19 +51,19 @@ func (r *run) parts() [][]item {
 	return parts
 }
 
-func (r *run) explain(ctx context.Context, s *settings.Settings) *Explanation {
-	explanation := &Explanation{Skipped: slices.Concat(r.skipped, r.merger.Unselected())}
+func (r *run) explain() *Explanation {
+	explanation := &Explanation{Skipped: slices.Concat(r.result.Skipped, r.resolver.Unselected())}
 	for _, items := range r.parts() {
 		part := Part{Role: items[0].Role}
 		if part.Role.IsPool() {
 			part.Pool = items[0].Pool
 		}
-		for _, d := range s.Catalogue {
-			explained := r.explainVariable(ctx, d, items)
+		for _, d := range r.settings.Catalogue {
+			explained := r.explainVariable(d, items)
 			part.Skipped = append(part.Skipped, r.withoutOverwritten(d, &explained, items)...)
 			if len(explained.Fields)+len(explained.Lost) > 0 {
 				part.Variables = append(part.Variables, explained)
-			} else if d.Scope == definition.ScopeNode && items[0].selection.Skipped && (r.values[d.Name] != nil || r.merger.VariesByPlace(d)) {
+			} else if d.Scope == values.ScopeNode && items[0].selection.Skipped && (r.values[d.Name] != nil || r.resolver.VariesByPlace(d)) {
 				part.Skipped = append(part.Skipped, explained.Name+" is skipped: the pool's class is in skipWorkerClasses")
 			}
 		}
@@ -75,27 +73,61 @@ func (r *run) explain(ctx context.Context, s *settings.Settings) *Explanation {
 }
 
 // explainVariable returns no fields if the variable has no effect on the templates of a part.
-func (r *run) explainVariable(ctx context.Context, d *definition.Definition, items []item) Explained {
-	explained := Explained{Name: r.resolver.NameOnCluster(d)}
-	var at resolve.Place
+func (r *run) explainVariable(d *values.Definition, items []item) Explained {
+	explained := Explained{Name: r.settings.NameOnCluster(d)}
+	var at values.Place
 	var selections []*Selection
-	var v *definition.Value
+	var v *values.Value
 	for _, it := range items {
 		selections = append(selections, it.selection)
-		if d.Scope == definition.ScopeCluster && it.Role == RoleInfrastructure || d.Scope != definition.ScopeCluster && it.selection.ReadsVariable(d.Name) {
-			at, v = it.given, resolve.InEffect(d.Name, r.values, it.overrides)
+		if d.Scope == values.ScopeCluster && it.Role == RoleInfrastructure || d.Scope != values.ScopeCluster && it.selection.ReadsVariable(d.Name) {
+			at = it.at
+			v = r.valueFor(it, d.Name)
 		}
 	}
 	if v == nil {
 		return explained
 	}
 	usage := usageIn(selections, d.Name)
-	usage.Override, usage.OnPool, usage.WithDefaults = true, items[0].Role.IsPool(), true
-	isElsewhere := func(v *definition.Value, f merge.Field) bool {
-		return d.Scope != definition.ScopeCluster && slices.ContainsFunc(v.Unused(v, usage), func(p definition.Problem) bool { return f.IsAt(p.Field) })
+	usage.Override = true
+	usage.OnPool = items[0].Role.IsPool()
+	usage.WithDefaults = true
+	isElsewhere := func(v *values.Value, f values.Field) bool {
+		return d.Scope != values.ScopeCluster && slices.ContainsFunc(v.Unused(v, usage), func(p values.Problem) bool { return f.IsAt(p.Field) })
 	}
 	explained.Value = v.Plain
-	explained.Fields = slices.DeleteFunc(r.merger.Fields(ctx, d.Name, at), func(f resolve.Field) bool { return isElsewhere(v, f.Field) })
-	explained.Lost = slices.DeleteFunc(r.merger.Lost(ctx, d.Name, at), func(l resolve.Lost) bool { return isElsewhere(l.Layer, l.Field.Field) })
+	explained.Fields = slices.DeleteFunc(r.resolver.Fields(d.Name, at), func(f values.SourcedField) bool { return isElsewhere(v, f.Field) })
+	explained.Lost = slices.DeleteFunc(r.resolver.Lost(d.Name, at), func(l values.Lost) bool { return isElsewhere(l.Layer, l.Field) })
 	return explained
+}
+
+// withoutOverwritten takes the fields that are in none of a part's templates out of an explanation. It returns a
+// sentence for each place where one was overwritten.
+func (r *run) withoutOverwritten(d *values.Definition, explained *Explained, items []item) (sentences []string) {
+	// isKept has each field that was written.
+	isKept := map[string]bool{}
+	for _, it := range items {
+		for _, write := range r.patchOf(it).writes.all {
+			if write.Value.Name != d.Name {
+				continue
+			}
+			field := write.Field.Suffix()
+			isKept[field] = isKept[field] || write.overwrittenBy == ""
+			if write.overwrittenBy != "" {
+				sentences = append(sentences, fmt.Sprintf("%s%s is overwritten in %s by %s", explained.Name, field, write.Destination, write.overwrittenBy))
+			}
+		}
+	}
+	explained.Fields = slices.DeleteFunc(explained.Fields, func(f values.SourcedField) bool {
+		var isOverwritten bool
+		for _, name := range withParents(f.Path) {
+			kept, isWritten := isKept[name]
+			if kept {
+				return false
+			}
+			isOverwritten = isOverwritten || isWritten
+		}
+		return isOverwritten
+	})
+	return slices.Compact(sentences)
 }

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,7 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 	runtimehooksv1 "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
 
-	"capivara.dev/capivara/variables/internal/settings"
+	"capivara.dev/capivara/variables/internal/values"
 )
 
 // GeneratedName is the path below builtin to the name of a template that Cluster API replaces whenever its content
@@ -51,7 +50,7 @@ func (n GeneratedName) isWithin(paths [][]string) bool {
 // checkGeneratedNames reports each template whose patch depends on its own name, directly or through the other template
 // of its pool. What an expression does with a part of builtin cannot be told from its text. So the patches are made
 // again with another name, and are compared. One that passes is that of a fixed name, whatever the real one is.
-func (r *run) checkGeneratedNames(ctx context.Context, s *settings.Settings, mutators []Mutator, patches [][]byte) error {
+func (r *run) checkGeneratedNames() {
 	type dependency struct {
 		place    string
 		template GeneratedName
@@ -59,37 +58,37 @@ func (r *run) checkGeneratedNames(ctx context.Context, s *settings.Settings, mut
 	}
 	readers := map[dependency][]string{}
 	for _, name := range []GeneratedName{ControlPlaneMachineName, WorkerMachineName, WorkerBootstrapName} {
-		if !r.mayRead(name) {
+		if r.hasFixedName || !r.mayRead(name) {
 			continue
 		}
-		other, err := (&run{Topology: r.withFixedName(name)}).patchAll(ctx, s, mutators, nil)
+		other, err := Run(r.ctx, r.settings, r.mutators, r.withFixedName(name), nil)
 		if err != nil {
-			return err
+			r.err = err
+			return
 		}
 		for i, it := range r.items {
-			if !bytes.Equal(patches[i], other.Patches[i]) {
-				readers[dependency{it.place(), it.selection.GeneratedName(), name}] = it.selection.readersOf(name, s)
+			if !bytes.Equal(r.result.Patches[i], other.Patches[i]) {
+				readers[dependency{it.place(), it.selection.GeneratedName(), name}] = it.selection.readersOf(name, r.settings.PackValues)
 			}
 		}
 	}
 	for d, names := range readers {
 		who := strings.Join(names, " or ")
 		if d.template == d.reads {
-			r.report.AddMessage(d.place, fmt.Sprintf("%s reads builtin.%s, and changes the template with that name. %s", who, d.reads, RollsWithoutEnd))
+			r.problems.AddMessage(d.place, fmt.Sprintf("%s reads builtin.%s, and changes the template with that name. %s", who, d.reads, RollsWithoutEnd))
 		} else if _, isMutual := readers[dependency{d.place, d.reads, d.template}]; isMutual {
-			r.report.AddMessage(d.place, fmt.Sprintf("%s reads builtin.%s, and changes a template whose name that one depends on. %s", who, d.reads, RollsWithoutEnd))
+			r.problems.AddMessage(d.place, fmt.Sprintf("%s reads builtin.%s, and changes a template whose name that one depends on. %s", who, d.reads, RollsWithoutEnd))
 		}
 	}
-	return r.report.Err()
 }
 
 func (r *run) mayRead(name GeneratedName) bool {
-	return r.merger != nil && name.isWithin(r.merger.Builtins) ||
+	return name.isWithin(r.resolver.Builtins) ||
 		slices.ContainsFunc(r.selections, func(s *Selection) bool { return s.GeneratedName() != "" && name.isWithin(s.Builtins) })
 }
 
 // readersOf returns the variables, patches and entries of packs through which a name may reach the selection's templates.
-func (s *Selection) readersOf(name GeneratedName, given *settings.Settings) []string {
+func (s *Selection) readersOf(name GeneratedName, packValues values.PackValues) []string {
 	var readers []string
 	for _, m := range s.mutators {
 		if name.isWithin(m.Reads.Builtins) {
@@ -97,10 +96,10 @@ func (s *Selection) readersOf(name GeneratedName, given *settings.Settings) []st
 		}
 	}
 	for _, variable := range s.Variables {
-		for _, input := range append(given.Layers.Inputs(variable), variable) {
-			for _, l := range given.Layers[input] {
-				if name.isWithin(l.Reads.Builtins) {
-					readers = append(readers, l.String())
+		for _, input := range append(packValues.Inputs(variable), variable) {
+			for _, v := range packValues[input] {
+				if name.isWithin(v.Reads.Builtins) {
+					readers = append(readers, v.String())
 				}
 			}
 		}
@@ -113,7 +112,9 @@ func (r *run) withFixedName(name GeneratedName) Topology {
 	// Kubernetes puts no vowel into a generated name.
 	const suffix = "fixed"
 	topology := r.Topology
-	topology.Explain, topology.WarnOfOverrides = false, false
+	topology.Explain = false
+	topology.WarnOfOverrides = false
+	topology.hasFixedName = true
 	topology.Templates = slices.Clone(r.Templates)
 	for i, t := range topology.Templates {
 		builtins := builtinsIn(t.Overrides)

@@ -1,28 +1,26 @@
 package engine
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
-	"capivara.dev/capivara/variables/internal/definition"
-	"capivara.dev/capivara/variables/internal/merge"
-	"capivara.dev/capivara/variables/internal/resolve"
-	"capivara.dev/capivara/variables/internal/settings"
+	"capivara.dev/capivara/internal/jsonvalue"
+	"capivara.dev/capivara/internal/truncate"
+	"capivara.dev/capivara/variables/internal/values"
 )
 
 // warnOfOverrides names each override that changes nothing, and the fields that each one drops without mentioning them.
-func (r *run) warnOfOverrides(ctx context.Context, s *settings.Settings) {
+func (r *run) warnOfOverrides() {
 	for _, items := range r.parts() {
-		for _, d := range s.Catalogue {
-			switch override := items[0].given.Overrides[d.Name]; {
+		for _, d := range r.settings.Catalogue {
+			switch override := items[0].at.Overrides[d.Name]; {
 			case override == nil:
-			case r.changesNoComputedValue(ctx, s, d, items):
+			case r.changesNoComputedValue(d, items):
 				r.warnings.Add(items[0].place(), override.Problem("is read only by computed values here, and the override changes none of them")...)
-			case !s.MergeOverrides:
-				r.warnOfDropped(items[0].place(), r.explainVariable(ctx, d, items))
+			case !r.settings.MergeOverrides:
+				r.warnOfDropped(items[0].place(), r.explainVariable(d, items))
 			}
 		}
 	}
@@ -30,7 +28,7 @@ func (r *run) warnOfOverrides(ctx context.Context, s *settings.Settings) {
 
 // changesNoComputedValue reports whether a part of the Cluster reads a variable only to compute others, which are the
 // same without its override.
-func (r *run) changesNoComputedValue(ctx context.Context, s *settings.Settings, d *definition.Definition, items []item) bool {
+func (r *run) changesNoComputedValue(d *values.Definition, items []item) bool {
 	isInput := false
 	for _, it := range items {
 		if !it.selection.ReadsVariable(d.Name) {
@@ -40,12 +38,12 @@ func (r *run) changesNoComputedValue(ctx context.Context, s *settings.Settings, 
 			return false
 		}
 		isInput = true
-		without := it.given
+		without := it.at
 		without.Overrides = maps.Clone(without.Overrides)
 		delete(without.Overrides, d.Name)
-		for _, computed := range s.Catalogue {
-			if computed != d && it.selection.ReadsVariable(computed.Name) && r.merger.VariesByPlace(computed) &&
-				!sameValue(r.merger.InEffect(ctx, computed.Name, it.given), r.merger.InEffect(ctx, computed.Name, without)) {
+		for _, computed := range r.settings.Catalogue {
+			if computed != d && it.selection.ReadsVariable(computed.Name) && r.resolver.VariesByPlace(computed) &&
+				!sameValue(r.resolver.Value(computed.Name, it.at), r.resolver.Value(computed.Name, without)) {
 				return false
 			}
 		}
@@ -53,24 +51,22 @@ func (r *run) changesNoComputedValue(ctx context.Context, s *settings.Settings, 
 	return isInput
 }
 
-func sameValue(a, b *definition.Value) bool {
-	return a == b || a != nil && b != nil && merge.Equal(a.Plain, b.Plain)
+func sameValue(a, b *values.Value) bool {
+	return a == b || a != nil && b != nil && jsonvalue.Equal(a.Plain, b.Plain)
 }
 
 func (r *run) warnOfDropped(place string, explained Explained) {
 	const most = 10
 	var names []string
-	var from resolve.Source
+	var from values.Source
 	for _, lost := range explained.Lost {
-		if lost.Dropped && lost.By.Kind == resolve.FromOverride {
-			names, from = append(names, explained.Name+lost.Name), lost.Source
+		if lost.Dropped && lost.By.Kind == values.FromOverride {
+			names = append(names, explained.Name+lost.Name)
+			from = lost.Source
 		}
-	}
-	if len(names) > most {
-		names = append(names[:most], fmt.Sprintf("and %d more", len(names)-most))
 	}
 	if len(names) > 0 {
 		r.warnings.AddMessage(place, fmt.Sprintf("%s: the override replaces the value from %s, and so drops %s; repeat that in the override, or give the class the setting overrides: Merge",
-			explained.Name, from, strings.Join(names, ", ")))
+			explained.Name, from, strings.Join(truncate.List(names, most), ", ")))
 	}
 }

@@ -1,28 +1,41 @@
 package engine
 
 import (
-	"context"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"capivara.dev/capivara/variables/internal/definition"
 	"capivara.dev/capivara/variables/internal/document"
 )
 
+// ProvidesSecret says whether the class's templates, its settings or its packs name a Secret.
+func (s *Surroundings) ProvidesSecret(name string) bool {
+	if s.valueSecrets == nil {
+		s.valueSecrets = s.secretsInValues()
+	}
+	if s.valueSecrets.Has(name) {
+		return true
+	}
+	if s.run.templateSecrets == nil {
+		s.run.templateSecrets = s.run.secretsInTemplates()
+	}
+	return s.run.templateSecrets.Has(name)
+}
+
 // secretsInValues returns the Secrets that the class's settings and its packs name in any variable.
-func secretsInValues(catalogue definition.Catalogue, provided func(*definition.Definition) []*definition.Value) sets.Set[string] {
+func (s *Surroundings) secretsInValues() sets.Set[string] {
 	names := sets.New[string]()
-	for _, d := range catalogue {
+	for _, d := range s.run.settings.Catalogue {
 		if !d.FromPack && len(d.SecretNames) == 0 {
 			continue
 		}
-		for _, v := range provided(d) {
+		for _, v := range s.Provided(d) {
 			addSecretReferences(names, v.Plain)
 			for _, path := range d.SecretNames {
-				path.Visit(v.Plain, nil, func(name any, _ *field.Path) { addName(names, name) })
+				for _, name := range path.All(v.Plain) {
+					addName(names, name.Value)
+				}
 			}
 		}
 	}
@@ -30,8 +43,9 @@ func secretsInValues(catalogue definition.Catalogue, provided func(*definition.D
 }
 
 // secretsInTemplates returns the Secrets that the Cluster's templates name once the packs have changed them.
-func (r *run) secretsInTemplates(ctx context.Context) sets.Set[string] {
-	names, seen := sets.New[string](), sets.New[patchKey]()
+func (r *run) secretsInTemplates() sets.Set[string] {
+	names := sets.New[string]()
+	seen := sets.New[patchKey]()
 	for _, it := range r.items {
 		key := r.keyOf(it)
 		if seen.Has(key) {
@@ -42,7 +56,7 @@ func (r *run) secretsInTemplates(ctx context.Context) sets.Set[string] {
 		onlyPacks.mutators = slices.DeleteFunc(slices.Clone(onlyPacks.mutators), func(m Mutator) bool { return m.Name == "" })
 		it.selection = &onlyPacks
 		doc := document.New(key.spec, onlyPacks.WholeSpec)
-		r.mutate(ctx, it, doc) // A failure is reported with the template's own patch.
+		r.mutate(it, doc) // A failure is reported with the template's own patch.
 		addSecretReferences(names, document.Read[map[string]any](doc, nil))
 	}
 	return names

@@ -19,6 +19,9 @@ type Topology struct {
 	// Explain asks for an [Explanation]. WarnOfOverrides asks for a warning about each override that drops fields
 	// or changes nothing.
 	Explain, WarnOfOverrides bool
+
+	// hasFixedName is true for the copy that checks a generated name.
+	hasFixedName bool
 }
 
 // Template is one template of a Cluster.
@@ -65,8 +68,11 @@ type Result struct {
 	Explanation *Explanation
 }
 
-// place names the template's part of the Cluster in a message.
+// place names the template's part of the Cluster in a message. Without a template, that is the whole Cluster.
 func (t *Template) place() string {
+	if t == nil {
+		return ""
+	}
 	switch t.Role {
 	case RoleInfrastructure:
 		return "infrastructure"

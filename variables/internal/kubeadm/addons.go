@@ -4,12 +4,13 @@ import (
 	"slices"
 	"strings"
 
+	"capivara.dev/capivara/internal/fieldpath"
 	"capivara.dev/capivara/variables/internal/document"
 )
 
 var skippedPhases = listShape{noun: "skipped phase", limit: 50, nameOf: namedByItself}
 
-func (c *ControlPlane) skippedInitPhases() document.Path {
+func (c *ControlPlane) skippedInitPhases() fieldpath.Path {
 	return c.editor.kubeadm.Child("initConfiguration", "skipPhases")
 }
 

@@ -6,8 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"capivara.dev/capivara/variables/internal/definition"
+	"capivara.dev/capivara/internal/fieldpath"
 	"capivara.dev/capivara/variables/internal/document"
+	"capivara.dev/capivara/variables/internal/values"
 )
 
 // Component is a program that takes flags.
@@ -25,7 +26,7 @@ const (
 var components = []Component{Kubelet, APIServer, ControllerManager, Scheduler, Etcd}
 
 type declaredArgument struct {
-	origin    definition.Origin
+	origin    values.Origin
 	component Component
 	name      string
 	// value computes the flag's value from the class's value, which is empty if the class does not set the flag.
@@ -35,7 +36,7 @@ type declaredArgument struct {
 }
 
 type argumentRefusal struct {
-	origin    definition.Origin
+	origin    values.Origin
 	component Component
 	matches   func(name, value string) bool
 	reason    string
@@ -92,19 +93,19 @@ func (c *ControlPlane) ClassArgument(component Component, name string) string {
 	return c.editor.classArguments(c.editor.argumentLists(component)[0])[name]
 }
 
-func (e *Editor) argumentLists(component Component) []document.Path {
+func (e *Editor) argumentLists(component Component) []fieldpath.Path {
 	cluster := e.kubeadm.Child("clusterConfiguration")
 	switch component {
 	case APIServer:
-		return []document.Path{cluster.Child("apiServer", "extraArgs")}
+		return []fieldpath.Path{cluster.Child("apiServer", "extraArgs")}
 	case ControllerManager:
-		return []document.Path{cluster.Child("controllerManager", "extraArgs")}
+		return []fieldpath.Path{cluster.Child("controllerManager", "extraArgs")}
 	case Scheduler:
-		return []document.Path{cluster.Child("scheduler", "extraArgs")}
+		return []fieldpath.Path{cluster.Child("scheduler", "extraArgs")}
 	case Etcd:
-		return []document.Path{cluster.Child("etcd", "local", "extraArgs")}
+		return []fieldpath.Path{cluster.Child("etcd", "local", "extraArgs")}
 	default:
-		var lists []document.Path
+		var lists []fieldpath.Path
 		for _, run := range e.kubeadmRuns() {
 			lists = append(lists, run.Child("nodeRegistration", "kubeletExtraArgs"))
 		}
@@ -113,7 +114,7 @@ func (e *Editor) argumentLists(component Component) []document.Path {
 }
 
 // classArguments reads extraArgs, which are a map in v1beta1 and a list in v1beta2.
-func (e *Editor) classArguments(at document.Path) map[string]string {
+func (e *Editor) classArguments(at fieldpath.Path) map[string]string {
 	arguments := map[string]string{}
 	if e.isV1Beta1() {
 		for name, value := range document.Read[object](e.doc, at) {
@@ -142,10 +143,10 @@ func (e *Editor) mergeArguments() {
 	}
 }
 
-func (e *Editor) mergeArgumentList(component Component, at document.Path) {
+func (e *Editor) mergeArgumentList(component Component, at fieldpath.Path) {
 	class := e.classArguments(at)
 	ours, declared := map[string]string{}, map[string]declaredArgument{}
-	var last definition.Origin
+	var last values.Origin
 	for _, argument := range e.arguments {
 		if argument.component != component {
 			continue
@@ -186,7 +187,7 @@ func (e *Editor) applyRefusals(component Component, arguments, class map[string]
 	}
 }
 
-func (e *Editor) writeArguments(at document.Path, arguments map[string]string) {
+func (e *Editor) writeArguments(at fieldpath.Path, arguments map[string]string) {
 	if e.isV1Beta1() {
 		for name, value := range arguments {
 			e.doc.Set(at.Child(name), value)

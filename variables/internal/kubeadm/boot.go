@@ -6,8 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"capivara.dev/capivara/variables/internal/definition"
+	"capivara.dev/capivara/internal/fieldpath"
 	"capivara.dev/capivara/variables/internal/document"
+	"capivara.dev/capivara/variables/internal/values"
 )
 
 // Phase is when a boot step runs.
@@ -39,7 +40,7 @@ const (
 )
 
 type step struct {
-	origin  definition.Origin
+	origin  values.Origin
 	phase   Phase
 	command string
 }
@@ -117,7 +118,7 @@ var restartScript = NewScript("restart.sh", restartSource)
 // RestartRuntime restarts the container runtime once all variables have configured it.
 func (n *Node) RestartRuntime() {
 	// With no variable's name, the script has the same position in the files, whichever variables ask for it.
-	n.editor.Node(definition.Origin{Variable: "", Label: n.origin.Label}).Script(restart, restartScript)
+	n.editor.Node(values.Origin{Variable: "", Label: n.origin.Label}).Script(restart, restartScript)
 }
 
 func (e *Editor) mergeSteps() {
@@ -142,7 +143,7 @@ func (e *Editor) mergeSteps() {
 }
 
 // mergeCommands puts steps before and after the class's commands, taking out those that an earlier pass left there.
-func (e *Editor) mergeCommands(at document.Path, classPhase Phase, steps []step) {
+func (e *Editor) mergeCommands(at fieldpath.Path, classPhase Phase, steps []step) {
 	if len(steps) == 0 {
 		return
 	}

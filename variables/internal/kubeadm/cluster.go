@@ -1,37 +1,24 @@
 package kubeadm
 
 import (
-	"capivara.dev/capivara/variables/internal/definition"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
 	"capivara.dev/capivara/variables/internal/value"
 )
-
-// Cluster is what the editor knows besides its template. Only OnDocker may change a patch, since it is the same for
-// all templates. The rest may lead to a refusal.
-type Cluster struct {
-	// Values are the built-in variables that apply to the template.
-	Values []*definition.Value
-	// Provided returns what the class's settings and its packs give a variable, whether or not it is in effect.
-	Provided func(*definition.Definition) []*definition.Value
-	// ProvidesSecret says whether the class's templates, its settings or its packs name a Secret.
-	ProvidesSecret func(name string) bool
-	// ControlPlane returns an editor of the changed KubeadmControlPlaneTemplate, or nil. skipsKubeProxy is true if the
-	// control plane has Cluster API's annotation for that.
-	ControlPlane func() (editor *Editor, skipsKubeProxy bool)
-	// OnDocker says whether the machines are containers of Cluster API's Docker provider.
-	OnDocker func() bool
-}
 
 // ValueOf returns the value in effect of the variable with the type T, and all that the class's settings and its packs
 // give that variable. Both are empty if the variable does not apply to the template.
 func ValueOf[T any](n *Node) (inEffect T, provided []T) {
-	cluster := n.editor.Cluster
-	for _, v := range cluster.Values {
+	for _, v := range n.editor.in.Values {
 		typed, found := v.Typed.(*T)
 		if !found {
 			continue
 		}
 		inEffect = *typed
-		for _, layer := range cluster.Provided(v.Definition) {
+		for _, layer := range n.editor.in.Provided(v.Definition) {
 			if given, valid := layer.Typed.(*T); valid {
 				provided = append(provided, *given)
 			}
@@ -40,10 +27,28 @@ func ValueOf[T any](n *Node) (inEffect T, provided []T) {
 	return inEffect, provided
 }
 
-// ProvidesSecret is [Cluster.ProvidesSecret].
+// ProvidesSecret says whether the class's templates, its settings or its packs name a Secret.
 func (n *Node) ProvidesSecret(name value.SecretName) bool {
-	return name != "" && n.editor.Cluster.ProvidesSecret(string(name))
+	return name != "" && n.editor.in.ProvidesSecret(string(name))
 }
 
-// OnDocker is [Cluster.OnDocker].
-func (n *Node) OnDocker() bool { return n.editor.Cluster.OnDocker() }
+// OnDocker says whether the machines are containers of Cluster API's Docker provider. That is the same for all
+// templates, so a patch may depend on it.
+func (n *Node) OnDocker() bool { return UsesDocker(n.editor.in.Templates()) }
+
+// UsesDocker is like [Node.OnDocker], for some templates in JSON.
+func UsesDocker(templates [][]byte) bool {
+	return slices.ContainsFunc(templates, func(template []byte) bool {
+		if !strings.HasPrefix(gjson.GetBytes(template, "apiVersion").Str, "infrastructure.cluster.x-k8s.io/") {
+			return false
+		}
+		switch gjson.GetBytes(template, "kind").Str {
+		case "DockerMachineTemplate", "DockerMachinePoolTemplate":
+			return true
+		case "DevMachineTemplate", "DevMachinePoolTemplate":
+			return gjson.GetBytes(template, "spec.template.spec.backend.docker").Exists()
+		default:
+			return false
+		}
+	})
+}

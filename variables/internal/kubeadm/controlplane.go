@@ -5,6 +5,7 @@ import (
 	"path"
 	"strings"
 
+	"capivara.dev/capivara/internal/fieldpath"
 	"capivara.dev/capivara/variables/internal/document"
 )
 
@@ -24,7 +25,7 @@ func (c *ControlPlane) At(format string, args ...any) *ControlPlane {
 	return &ControlPlane{c.Node.At(format, args...)}
 }
 
-func (c *ControlPlane) cluster(names ...string) document.Path {
+func (c *ControlPlane) cluster(names ...string) fieldpath.Path {
 	return c.editor.kubeadm.Child("clusterConfiguration").Child(names...)
 }
 
@@ -112,7 +113,7 @@ func (c *ControlPlane) EtcdImage(repository, tag string) {
 	}
 }
 
-func (c *ControlPlane) image(at document.Path, repository, tag string) {
+func (c *ControlPlane) image(at fieldpath.Path, repository, tag string) {
 	for name, value := range withoutEmpty(object{"imageRepository": repository, "imageTag": tag}) {
 		c.editor.declareField(c.origin, at.Child(name), value)
 	}
@@ -147,9 +148,9 @@ func (c *ControlPlane) CertificateValidityDays() int {
 
 // RollBeforeCertificatesExpire has a machine replaced this many days before its certificates expire.
 func (c *ControlPlane) RollBeforeCertificatesExpire(days int) {
-	at := document.Path{"rollout", "before", "certificatesExpiryDays"}
+	at := fieldpath.New("rollout", "before", "certificatesExpiryDays")
 	if c.editor.isV1Beta1() {
-		at = document.Path{"rolloutBefore", "certificatesExpiryDays"}
+		at = fieldpath.New("rolloutBefore", "certificatesExpiryDays")
 	}
 	c.editor.declareField(c.origin, at, int64(days))
 }

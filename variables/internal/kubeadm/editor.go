@@ -7,8 +7,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"capivara.dev/capivara/variables/internal/definition"
+	"capivara.dev/capivara/internal/fieldpath"
 	"capivara.dev/capivara/variables/internal/document"
+	"capivara.dev/capivara/variables/internal/engine"
+	"capivara.dev/capivara/variables/internal/values"
 )
 
 // The kinds of template that the editor can change, in v1beta1 and v1beta2.
@@ -19,15 +21,10 @@ var (
 
 // Editor collects the declarations for one template, and merges them into it.
 type Editor struct {
-	// Cluster must be set before a variable declares anything.
-	Cluster Cluster
-
-	doc               *document.Document
-	kind              schema.GroupVersionKind
-	kubernetesVersion string
-	network           Network
+	doc *document.Document
+	in  engine.Input
 	// kubeadm is where this kind keeps its KubeadmConfigSpec.
-	kubeadm document.Path
+	kubeadm fieldpath.Path
 
 	lists     map[string]*list
 	fields    []declaredField
@@ -39,24 +36,21 @@ type Editor struct {
 	// checks read the changed template, and so run after all declarations.
 	checks []func()
 	// impliedFiles are those that the bootstrap provider will write for a declaration, by path.
-	impliedFiles map[string]definition.Origin
-	problems     []definition.Problem
+	impliedFiles map[string]values.Origin
+	problems     []values.Problem
 }
 
-// NewEditor starts to edit a template whose machines run kubernetesVersion.
-func NewEditor(doc *document.Document, kind schema.GroupVersionKind, kubernetesVersion string, network Network) *Editor {
-	e := &Editor{
-		doc: doc, kind: kind, kubernetesVersion: kubernetesVersion, network: network,
-		lists: map[string]*list{}, impliedFiles: map[string]definition.Origin{},
-	}
+// NewEditor starts to edit a template. The input has the values that will declare something.
+func NewEditor(doc *document.Document, in engine.Input) *Editor {
+	e := &Editor{doc: doc, in: in, lists: map[string]*list{}, impliedFiles: map[string]values.Origin{}}
 	if e.isControlPlane() {
-		e.kubeadm = document.Path{"kubeadmConfigSpec"}
+		e.kubeadm = fieldpath.New("kubeadmConfigSpec")
 	}
 	return e
 }
 
 // Apply writes all that was declared into the document, and returns the problems of the values.
-func (e *Editor) Apply() []definition.Problem {
+func (e *Editor) Apply() []values.Problem {
 	e.mergeAdmission()
 	e.mergeFields()
 	e.mergeArguments()
@@ -70,42 +64,42 @@ func (e *Editor) Apply() []definition.Problem {
 	return e.problems
 }
 
-func (e *Editor) refuse(origin definition.Origin, format string, args ...any) {
-	e.problems = append(e.problems, definition.Problem{Origin: origin, Detail: fmt.Sprintf(format, args...)})
+func (e *Editor) refuse(origin values.Origin, format string, args ...any) {
+	e.problems = append(e.problems, values.Problem{Origin: origin, Detail: fmt.Sprintf(format, args...)})
 }
 
 // conflict reports that two declarations set one thing differently. The message does not depend on their order.
-func (e *Editor) conflict(a, b definition.Origin, thing string) {
+func (e *Editor) conflict(a, b values.Origin, thing string) {
 	if a.String() > b.String() {
 		a, b = b, a
 	}
 	e.refuse(a, "sets %s, and %s sets it differently; keep one of them", thing, b)
 }
 
-func (e *Editor) isV1Beta1() bool { return e.kind.Version == "v1beta1" }
+func (e *Editor) isV1Beta1() bool { return e.in.Version == "v1beta1" }
 
-func (e *Editor) isControlPlane() bool { return e.kind.Kind == ControlPlaneTemplate.Kind }
+func (e *Editor) isControlPlane() bool { return e.in.Kind == ControlPlaneTemplate.Kind }
 
 func (e *Editor) usesIgnition() bool {
 	return document.Read[string](e.doc, e.kubeadm.Child("format")) == "ignition"
 }
 
 // kubeadmRuns returns the configurations that a machine of this template may run kubeadm with.
-func (e *Editor) kubeadmRuns() []document.Path {
+func (e *Editor) kubeadmRuns() []fieldpath.Path {
 	if e.isControlPlane() {
-		return []document.Path{e.kubeadm.Child("initConfiguration"), e.kubeadm.Child("joinConfiguration")}
+		return []fieldpath.Path{e.kubeadm.Child("initConfiguration"), e.kubeadm.Child("joinConfiguration")}
 	}
-	return []document.Path{e.kubeadm.Child("joinConfiguration")}
+	return []fieldpath.Path{e.kubeadm.Child("joinConfiguration")}
 }
 
 type declaredField struct {
-	origin definition.Origin
-	at     document.Path
+	origin values.Origin
+	at     fieldpath.Path
 	value  any
 }
 
 // declareField sets a field, whatever the class has there.
-func (e *Editor) declareField(origin definition.Origin, at document.Path, value any) {
+func (e *Editor) declareField(origin values.Origin, at fieldpath.Path, value any) {
 	e.fields = append(e.fields, declaredField{origin, at, value})
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net"
 
+	"capivara.dev/capivara/internal/fieldpath"
 	"capivara.dev/capivara/variables/internal/document"
 )
 
@@ -17,14 +18,14 @@ func (c *ControlPlane) EndpointHost() string {
 	return endpoint
 }
 
-func (c *ControlPlane) bindPorts() (first, joining document.Path) {
+func (c *ControlPlane) bindPorts() (first, joining fieldpath.Path) {
 	return c.editor.kubeadm.Child("initConfiguration", "localAPIEndpoint", "bindPort"),
 		c.editor.kubeadm.Child("joinConfiguration", "controlPlane", "localAPIEndpoint", "bindPort")
 }
 
 // ClassAPIServerPorts returns where the class has the API server listen, on the first machine and on those that join.
 func (c *ControlPlane) ClassAPIServerPorts() (first, joining int) {
-	read := func(at document.Path) int { return int(cmp.Or(document.Read[int64](c.editor.doc, at), 6443)) }
+	read := func(at fieldpath.Path) int { return int(cmp.Or(document.Read[int64](c.editor.doc, at), 6443)) }
 	firstAt, joiningAt := c.bindPorts()
 	return read(firstAt), read(joiningAt)
 }

@@ -5,7 +5,10 @@ import (
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
 	"sigs.k8s.io/yaml"
+
+	"capivara.dev/capivara/variables/internal/engine"
 )
 
 // KubeProxyConfiguration has the fields of kube-proxy's configuration that decide which sysctls it sets.
@@ -39,16 +42,17 @@ var (
 // known is false if the control plane's template does not show that, and the configuration is then the default one.
 // Call it from [Node.WhenMerged].
 func (n *Node) KubeProxy() (configuration *KubeProxyConfiguration, known bool) {
-	editor, skipped := n.editor.Cluster.ControlPlane()
-	if editor == nil {
+	template := n.editor.in.ControlPlane()
+	if template == nil || template.GroupKind() != ControlPlaneTemplate {
 		return &KubeProxyConfiguration{}, false
 	}
-	controlPlane := editor.Node(n.origin).ControlPlane()
+	controlPlane := NewEditor(template.Document, engine.Input{Target: template.Target}).Node(n.origin).ControlPlane()
+	_, skipped := template.Annotations.Map()[controlplanev1.SkipKubeProxyAnnotation]
 	if skipped || controlPlane.ClassSkipsInitPhase("addon/kube-proxy") {
 		return nil, true
 	}
 	configuration, known = controlPlane.kubeProxyConfiguration()
-	if configuration.Conntrack.MaxPerCore == nil && n.editor.Cluster.OnDocker() {
+	if configuration.Conntrack.MaxPerCore == nil && n.OnDocker() {
 		configuration.Conntrack.MaxPerCore = new(int64(0))
 	}
 	return configuration, known

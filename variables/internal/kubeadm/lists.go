@@ -6,8 +6,9 @@ import (
 	"reflect"
 	"slices"
 
-	"capivara.dev/capivara/variables/internal/definition"
+	"capivara.dev/capivara/internal/fieldpath"
 	"capivara.dev/capivara/variables/internal/document"
+	"capivara.dev/capivara/variables/internal/values"
 )
 
 // listShape describes a list of the template whose entries have names.
@@ -35,12 +36,12 @@ func namedByItself(entry any) string {
 // list is what variables want in one list of the template.
 type list struct {
 	listShape
-	at      document.Path
+	at      fieldpath.Path
 	entries []declaredEntry
 }
 
 type declaredEntry struct {
-	origin definition.Origin
+	origin values.Origin
 	value  any
 	// yields is true if another declared entry of the same name may take this one's place.
 	yields bool
@@ -49,11 +50,11 @@ type declaredEntry struct {
 }
 
 // declareEntry adds an entry to the class's list, or replaces the entry of the same name where it stands.
-func (e *Editor) declareEntry(origin definition.Origin, at document.Path, shape listShape, value any) {
+func (e *Editor) declareEntry(origin values.Origin, at fieldpath.Path, shape listShape, value any) {
 	e.declare(at, shape, declaredEntry{origin: origin, value: value})
 }
 
-func (e *Editor) declare(at document.Path, shape listShape, entry declaredEntry) {
+func (e *Editor) declare(at fieldpath.Path, shape listShape, entry declaredEntry) {
 	key := at.String()
 	if e.lists[key] == nil {
 		e.lists[key] = &list{listShape: shape, at: at}
@@ -91,7 +92,7 @@ func (e *Editor) mergeLists() {
 	}
 }
 
-func (e *Editor) checkCount(origin definition.Origin, noun string, count, limit int) {
+func (e *Editor) checkCount(origin values.Origin, noun string, count, limit int) {
 	if count > limit {
 		e.refuse(origin, "makes %d %ss with the class's and other variables', and Cluster API allows %d; remove some", count, noun, limit)
 	}

@@ -4,12 +4,20 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"k8s.io/utils/ptr"
 )
 
 // Network is a Cluster's spec.clusterNetwork.
 type Network struct {
 	Pods, Services []string
 	ServiceDomain  string
+}
+
+// Network returns the Cluster's network.
+func (n *Node) Network() Network {
+	given := n.editor.in.Network
+	return Network{Pods: given.Pods, Services: given.Services, ServiceDomain: ptr.Deref(given.ServiceDomain, "")}
 }
 
 // WithDefaults fills in what kubeadm would.

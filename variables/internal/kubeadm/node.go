@@ -6,18 +6,18 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/version"
 
-	"capivara.dev/capivara/variables/internal/definition"
 	"capivara.dev/capivara/variables/internal/document"
+	"capivara.dev/capivara/variables/internal/values"
 )
 
 // Node is one variable's view of a kubeadm template, of the control plane or of workers.
 type Node struct {
 	editor *Editor
-	origin definition.Origin
+	origin values.Origin
 }
 
 // Node returns the view on which a variable declares what it wants.
-func (e *Editor) Node(origin definition.Origin) *Node { return &Node{editor: e, origin: origin} }
+func (e *Editor) Node(origin values.Origin) *Node { return &Node{editor: e, origin: origin} }
 
 // At returns a view whose messages name a field of the variable, such as "files[2]".
 func (n *Node) At(format string, args ...any) *Node {
@@ -31,12 +31,9 @@ func (n *Node) Refuse(format string, args ...any) { n.editor.refuse(n.origin, fo
 // WhenMerged calls check once the template has the files, flags and commands of all variables, as if they were the class's.
 func (n *Node) WhenMerged(check func()) { n.editor.checks = append(n.editor.checks, check) }
 
-// Network returns the Cluster's network.
-func (n *Node) Network() Network { return n.editor.network }
-
 // KubernetesAtLeast says whether the machines run version 1.minor or later, pre-releases included.
 func (n *Node) KubernetesAtLeast(minor uint) bool {
-	running, err := version.ParseGeneric(n.editor.kubernetesVersion)
+	running, err := version.ParseGeneric(n.editor.in.KubernetesVersion)
 	if err != nil {
 		n.Refuse("depends on the machines' Kubernetes version, which the request does not give; set spec.topology.version")
 		return true
@@ -47,7 +44,7 @@ func (n *Node) KubernetesAtLeast(minor uint) bool {
 // Warn reports something about a value that is applied all the same, because it can be right. The message is like that
 // of [Node.Refuse].
 func (n *Node) Warn(format string, args ...any) {
-	n.editor.problems = append(n.editor.problems, definition.Problem{Origin: n.origin, Detail: fmt.Sprintf(format, args...), Warning: true})
+	n.editor.problems = append(n.editor.problems, values.Problem{Origin: n.origin, Detail: fmt.Sprintf(format, args...), Warning: true})
 }
 
 // UsesIgnition says whether Ignition sets up the machines, and not cloud-init.

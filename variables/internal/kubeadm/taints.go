@@ -3,6 +3,7 @@ package kubeadm
 import (
 	"strings"
 
+	"capivara.dev/capivara/internal/fieldpath"
 	"capivara.dev/capivara/variables/internal/document"
 )
 
@@ -27,7 +28,7 @@ func (n *Node) Taint(key, value, effect string) {
 	}
 }
 
-func (n *Node) declareControlPlaneTaint(at document.Path) {
+func (n *Node) declareControlPlaneTaint(at fieldpath.Path) {
 	n.editor.declare(at, taints, declaredEntry{origin: n.origin, value: object{"key": ControlPlaneTaintKey, "effect": "NoSchedule"}, yields: true})
 }
 

@@ -13,6 +13,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/cluster-api/util/contract"
 
+	"capivara.dev/capivara/internal/fieldpath"
 	"capivara.dev/capivara/internal/suggest"
 	"capivara.dev/capivara/variables/internal/pack/crdschema"
 )
@@ -60,7 +61,8 @@ func (c CRDs) schemasOf(t *target) (providerSchemas, error) {
 		return providerSchemas{}, err
 	}
 	if name := contract.CalculateCRDName(t.kind.Group, t.Kind); crd == nil && slices.Contains(c.Names, name) {
-		c.Names, c.Partial = slices.DeleteFunc(slices.Clone(c.Names), func(other string) bool { return other == name }), false
+		c.Names = slices.DeleteFunc(slices.Clone(c.Names), func(other string) bool { return other == name })
+		c.Partial = false
 	}
 	if crd == nil || crd.Spec.Names.Kind != t.Kind {
 		return providerSchemas{}, c.explainMissing(t.kind.GroupKind())
@@ -69,7 +71,7 @@ func (c CRDs) schemasOf(t *target) (providerSchemas, error) {
 	if root == nil {
 		return providerSchemas{}, fmt.Errorf("the CRD of %s does not serve the version %s%s", t.Kind, t.kind.Version, didYouMean(t.kind.Version, served))
 	}
-	template, err := lookUp(root, path{{key: "spec"}, {key: "template"}, {key: "spec"}})
+	template, err := lookUp(root, fieldpath.New("spec", "template", "spec"))
 	if err != nil {
 		// A template with nothing to configure may have no spec, while its object has one.
 		template = &apiextensionsv1.JSONSchemaProps{Type: "object"}
@@ -83,7 +85,7 @@ func (c CRDs) schemasOf(t *target) (providerSchemas, error) {
 		if root == nil {
 			return nil, nil
 		}
-		spec, _ := lookUp(root, path{{key: "spec"}})
+		spec, _ := lookUp(root, fieldpath.New("spec"))
 		return spec, nil
 	}}, nil
 }
@@ -133,31 +135,31 @@ func versionOf(crd *apiextensionsv1.CustomResourceDefinition, name string) (root
 var errNoSuchField = errors.New("has no field")
 
 // lookUp returns the schema at a path.
-func lookUp(s *apiextensionsv1.JSONSchemaProps, at path) (*apiextensionsv1.JSONSchemaProps, error) {
+func lookUp(s *apiextensionsv1.JSONSchemaProps, at fieldpath.Path) (*apiextensionsv1.JSONSchemaProps, error) {
 	for i, next := range at {
 		parent := "the spec"
 		if i > 0 {
 			parent = at[:i].String()
 		}
-		property, isProperty := s.Properties[next.key]
+		property, isProperty := s.Properties[next.Key]
 		switch {
-		case next.isIndex && s.Items != nil && s.Items.Schema != nil:
+		case next.IsItem && s.Items != nil && s.Items.Schema != nil:
 			s = s.Items.Schema
 		case s.Type == "array":
 			return nil, fmt.Errorf("%s is a list; name one item, as in %[1]s[0]", parent)
-		case !next.isIndex && isProperty:
+		case !next.IsItem && isProperty:
 			s = &property
-		case !next.isIndex && s.AdditionalProperties != nil && s.AdditionalProperties.Schema != nil:
+		case !next.IsItem && s.AdditionalProperties != nil && s.AdditionalProperties.Schema != nil:
 			s = s.AdditionalProperties.Schema
-			if rest := at[i:]; len(rest) > 1 && s.Type == "string" && !rest[1].isIndex {
+			if rest := at[i:]; len(rest) > 1 && s.Type == "string" && !rest[1].IsItem {
 				return nil, fmt.Errorf(`%s holds strings; write a key that has dots as in %[1]s["example.com/key"]`, parent)
 			}
-		case ptr.Deref(s.XPreserveUnknownFields, false) || s.AdditionalProperties != nil && s.AdditionalProperties.Allows && !next.isIndex:
+		case ptr.Deref(s.XPreserveUnknownFields, false) || s.AdditionalProperties != nil && s.AdditionalProperties.Allows && !next.IsItem:
 			return &apiextensionsv1.JSONSchemaProps{XPreserveUnknownFields: new(true)}, nil
-		case next.isIndex:
+		case next.IsItem:
 			return nil, fmt.Errorf("%s is not a list", parent)
 		default:
-			return nil, fmt.Errorf("%s %w %q%s", parent, errNoSuchField, next.key, hintForField(s, at[:i], next.key))
+			return nil, fmt.Errorf("%s %w %q%s", parent, errNoSuchField, next.Key, hintForField(s, at[:i], next.Key))
 		}
 	}
 	return s, nil
@@ -165,7 +167,7 @@ func lookUp(s *apiextensionsv1.JSONSchemaProps, at path) (*apiextensionsv1.JSONS
 
 // schemaAt returns the schema of a field. It falls back on the object's CRD, because Cluster API copies the patched
 // template into the object, and some providers leave fields out of their template's CRD.
-func (s providerSchemas) schemaAt(at path) (clusterv1.JSONSchemaProps, error) {
+func (s providerSchemas) schemaAt(at fieldpath.Path) (clusterv1.JSONSchemaProps, error) {
 	if s.template == nil {
 		return crdschema.Unchecked(), nil
 	}

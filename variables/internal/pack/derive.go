@@ -10,19 +10,20 @@ import (
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
-	"capivara.dev/capivara/variables/internal/definition"
+	"capivara.dev/capivara/internal/fieldpath"
 	"capivara.dev/capivara/variables/internal/pack/crdschema"
 	"capivara.dev/capivara/variables/internal/pack/expression"
+	"capivara.dev/capivara/variables/internal/schema"
+	"capivara.dev/capivara/variables/internal/values"
 )
 
 type props = clusterv1.JSONSchemaProps
 
 // Derive returns the variables with their schemas from the CRDs, and checks the pack against those. The warnings name
 // the targets whose CRD is not at hand. The error is an [*Error], unless a CRD could not be read or ctx has ended.
-func (p *Pack) Derive(ctx context.Context, crds CRDs) (catalogue definition.Catalogue, warnings []string, err error) {
+func (p *Pack) Derive(ctx context.Context, crds CRDs) (catalogue values.Catalogue, warnings []string, err error) {
 	d := &deriver{pack: p, schemas: map[*target]providerSchemas{}}
 	for _, t := range p.targets {
 		d.schemas[t], err = crds.schemasOf(t)
@@ -62,11 +63,12 @@ func (d *deriver) fail(where string, err error) {
 	d.found.add(where, err)
 }
 
-func (d *deriver) definitions(ctx context.Context) (definition.Catalogue, error) {
-	var catalogue definition.Catalogue
+func (d *deriver) definitions(ctx context.Context) (values.Catalogue, error) {
+	var catalogue values.Catalogue
 	schemas := map[string]props{}
 	for _, variable := range d.pack.variables {
-		d.incomplete, d.ownRules = false, map[string]bool{}
+		d.incomplete = false
+		d.ownRules = map[string]bool{}
 		before := len(d.found)
 		s, required := d.schemaOf(variable)
 		// Without its CRD a field has no type, so even a correct rule may not compile.
@@ -136,7 +138,8 @@ func (d *deriver) schemaOf(n *node) (s props, required bool) {
 }
 
 func (e *entry) withOwnKeys(s props) props {
-	s.Description, s.Default = cmp.Or(e.Description, s.Description), cmp.Or(e.Default, s.Default)
+	s.Description = cmp.Or(e.Description, s.Description)
+	s.Default = cmp.Or(e.Default, s.Default)
 	return s
 }
 
@@ -207,7 +210,7 @@ func (d *deriver) derived(e *entry) (props, error) {
 		crdschema.MoveRulesToItems(&s)
 	case e.allFields && (s.Type == "object" || s.Type == ""):
 		// The template has the other fields, so nothing can be said about the object as a whole.
-		maps.DeleteFunc(s.Properties, func(name string, _ props) bool { return to.target.isOwnedByTopology(to.child(path{{key: name}}).path) })
+		maps.DeleteFunc(s.Properties, func(name string, _ props) bool { return to.target.isOwnedByTopology(to.path.Child(name)) })
 		return props{
 			Type: "object", Description: s.Description, Properties: s.Properties,
 			AdditionalProperties: s.AdditionalProperties, MaxProperties: s.MaxProperties, XPreserveUnknownFields: s.XPreserveUnknownFields,
@@ -226,24 +229,24 @@ func (d *deriver) derived(e *entry) (props, error) {
 }
 
 // addField adds one of an entry's fields to an object, with the objects that lead to it.
-func (d *deriver) addField(object *props, to destination, field path) error {
+func (d *deriver) addField(object *props, to destination, field fieldpath.Path) error {
 	to = to.child(field[:1])
 	s, err := d.fieldSchema(to)
 	if len(field) > 1 && err == nil {
-		parent, exists := object.Properties[field[0].key]
+		parent, exists := object.Properties[field[0].Key]
 		if !exists {
 			parent = props{Type: "object", Description: s.Description}
 		}
 		err = d.addField(&parent, to, field[1:])
 		s = parent
 	}
-	crdschema.SetProperty(object, field[0].key, s)
+	crdschema.SetProperty(object, field[0].Key, s)
 	return err
 }
 
 // checkTypes checks an entry's expressions, and that what it writes fits each field that it sets.
 func (d *deriver) checkTypes(e *entry, variables map[string]props) error {
-	self := propertyAt(variables[e.variable], e.within)
+	self := schema.At(variables[e.variable], e.within)
 	written := self
 	var errs []error
 	check := func(key string, compiled *expression.Expression) props {
@@ -275,7 +278,7 @@ func (d *deriver) checkTypes(e *entry, variables map[string]props) error {
 			errs = append(errs, err)
 		}
 		for _, field := range e.fields {
-			errs = append(errs, d.checkFits(propertyAt(written, field), to.child(field), false))
+			errs = append(errs, d.checkFits(schema.At(written, field), to.child(field), false))
 		}
 	}
 	return errors.Join(errs...)
@@ -295,12 +298,4 @@ func (d *deriver) checkFits(value props, to destination, appends bool) error {
 		return fmt.Errorf("sets %s: %w", to, err)
 	}
 	return nil
-}
-
-// propertyAt returns the schema at a path of keys. Where there is none, the result has no type.
-func propertyAt(s props, at path) props {
-	for _, next := range at {
-		s = ptr.Deref(s.AdditionalProperties, s.Properties[next.key])
-	}
-	return s
 }

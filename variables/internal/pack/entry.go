@@ -15,6 +15,7 @@ import (
 	kjson "sigs.k8s.io/json"
 
 	"capivara.dev/capivara/api/v1alpha1"
+	"capivara.dev/capivara/internal/fieldpath"
 	"capivara.dev/capivara/variables/internal/pack/expression"
 )
 
@@ -23,12 +24,12 @@ type entry struct {
 	v1alpha1.Variable
 	// variable is the name up to its first dot, and within is the rest.
 	variable string
-	within   path
+	within   fieldpath.Path
 	node     *node
 
 	sets []destination
 	// fields are relative to the value and to each destination. allFields is true for ["*"].
-	fields    []path
+	fields    []fieldpath.Path
 	allFields bool
 
 	schema      clusterv1.JSONSchemaProps
@@ -39,15 +40,13 @@ type entry struct {
 // destination is a field of a target.
 type destination struct {
 	target *target
-	path   path
+	path   fieldpath.Path
 }
 
-func (d destination) String() string {
-	return slices.Concat(path{{key: d.target.Name}}, d.path).String()
-}
+func (d destination) String() string { return fieldpath.New(d.target.Name).Join(d.path).String() }
 
-func (d destination) child(below path) destination {
-	return destination{d.target, slices.Concat(d.path, below)}
+func (d destination) child(below fieldpath.Path) destination {
+	return destination{d.target, d.path.Join(below)}
 }
 
 // node is a variable, or a field of one that an entry's name leads to or through.
@@ -65,22 +64,23 @@ func (n *node) hasChild(name string) bool {
 func findOrAdd(nodes *[]*node, name string) *node {
 	i := slices.IndexFunc(*nodes, func(n *node) bool { return n.name == name })
 	if i < 0 {
-		i, *nodes = len(*nodes), append(*nodes, &node{name: name})
+		i = len(*nodes)
+		*nodes = append(*nodes, &node{name: name})
 	}
 	return (*nodes)[i]
 }
 
 func (p *Pack) addEntry(given v1alpha1.Variable) error {
 	names := strings.Split(given.Name, ".")
-	if slices.ContainsFunc(names, func(name string) bool { return !validName.MatchString(name) }) {
+	if slices.ContainsFunc(names, func(name string) bool { return !fieldpath.IsPlain(name) }) {
 		return errors.New("the name must be made of letters, digits, hyphens and underscores, with a dot before each field")
 	}
 	if names[0] == runtimehooksv1.BuiltinsName {
 		return errors.New("Cluster API keeps the name builtin for itself; choose another") //nolint:staticcheck // It starts with a name.
 	}
-	e := &entry{Variable: given, variable: names[0], node: findOrAdd(&p.variables, names[0])}
+	e := &entry{Variable: given, variable: names[0], within: fieldpath.New(names[1:]...), node: findOrAdd(&p.variables, names[0])}
 	for _, name := range names[1:] {
-		e.within, e.node = append(e.within, step{key: name}), findOrAdd(&e.node.children, name)
+		e.node = findOrAdd(&e.node.children, name)
 	}
 	if e.node.entry != nil {
 		return errors.New("is defined twice; to set more fields, list them all in one sets")
@@ -110,14 +110,14 @@ func (e *entry) checkKeys() error {
 func (e *entry) parseSets(p *Pack) error {
 	var errs []error
 	for _, text := range e.Sets {
-		parsed, err := parsePath(text)
+		parsed, err := fieldpath.Parse(text)
 		if err != nil {
 			errs = append(errs, fmt.Errorf("sets: %q %w", text, err))
 			continue
 		}
-		d := destination{target: p.findTarget(parsed[0].key), path: parsed[1:]}
+		d := destination{target: p.findTarget(parsed[0].Key), path: parsed[1:]}
 		if d.target == nil {
-			errs = append(errs, fmt.Errorf("sets %s: there is no target %q%s", text, parsed[0].key, p.hintForTarget(parsed)))
+			errs = append(errs, fmt.Errorf("sets %s: there is no target %q%s", text, parsed[0].Key, p.hintForTarget(parsed)))
 			continue
 		}
 		e.sets = append(e.sets, d)
@@ -140,13 +140,13 @@ func (e *entry) parseFields() error {
 	}
 	var errs []error
 	for _, text := range e.Fields {
-		field, err := parsePath(text)
+		field, err := fieldpath.Parse(text)
 		switch {
 		case err != nil:
 			errs = append(errs, fmt.Errorf("fields: %q %w", text, err))
-		case slices.ContainsFunc(field, func(s step) bool { return s.isIndex || s.key == "*" }):
+		case field.HasItem() || slices.Contains(field.Keys(), "*"):
 			errs = append(errs, fmt.Errorf(`fields: %q must lead through objects only, and "*" must stand alone`, text))
-		case slices.ContainsFunc(e.fields, func(other path) bool { return field.startsWith(other) || other.startsWith(field) }):
+		case slices.ContainsFunc(e.fields, func(other fieldpath.Path) bool { return field.HasPrefix(other) || other.HasPrefix(field) }):
 			errs = append(errs, fmt.Errorf("fields: %s is defined twice, or together with a part of it", field))
 		default:
 			e.fields = append(e.fields, field)
@@ -163,8 +163,8 @@ func (e *entry) checkOverlap(earlier []*entry) error {
 	for _, other := range earlier {
 		for _, pair := range [][2]*entry{{e, other}, {other, e}} {
 			parent, child := pair[0], pair[1]
-			if parent.variable == child.variable && slices.ContainsFunc(parent.fields, func(field path) bool {
-				return child.within.startsWith(slices.Concat(parent.within, field))
+			if parent.variable == child.variable && slices.ContainsFunc(parent.fields, func(field fieldpath.Path) bool {
+				return child.within.HasPrefix(parent.within.Join(field))
 			}) {
 				return fmt.Errorf("%s is defined twice: it has an entry, and it is among the fields of %s", child.Name, parent.Name)
 			}
@@ -223,6 +223,7 @@ func (e *entry) compileExpressions() error {
 		e.reads.Add(compiled.Reads)
 		return compiled
 	}
-	e.when, e.value = compile("when", e.When), compile("value", e.Value)
+	e.when = compile("when", e.When)
+	e.value = compile("value", e.Value)
 	return errors.Join(errs...)
 }

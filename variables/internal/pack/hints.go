@@ -8,6 +8,7 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"capivara.dev/capivara/internal/fieldpath"
 	"capivara.dev/capivara/internal/suggest"
 )
 
@@ -23,12 +24,12 @@ func didYouMean(name string, valid []string) string {
 }
 
 // hintForTarget is for a path whose first step is no target.
-func (p *Pack) hintForTarget(at path) string {
+func (p *Pack) hintForTarget(at fieldpath.Path) string {
 	var names []string
 	for _, t := range p.targets {
 		names = append(names, t.Name)
 	}
-	switch first := at[0].key; {
+	switch first := at[0].Key; {
 	case len(names) == 0:
 		return "; add it to the pack's targets"
 	case len(at) == 1 || first == "spec" || strings.Contains(first, "/"):
@@ -39,7 +40,7 @@ func (p *Pack) hintForTarget(at path) string {
 }
 
 // hintForField is for an object at the path parent, which has no field of that name.
-func hintForField(object *apiextensionsv1.JSONSchemaProps, parent path, name string) string {
+func hintForField(object *apiextensionsv1.JSONSchemaProps, parent fieldpath.Path, name string) string {
 	if len(parent) == 0 && (name == "spec" || name == "metadata") {
 		return "; a path starts below the template's spec.template.spec"
 	}
@@ -48,7 +49,7 @@ func hintForField(object *apiextensionsv1.JSONSchemaProps, parent path, name str
 		var below []string
 		for _, field := range fields {
 			if _, found := object.Properties[field].Properties[name]; found {
-				below = append(below, path{{key: field}, {key: name}}.String())
+				below = append(below, fieldpath.New(field, name).String())
 			}
 		}
 		// A name that several objects have, such as id, says nothing about which one was meant.

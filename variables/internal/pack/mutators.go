@@ -7,12 +7,12 @@ import (
 	"reflect"
 	"slices"
 
+	"capivara.dev/capivara/internal/fieldpath"
 	"capivara.dev/capivara/internal/jsonvalue"
-	"capivara.dev/capivara/variables/internal/definition"
 	"capivara.dev/capivara/variables/internal/document"
 	"capivara.dev/capivara/variables/internal/engine"
-	"capivara.dev/capivara/variables/internal/merge"
 	"capivara.dev/capivara/variables/internal/pack/expression"
+	"capivara.dev/capivara/variables/internal/values"
 )
 
 // Mutators returns the mutators of the pack's patches, then those of its variables. offered has all that can have a value.
@@ -33,14 +33,13 @@ func (p *Pack) Mutators(offered []string) []engine.Mutator {
 func (p *Pack) patchMutator(patch *inlinePatch, offered []string) engine.Mutator {
 	reads := engineReads(patch.reads, offered, patch.leavesTemplateSpec)
 	writer := &engine.Writer{Name: "the patch " + patch.name + " of " + Label(p.Name), Matches: patch.matches, IsPatch: true, Reads: reads.Variables}
-	return engine.Mutator{Name: writer.Name, Matches: patch.matches, Reads: reads, Mutate: func(doc *document.Document, in engine.Input) []definition.Problem {
+	return engine.Mutator{Name: writer.Name, Matches: patch.matches, Reads: reads, Mutate: func(doc *document.Document, in engine.Input) []values.Problem {
 		writes, err := patch.apply(doc, in)
 		if err != nil {
 			doc.Fail(fmt.Errorf("%s: patch %s: %w", Label(p.Name), patch.name, err))
 			return nil
 		}
-		doc.Commit()
-		return in.Writes.Add(writer, writes, document.Read[any](doc, nil))
+		return in.Writes.Add(writer, writes, doc)
 	}}
 }
 
@@ -51,7 +50,7 @@ func (p *Pack) entryMutator(e *entry, offered []string) engine.Mutator {
 		IsConditional: e.when != nil && !reflect.ValueOf(e.when.Reads).IsZero(),
 	}
 	reads.Variables = append(reads.Variables, e.Name)
-	return engine.Mutator{Name: writer.Name, Matches: e.matches, Reads: reads, Mutate: func(doc *document.Document, in engine.Input) []definition.Problem {
+	return engine.Mutator{Name: writer.Name, Matches: e.matches, Reads: reads, Mutate: func(doc *document.Document, in engine.Input) []values.Problem {
 		v := valueNamed(in, e.variable)
 		// A built-in variable may have the name of one that the class does not take from this pack.
 		if v == nil || !v.FromPack {
@@ -59,16 +58,19 @@ func (p *Pack) entryMutator(e *entry, offered []string) engine.Mutator {
 		}
 		writes, err := e.apply(doc, in, v)
 		if err != nil {
-			return []definition.Problem{{Origin: v.Origin.At(e.within.String()), Detail: fmt.Sprintf("in %s, %v", Label(p.Name), err)}}
+			return []values.Problem{{Origin: v.Origin.At(e.within.String()), Detail: fmt.Sprintf("in %s, %v", Label(p.Name), err)}}
 		}
-		doc.Commit()
-		return in.Writes.Add(writer, writes, document.Read[any](doc, nil))
+		// Most entries of a pack are not set, and then leave the template unread.
+		if len(writes) == 0 {
+			return nil
+		}
+		return in.Writes.Add(writer, writes, doc)
 	}}
 }
 
 // valueNamed returns nil if the variable is not set.
-func valueNamed(in engine.Input, name string) *definition.Value {
-	if i := slices.IndexFunc(in.Values, func(v *definition.Value) bool { return v.Name == name }); i >= 0 {
+func valueNamed(in engine.Input, name string) *values.Value {
+	if i := slices.IndexFunc(in.Values, func(v *values.Value) bool { return v.Name == name }); i >= 0 {
 		return in.Values[i]
 	}
 	return nil
@@ -86,7 +88,7 @@ func engineReads(reads expression.Reads, offered []string, wholeSpec bool) engin
 func (p *Pack) refuseOtherVersion(t *target) engine.Mutator {
 	return engine.Mutator{
 		Matches: func(template engine.Target) bool { return t.selects(template) && template.Version != t.kind.Version },
-		Mutate: func(doc *document.Document, in engine.Input) []definition.Problem {
+		Mutate: func(doc *document.Document, in engine.Input) []values.Problem {
 			doc.Fail(fmt.Errorf("%s: target %s is for %s in %s, and the class names that kind in %s; use the same API version in both",
 				Label(p.Name), t.Name, t.Kind, t.APIVersion, in.GroupVersion()))
 			return nil
@@ -100,7 +102,7 @@ func (p *Pack) refuseUnpatchedVersion(patch *inlinePatch) engine.Mutator {
 		Matches: func(template engine.Target) bool {
 			return patch.selects(template) && !slices.ContainsFunc(p.patches, func(other *inlinePatch) bool { return other.kind == template.GroupVersionKind })
 		},
-		Mutate: func(doc *document.Document, in engine.Input) []definition.Problem {
+		Mutate: func(doc *document.Document, in engine.Input) []values.Problem {
 			doc.Fail(fmt.Errorf("%s: patch %s is for %s in %s, and the class names that kind in %s; use the same API version in both",
 				Label(p.Name), patch.name, in.Kind, patch.kind.GroupVersion(), in.GroupVersion()))
 			return nil
@@ -113,8 +115,8 @@ func (e *entry) matches(template engine.Target) bool {
 }
 
 // apply writes the entry's part of a variable's value, if that is set, and returns what it wrote.
-func (e *entry) apply(doc *document.Document, in engine.Input, v *definition.Value) ([]*engine.Write, error) {
-	self := e.within.get(v.Plain)
+func (e *entry) apply(doc *document.Document, in engine.Input, v *values.Value) ([]*engine.Write, error) {
+	self := e.within.Get(v.Plain)
 	if self == nil {
 		return nil, nil
 	}
@@ -136,15 +138,17 @@ func (e *entry) apply(doc *document.Document, in engine.Input, v *definition.Val
 			return nil, err
 		}
 		for _, field := range e.fieldsOf(value) {
-			at, content := to.child(field), field.get(value)
+			at := to.child(field)
+			content := field.Get(value)
 			spec, err = e.write(spec, at, content)
 			if err != nil {
 				return nil, fmt.Errorf("%s cannot be set: %w", at, err)
 			}
 			if content != nil {
-				w := written{value: v, from: slices.Concat(e.within, field), content: content, to: at.path, target: to.target.Name}
+				w := written{value: v, from: e.within.Join(field), content: content, to: at.path, target: to.target.Name}
 				if e.value != nil {
-					w.isComputed, w.literals = true, field.get(e.value.Literals)
+					w.isComputed = true
+					w.literals = field.Get(e.value.Literals)
 				}
 				writes = append(writes, w.writes()...)
 			}
@@ -183,23 +187,23 @@ func (e *entry) evaluate(in engine.Input, self any) (any, error) {
 }
 
 func plainValues(in engine.Input) map[string]any {
-	values := make(map[string]any, len(in.Values)+1)
+	plain := make(map[string]any, len(in.Values)+1)
 	for _, v := range in.Values {
-		values[v.Name] = v.Plain
+		plain[v.Name] = v.Plain
 	}
-	return values
+	return plain
 }
 
 // fieldsOf returns the parts of a value that are written one by one. The empty path is the whole value.
-func (e *entry) fieldsOf(value any) []path {
+func (e *entry) fieldsOf(value any) []fieldpath.Path {
 	if len(e.Fields) == 0 {
-		return []path{nil}
+		return []fieldpath.Path{nil}
 	}
 	fields := e.fields
 	if object, _ := value.(map[string]any); e.allFields {
 		for _, name := range slices.Sorted(maps.Keys(object)) {
 			if !e.node.hasChild(name) {
-				fields = append(fields, path{{key: name}})
+				fields = append(fields, fieldpath.New(name))
 			}
 		}
 	}
@@ -215,22 +219,25 @@ func (e *entry) write(spec any, to destination, value any) (any, error) {
 		return nil, errors.New("append needs a list")
 	case to.target.holdsOwnedField(to.path, value):
 		return nil, errors.New("Cluster API takes that from the Cluster's topology, and would ignore the value") //nolint:staticcheck // It starts with a name.
-	case !e.Append:
-		return to.path.update(spec, func(any) (any, error) { return value, nil })
-	}
-	return to.path.update(spec, func(old any) (any, error) {
+	case e.Append:
+		old := to.path.Get(spec)
 		list, isList := old.([]any)
 		if !isList && old != nil {
 			return nil, errors.New("append needs a list, and the template has something else there")
 		}
-		return slices.Concat(list, merge.Without(items, list)), nil
-	})
+		value = slices.Concat(list, jsonvalue.Without(items, list))
+	}
+	changed, err := to.path.Set(spec, value)
+	if err != nil {
+		return nil, fmt.Errorf("the template's %w", err)
+	}
+	return changed, nil
 }
 
 // define makes the definition of one variable.
-func (p *Pack) define(variable *node, s props, required bool) *definition.Definition {
-	return definition.New(definition.Definition{
-		Name: variable.name, Merge: variable.mergeRules(), Scope: definition.ScopePack, FromPack: true, Pack: p.Name, Required: required,
+func (p *Pack) define(variable *node, s props, required bool) *values.Definition {
+	return values.NewDefinition(values.Definition{
+		Name: variable.name, Merge: variable.mergeRules(), Scope: values.ScopePack, FromPack: true, Pack: p.Name, Required: required,
 		Schema: func() props { return s },
 		Unused: p.unused,
 	})

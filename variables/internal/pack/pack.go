@@ -22,10 +22,10 @@ import (
 	"capivara.dev/capivara/config/crd"
 	"capivara.dev/capivara/internal/jsonvalue"
 	"capivara.dev/capivara/internal/suggest"
-	"capivara.dev/capivara/variables/internal/definition"
-	"capivara.dev/capivara/variables/internal/layer"
+	"capivara.dev/capivara/internal/truncate"
 	"capivara.dev/capivara/variables/internal/pack/crdschema"
 	"capivara.dev/capivara/variables/internal/schema"
+	"capivara.dev/capivara/variables/internal/values"
 )
 
 // MaxSpecBytes limits a pack's spec, as JSON. The other limits are in the type's markers.
@@ -36,9 +36,9 @@ type Pack struct {
 	// Name is empty for the pack in the setting `pack`.
 	Name string
 	// Unchecked has the variables with only the schemas that the pack itself gives. GeneratePatches uses these.
-	Unchecked definition.Catalogue
-	// Layers are what the entries of values give to each variable, in the order of the entries.
-	Layers []*layer.Layer
+	Unchecked values.Catalogue
+	// Values are what the entries of values give to each variable, in the order of the entries.
+	Values []*values.PackValue
 
 	targets []*target
 	// entries are in the pack's order, and variables hold the same entries by their place in a Cluster's values.
@@ -55,12 +55,8 @@ type Error struct {
 
 func (e *Error) Error() string {
 	const most = 10
-	lines := slices.Clone(e.Problems[:min(len(e.Problems), most)])
-	if len(e.Problems) > most {
-		lines = append(lines, fmt.Sprintf("and %d more", len(e.Problems)-most))
-	}
 	prefix := Label(e.Pack) + ": "
-	return prefix + strings.Join(lines, "\n"+prefix)
+	return prefix + strings.Join(truncate.List(e.Problems, most), "\n"+prefix)
 }
 
 // Label names a pack in a message.
@@ -164,10 +160,10 @@ func decodeSpec(ctx context.Context, specJSON []byte, found *problems) (spec v1a
 		return spec
 	}
 	for _, err := range validator.Validate(ctx, plain) {
-		found.add(strings.TrimSuffix("spec."+err.Field, "."), errors.New(definition.Detail(err)))
+		found.add(strings.TrimSuffix("spec."+err.Field, "."), errors.New(values.Detail(err)))
 	}
 	if jsonvalue.ExceedsInt64(plain) {
-		found.add("spec", errors.New(definition.TooLargeMessage))
+		found.add("spec", errors.New(values.TooLargeMessage))
 	}
 	slices.Sort(*found)
 	if len(*found) == 0 {
@@ -190,8 +186,8 @@ func (p *Pack) CheckReferences(known []string) error {
 	for _, e := range p.entries {
 		check("variable "+e.Name, e.reads.Variables)
 	}
-	for _, l := range p.Layers {
-		check("values "+l.Entry, l.Reads.Variables)
+	for _, v := range p.Values {
+		check("values "+v.Entry, v.Reads.Variables)
 	}
 	for _, patch := range p.patches {
 		check("patch "+patch.name, patch.reads.Variables)

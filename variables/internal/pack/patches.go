@@ -19,10 +19,11 @@ import (
 	runtimehooksv1 "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
 	patchvariables "sigs.k8s.io/cluster-api/core/reconcilers/topology/cluster/patches/variables"
 
+	"capivara.dev/capivara/internal/fieldpath"
+	"capivara.dev/capivara/internal/jsonvalue"
 	"capivara.dev/capivara/internal/workerclass"
 	"capivara.dev/capivara/variables/internal/document"
 	"capivara.dev/capivara/variables/internal/engine"
-	"capivara.dev/capivara/variables/internal/merge"
 	"capivara.dev/capivara/variables/internal/pack/expression"
 	"capivara.dev/capivara/variables/internal/pack/gotemplate"
 )
@@ -72,8 +73,10 @@ func (p *Pack) addPatch(given clusterv1.ClusterClassPatch) error {
 	}
 	var errs []error
 	for i, definition := range given.Definitions {
-		patch, match := new(base), definition.Selector.MatchResources
-		patch.kind, patch.match = schema.FromAPIVersionAndKind(definition.Selector.APIVersion, definition.Selector.Kind), match
+		match := definition.Selector.MatchResources
+		patch := new(base)
+		patch.kind = schema.FromAPIVersionAndKind(definition.Selector.APIVersion, definition.Selector.Kind)
+		patch.match = match
 		if !ptr.Deref(match.ControlPlane, false) && !ptr.Deref(match.InfrastructureCluster, false) && len(deploymentClasses(match)) == 0 && len(poolClasses(match)) == 0 {
 			errs = append(errs, fmt.Errorf("definitions[%d].selector.matchResources selects nothing", i))
 		}
@@ -166,10 +169,10 @@ type jsonPatch struct {
 
 // apply applies the patch with the library that Cluster API uses. It returns what that wrote of the variables' values.
 func (p *inlinePatch) apply(doc *document.Document, in engine.Input) ([]*engine.Write, error) {
-	values := plainValues(in)
-	values[runtimehooksv1.BuiltinsName] = in.Builtins
+	plain := plainValues(in)
+	plain[runtimehooksv1.BuiltinsName] = in.Builtins
 	if p.enabledIf != nil {
-		enabled, err := p.enabledIf.Render(in.Context, values)
+		enabled, err := p.enabledIf.Render(in.Context, plain)
 		if err != nil {
 			return nil, fmt.Errorf("enabledIf: %w", err)
 		} else if string(enabled) != "true" {
@@ -179,24 +182,25 @@ func (p *inlinePatch) apply(doc *document.Document, in engine.Input) ([]*engine.
 	var patch []jsonPatch
 	var writes []*engine.Write
 	for _, o := range p.operations {
-		value, err := o.value(in.Context, values)
+		value, err := o.value(in.Context, plain)
 		if err == nil {
 			err = in.Writes.Reserve(len(value))
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s %s: %w", o.Op, o.Path, err)
 		}
-		patch, writes = append(patch, jsonPatch{o.Op, o.Path, value}), append(writes, o.writes(in, value, p.switches)...)
+		patch = append(patch, jsonPatch{o.Op, o.Path, value})
+		writes = append(writes, o.writes(in, value, p.switches)...)
 	}
 
 	type template struct {
 		Spec document.Object `json:"spec"`
 	}
-	operations, err := jsonpatch.DecodePatch(merge.Encode(patch))
+	operations, err := jsonpatch.DecodePatch(jsonvalue.Encode(patch))
 	if err != nil {
 		return nil, err
 	}
-	after, err := operations.Apply(merge.Encode(template{doc.Spec()}))
+	after, err := operations.Apply(jsonvalue.Encode(template{doc.Spec()}))
 	if err != nil {
 		return nil, err
 	}
@@ -209,18 +213,18 @@ func (p *inlinePatch) apply(doc *document.Document, in engine.Input) ([]*engine.
 }
 
 // value returns the operation's value in JSON, or nil if it takes none.
-func (o operation) value(ctx context.Context, values map[string]any) ([]byte, error) {
+func (o operation) value(ctx context.Context, plain map[string]any) ([]byte, error) {
 	switch {
 	case o.Op == "remove":
 		return nil, nil
 	case o.Value != nil:
 		return o.Value.MarshalJSON()
 	case o.template != nil:
-		return o.template.Render(ctx, values)
+		return o.template.Render(ctx, plain)
 	}
 	encoded := map[string]apiextensionsv1.JSON{}
-	if name := fieldOrIndex.FindString(o.ValueFrom.Variable); values[name] != nil {
-		encoded[name] = apiextensionsv1.JSON{Raw: merge.Encode(values[name])}
+	if name := fieldOrIndex.FindString(o.ValueFrom.Variable); plain[name] != nil {
+		encoded[name] = apiextensionsv1.JSON{Raw: jsonvalue.Encode(plain[name])}
 	}
 	value, err := patchvariables.GetVariableValue(encoded, o.ValueFrom.Variable)
 	if err != nil {
@@ -228,8 +232,6 @@ func (o operation) value(ctx context.Context, values map[string]any) ([]byte, er
 	}
 	return value.Raw, nil
 }
-
-var unescapePointer = strings.NewReplacer("~1", "/", "~0", "~")
 
 // writes returns what the operation writes of each variable that it names, or that turned it on.
 func (o operation) writes(in engine.Input, value []byte, switches []string) []*engine.Write {
@@ -239,21 +241,21 @@ func (o operation) writes(in engine.Input, value []byte, switches []string) []*e
 		return nil
 	}
 	// An item may move within its list, so it is looked for in the whole list.
-	for _, key := range slices.Backward(strings.Split(pointer, "/")) {
-		w.to = slices.Insert(w.to, 0, step{key: unescapePointer.Replace(key)})
-		if _, err := strconv.Atoi(key); err == nil || key == "-" {
-			item, _ := w.to[1:].update(nil, func(any) (any, error) { return w.content, nil }) // It only makes objects.
-			w.content, w.to = []any{item}, nil
+	w.to = fieldpath.FromPointer("/" + pointer)
+	for i, step := range slices.Backward(w.to) {
+		if _, err := strconv.Atoi(step.Key); err == nil || step.Key == "-" {
+			item, _ := w.to[i+1:].Set(nil, w.content) // It only makes objects.
+			w.content = []any{item}
+			w.to = w.to[:i]
 		}
 	}
 	enabled := written{isComputed: true, isOnlyEnabled: true, content: w.content, to: w.to}
 	if o.template != nil {
-		w.isComputed, w.literals = true, o.template.Literals
+		w.isComputed = true
+		w.literals = o.template.Literals
 	} else if o.ValueFrom != nil {
 		variable, _, _ := strings.Cut(o.ValueFrom.Variable, "[")
-		for _, key := range strings.Split(variable, ".")[1:] {
-			w.from = append(w.from, step{key: key})
-		}
+		w.from = fieldpath.New(strings.Split(variable, ".")[1:]...)
 	}
 	return slices.Concat(w.writesOfEach(in, o.reads.Variables), enabled.writesOfEach(in, switches))
 }

@@ -12,6 +12,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"capivara.dev/capivara/api/v1alpha1"
+	"capivara.dev/capivara/internal/fieldpath"
 	"capivara.dev/capivara/internal/workerclass"
 	"capivara.dev/capivara/variables/internal/engine"
 )
@@ -21,10 +22,7 @@ type target struct {
 	kind schema.GroupVersionKind
 }
 
-var (
-	validName = regexp.MustCompile(`^[A-Za-z0-9_][-A-Za-z0-9_]*$`)
-	validKind = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9]*$`)
-)
+var validKind = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9]*$`)
 
 func (p *Pack) addTarget(given v1alpha1.Target) error {
 	if p.findTarget(given.Name) != nil {
@@ -33,7 +31,7 @@ func (p *Pack) addTarget(given v1alpha1.Target) error {
 	t := &target{Target: given, kind: schema.FromAPIVersionAndKind(given.APIVersion, given.Kind)}
 	p.targets = append(p.targets, t)
 	switch {
-	case !validName.MatchString(t.Name):
+	case !fieldpath.IsPlain(t.Name):
 		return errors.New("the name must be made of letters, digits, hyphens and underscores")
 	case len(validation.IsDNS1123Subdomain(t.kind.Group)) > 0 || t.kind.Version == "":
 		return errors.New("apiVersion must be a group and a version, such as infrastructure.cluster.x-k8s.io/v1beta2")
@@ -80,7 +78,7 @@ var ownedByTopology = []string{
 }
 
 // isOwnedByTopology reports whether Cluster API would drop what is written at a path.
-func (t *target) isOwnedByTopology(at path) bool {
+func (t *target) isOwnedByTopology(at fieldpath.Path) bool {
 	return strings.HasSuffix(t.Kind, "ControlPlaneTemplate") && slices.ContainsFunc(ownedByTopology, func(owned string) bool {
 		length := strings.Count(owned, ".") + 1
 		return len(at) >= length && at[:length].String() == owned
@@ -88,14 +86,14 @@ func (t *target) isOwnedByTopology(at path) bool {
 }
 
 // holdsOwnedField is like isOwnedByTopology, but also looks into the value that is written at the path.
-func (t *target) holdsOwnedField(at path, value any) bool {
+func (t *target) holdsOwnedField(at fieldpath.Path, value any) bool {
 	if !strings.HasSuffix(t.Kind, "ControlPlaneTemplate") {
 		return false
 	}
 	// No owned field lies deeper than this.
 	if fields, isObject := value.(map[string]any); isObject && len(at) < 3 {
 		for name, field := range fields {
-			if t.holdsOwnedField(slices.Concat(at, path{{key: name}}), field) {
+			if t.holdsOwnedField(at.Child(name), field) {
 				return true
 			}
 		}

@@ -5,24 +5,24 @@ import (
 	"strings"
 
 	"capivara.dev/capivara/api/v1alpha1"
-	"capivara.dev/capivara/variables/internal/definition"
-	"capivara.dev/capivara/variables/internal/layer"
-	"capivara.dev/capivara/variables/internal/merge"
+	"capivara.dev/capivara/internal/jsonvalue"
+	"capivara.dev/capivara/variables/internal/schema"
+	"capivara.dev/capivara/variables/internal/values"
 )
 
 // unused finds the entries that a value sets and no template reads. A default is not the Cluster's doing, so it is left
 // out. A problem is a warning where the value can still be right.
-func (p *Pack) unused(v *definition.Value, usage definition.Usage) []definition.Problem {
-	var problems []definition.Problem
+func (p *Pack) unused(v *values.Value, usage values.Usage) []values.Problem {
+	var problems []values.Problem
 	for _, e := range p.entries {
 		if e.variable != v.Name || len(e.sets) == 0 && len(e.node.children) > 0 || usage.Reads(e.Name) {
 			continue
 		}
-		value := e.within.get(v.Plain)
-		if value == nil || !usage.WithDefaults && merge.Equal(value, definition.DefaultOf(propertyAt(v.Schema(), e.within))) {
+		value := e.within.Get(v.Plain)
+		if value == nil || !usage.WithDefaults && jsonvalue.Equal(value, values.DefaultOf(schema.At(v.Schema(), e.within))) {
 			continue
 		}
-		problem := definition.Problem{Origin: v.Origin.At(e.within.String()), Detail: "is read by no patch or expression that applies here"}
+		problem := values.Problem{Origin: v.Origin.At(e.within.String()), Detail: "is read by no patch or expression that applies here"}
 		if len(e.sets) > 0 {
 			var targets []string
 			for _, to := range e.sets {
@@ -36,7 +36,7 @@ func (p *Pack) unused(v *definition.Value, usage definition.Usage) []definition.
 			problem.Warning = true
 		case usage.Override:
 			// An override replaces the whole value, so it may have to repeat a field that is for other templates.
-			problem.Warning = e.Required && usage.Read || merge.Equal(value, e.within.get(usage.Inherited))
+			problem.Warning = e.Required && usage.Read || jsonvalue.Equal(value, e.within.Get(usage.Inherited))
 		default:
 			problem.Warning = e.Required || isRead || slices.ContainsFunc(e.sets, func(to destination) bool { return to.target.maySelectWorkers() })
 		}
@@ -49,7 +49,7 @@ func (p *Pack) unused(v *definition.Value, usage definition.Usage) []definition.
 func (p *Pack) reads(variable string) bool {
 	return slices.ContainsFunc(p.entries, func(e *entry) bool { return slices.Contains(e.reads.Variables, variable) }) ||
 		slices.ContainsFunc(p.patches, func(patch *inlinePatch) bool { return slices.Contains(patch.reads.Variables, variable) }) ||
-		slices.ContainsFunc(p.Layers, func(l *layer.Layer) bool { return slices.Contains(l.Reads.Variables, variable) })
+		slices.ContainsFunc(p.Values, func(v *values.PackValue) bool { return slices.Contains(v.Reads.Variables, variable) })
 }
 
 // maySelectWorkers reports whether a pool that the Cluster gets later could have one of the target's templates.

@@ -5,21 +5,23 @@ import (
 	"slices"
 	"strings"
 
-	"capivara.dev/capivara/variables/internal/definition"
+	"capivara.dev/capivara/internal/fieldpath"
+	"capivara.dev/capivara/internal/jsonvalue"
 	"capivara.dev/capivara/variables/internal/engine"
-	"capivara.dev/capivara/variables/internal/merge"
+	"capivara.dev/capivara/variables/internal/schema"
+	"capivara.dev/capivara/variables/internal/values"
 )
 
 // written is a part of a value, or a result that was computed from it, at its place in a template.
 type written struct {
-	value *definition.Value
+	value *values.Value
 	// from leads to the part within the value.
-	from path
+	from fieldpath.Path
 	// isComputed is false if the part was copied.
 	isComputed, isOnlyEnabled bool
 	// literals are the parts of the content that the pack's author wrote, and that so hold nothing of the value.
 	content, literals any
-	to                path
+	to                fieldpath.Path
 	// target is empty for a patch.
 	target string
 }
@@ -30,7 +32,8 @@ func (w written) writes() []*engine.Write {
 	if writes := w.withoutLiterals(); len(writes) > 0 {
 		return writes
 	}
-	w.literals, w.isOnlyEnabled = nil, true
+	w.literals = nil
+	w.isOnlyEnabled = true
 	return w.withoutLiterals()
 }
 
@@ -43,11 +46,13 @@ func (w written) withoutLiterals() []*engine.Write {
 	var writes []*engine.Write
 	for _, name := range slices.Sorted(maps.Keys(object)) {
 		field := w
-		field.content, field.literals, field.to = object[name], literals[name], slices.Concat(w.to, path{{key: name}})
+		field.content = object[name]
+		field.literals = literals[name]
+		field.to = w.to.Child(name)
 		if !w.isComputed {
-			field.from = slices.Concat(w.from, path{{key: name}})
+			field.from = w.from.Child(name)
 		}
-		if field.literals == nil || !merge.Equal(field.literals, field.content) {
+		if field.literals == nil || !jsonvalue.Equal(field.literals, field.content) {
 			writes = append(writes, field.withoutLiterals()...)
 		}
 	}
@@ -55,18 +60,12 @@ func (w written) withoutLiterals() []*engine.Write {
 }
 
 func (w written) write() *engine.Write {
-	write := &engine.Write{
-		Value: w.value, IsDefault: w.isDefault, Destination: strings.TrimPrefix(w.target+"."+w.to.String(), "."),
-		Holds:      func(spec any) bool { return holds(w.to.get(spec), w.content) },
-		IsReplaced: w.isReplaced, IsOnlyEnabled: w.isOnlyEnabled,
+	return &engine.Write{
+		Value: w.value, Field: w.from, IsDefault: w.isDefault, IsOnlyEnabled: w.isOnlyEnabled,
+		Path: w.to, Destination: strings.TrimPrefix(w.target+"."+w.to.String(), "."),
+		Holds:      func(spec any) bool { return holds(w.to.Get(spec), w.content) },
+		IsReplaced: w.isReplaced,
 	}
-	for _, s := range w.from {
-		write.Field += merge.KeyName(s.key)
-	}
-	for _, s := range w.to {
-		write.Path += merge.KeyName(path{s}.String())
-	}
-	return write
 }
 
 // isReplaced reports whether a scalar has another value now. The built-in variables merge with lists, with their items,
@@ -76,7 +75,7 @@ func (w written) isReplaced(spec any) bool {
 	case []any, map[string]any:
 		return false
 	}
-	got := w.to.get(spec)
+	got := w.to.Get(spec)
 	text, _ := got.(string)
 	return !holds(got, w.content) && !strings.Contains(text, ",") && !strings.Contains(w.to.String(), "[")
 }
@@ -84,8 +83,8 @@ func (w written) isReplaced(spec any) bool {
 // isDefault reports whether the part is what the default of the variable, or of a field on the way, gives it.
 func (w written) isDefault() bool {
 	for depth := range len(w.from) + 1 {
-		fallback := w.from[depth:].get(definition.DefaultOf(propertyAt(w.value.Schema(), w.from[:depth])))
-		if fallback != nil && merge.Equal(fallback, w.from.get(w.value.Plain)) {
+		fallback := w.from[depth:].Get(values.DefaultOf(schema.At(w.value.Schema(), w.from[:depth])))
+		if fallback != nil && jsonvalue.Equal(fallback, w.from.Get(w.value.Plain)) {
 			return true
 		}
 	}
@@ -112,7 +111,7 @@ func holds(got, want any) bool {
 			}
 		}
 		// An appended item that the template had already is not in the value's order.
-		return isList && (len(missing) == 0 || len(merge.Without(want, list)) == 0)
+		return isList && (len(missing) == 0 || len(jsonvalue.Without(want, list)) == 0)
 	}
-	return got == want || merge.Equal(got, want)
+	return got == want || jsonvalue.Equal(got, want)
 }

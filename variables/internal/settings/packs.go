@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"slices"
 
-	"capivara.dev/capivara/variables/internal/definition"
+	"capivara.dev/capivara/variables/internal/values"
 )
 
 // The settings that name packs. The caller of [Parse] loads those, and adds their variables to the catalogue.
@@ -34,15 +34,17 @@ func PackNames(given map[string]string) []string {
 	seen := map[string]bool{}
 	for _, name := range slices.Concat(splitList(given[fleetPacksKey]), splitList(given[packsKey])) {
 		if !seen[name] {
-			names, seen[name] = append(names, name), true
+			names = append(names, name)
+			seen[name] = true
 		}
 	}
 	return names
 }
 
 // MeasureSchemas returns a digest of the schemas of packs' variables, or an error if they are too large for a class.
-func MeasureSchemas(catalogue definition.Catalogue) ([]byte, error) {
-	hash, size := sha256.New(), 0
+func MeasureSchemas(catalogue values.Catalogue) ([]byte, error) {
+	hash := sha256.New()
+	var size int
 	for _, d := range catalogue {
 		raw, err := json.Marshal(d.Schema())
 		if err != nil {
@@ -57,21 +59,21 @@ func MeasureSchemas(catalogue definition.Catalogue) ([]byte, error) {
 	return hash.Sum(nil), nil
 }
 
-// MeasureSchemas makes the schemas of the offered packs' variables, and the packs' values, a part of the digest in [Settings.AddDigest].
+// MeasureSchemas makes the schemas of the offered packs' variables, and the packs' values, a part of the digest in [Settings.Definitions].
 func (s *Settings) MeasureSchemas() error {
-	var offered definition.Catalogue
+	var offered values.Catalogue
 	for _, offer := range s.Offers {
 		if offer.FromPack {
 			offered = append(offered, offer.Definition)
 		}
 	}
-	if len(offered) == 0 && len(s.Layers) == 0 {
+	if len(offered) == 0 && len(s.PackValues) == 0 {
 		return nil
 	}
 	schemas, schemasErr := MeasureSchemas(offered)
-	layers, layersErr := s.measureLayers()
-	s.schemaDigest = slices.Concat(schemas, layers)
-	return errors.Join(schemasErr, layersErr)
+	packValues, valuesErr := s.measurePackValues()
+	s.schemaDigest = slices.Concat(schemas, packValues)
+	return errors.Join(schemasErr, valuesErr)
 }
 
 // chooseOffers offers the built-in variables that the setting variables includes, and all variables of the packs,
@@ -80,28 +82,36 @@ func (s *Settings) MeasureSchemas() error {
 // A pack may use the name of a built-in variable that the class does not offer, which then leaves the catalogue. If the
 // class would offer both, -name excludes the built-in one only.
 func (p *parser) chooseOffers() {
-	first := map[string]*definition.Definition{}
-	replaced := map[*definition.Definition]bool{}
+	first := map[string]*values.Definition{}
+	replaced := map[*values.Definition]bool{}
 	for _, d := range p.Catalogue {
 		other := first[d.Name]
-		included, excluded := slices.Contains(p.included, d.Name), slices.Contains(p.excluded, d.Name)
+		included := slices.Contains(p.included, d.Name)
+		excluded := slices.Contains(p.excluded, d.Name)
 		switch {
 		case other != nil && other.FromPack:
-			p.report.AddMessage("", fmt.Sprintf("the variable %s is defined twice, by %s and by %s; use only one of them, or rename it", d.Name, packLabel(other), packLabel(d)))
+			p.report.AddMessage("", fmt.Sprintf("the variable %s is defined twice, by %s and by %s; use only one of them, or rename it", d.Name, values.PackLabel(other.Pack), values.PackLabel(d.Pack)))
 		case other != nil && included && !excluded:
 			p.report.AddMessage("", fmt.Sprintf("the variable %s is defined twice, as a built-in variable and by %s; leave the built-in one out with the setting variables: %q",
-				d.Name, packLabel(d), cmp.Or(p.given[variablesKey], "default")+",-"+d.Name))
+				d.Name, values.PackLabel(d.Pack), cmp.Or(p.given[variablesKey], "default")+",-"+d.Name))
 		case d.FromPack && (!excluded || other != nil && included), !d.FromPack && included && !excluded:
 			p.offered[d] = true
 		}
-		first[d.Name], replaced[other] = d, true
+		first[d.Name] = d
+		replaced[other] = true
 	}
-	p.Catalogue = slices.DeleteFunc(slices.Clone(p.Catalogue), func(d *definition.Definition) bool { return replaced[d] })
+	p.Catalogue = slices.DeleteFunc(slices.Clone(p.Catalogue), func(d *values.Definition) bool { return replaced[d] })
 }
 
-func packLabel(d *definition.Definition) string {
-	if d.Pack == "" {
-		return "the setting pack"
+// choosePackValues keeps those for the variables that the class offers, and for all node and control plane variables.
+func (p *parser) choosePackValues(all []*values.PackValue) {
+	var kept []*values.PackValue
+	for _, v := range all {
+		if d := p.Catalogue.Get(v.Variable); d != nil && (p.offered[d] || d.Scope == values.ScopeNode || d.Scope == values.ScopeControlPlane) {
+			kept = append(kept, v)
+		} else {
+			p.Ignored = append(p.Ignored, fmt.Sprintf("%s (from %s)", v.Variable, v))
+		}
 	}
-	return "VariablePack " + d.Pack
+	p.PackValues = values.ByVariable(kept)
 }

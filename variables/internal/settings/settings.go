@@ -12,59 +12,25 @@ import (
 	"strings"
 
 	"capivara.dev/capivara/internal/suggest"
-	"capivara.dev/capivara/variables/internal/definition"
-	"capivara.dev/capivara/variables/internal/layer"
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/values"
 )
 
 // Settings are the parsed settings of one class.
 type Settings struct {
-	// Catalogue has every variable that the class could offer, and Offers those that it does, in the same order.
-	Catalogue definition.Catalogue
-	Offers    []Offer
-	// IgnoredValues name the values.<name> settings and the packs' values that are skipped, because their variable is not offered.
-	IgnoredValues []string
-	// Layers are what the packs' values give to the variables. MergeOverrides is true under overrides: Merge.
-	Layers         layer.Set
-	MergeOverrides bool
-
+	values.Class
 	SkipWorkerClasses []string
-	// These are the settings secretNames, kubeconfigMetadataKeys and argoCDProjects.
-	SecretNames, MetadataKeys, ArgoCDProjects Patterns
-
-	// WasOffered, if set, reports whether a name on a Cluster may belong to a pack that these settings no longer use.
-	WasOffered func(name string) bool
 
 	given        map[string]string
 	schemaDigest []byte
 }
-
-// Offer is a variable that a class offers to its Clusters.
-type Offer struct {
-	*definition.Definition
-	// NameOnCluster has the class's prefix.
-	NameOnCluster string
-	Locked        bool
-	// Value is the class's values.<name>, or else the variable's default, or nil. IsDefault tells which.
-	Value     *definition.Value
-	IsDefault bool
-	// Err is set by [FromStatus] if it cannot read what the packs give to the variable.
-	Err error
-}
-
-// Patterns are names, in which a trailing * matches any rest. They are nil if the setting is unset, which allows every name.
-type Patterns []string
-
-// Allow reports whether a name matches.
-func (p Patterns) Allow(name string) bool { return p == nil || value.MatchesAny(p, name) }
 
 // parser holds the settings that only decide the offers.
 type parser struct {
 	*Settings
 	prefix                     string
 	included, excluded, locked []string
-	offered                    map[*definition.Definition]bool
-	report                     definition.Report
+	offered                    map[*values.Definition]bool
+	report                     values.Report
 }
 
 const variablesKey = "variables"
@@ -76,9 +42,9 @@ var parsers = map[string]func(p *parser, text string) error{
 	"variablePrefix":         (*parser).parsePrefix,
 	"locked":                 (*parser).parseLocked,
 	"skipWorkerClasses":      func(p *parser, text string) error { p.SkipWorkerClasses = splitList(text); return nil },
-	"kubeconfigMetadataKeys": func(p *parser, text string) error { return p.MetadataKeys.parse(text) },
-	"secretNames":            func(p *parser, text string) error { return p.SecretNames.parse(text) },
-	"argoCDProjects":         func(p *parser, text string) error { return p.ArgoCDProjects.parse(text) },
+	"kubeconfigMetadataKeys": func(p *parser, text string) error { return parsePatterns(&p.MetadataKeys, text) },
+	"secretNames":            func(p *parser, text string) error { return parsePatterns(&p.SecretNames, text) },
+	"argoCDProjects":         func(p *parser, text string) error { return parsePatterns(&p.ArgoCDProjects, text) },
 	"outputRevision":         checkOutputRevision,
 	"overrides":              (*parser).parseOverrides,
 	"schemaRevision":         acceptAnything,
@@ -88,14 +54,14 @@ var parsers = map[string]func(p *parser, text string) error{
 }
 
 // Parse reads the settings of a hook's request. The catalogue has the built-in variables, then those of the packs.
-// The layers are the packs' values, in order. Its error is a [*definition.Error] with all that is wrong, or that of ctx.
-func Parse(ctx context.Context, given map[string]string, catalogue definition.Catalogue, layers ...*layer.Layer) (*Settings, error) {
-	p := &parser{Settings: &Settings{Catalogue: catalogue, given: maps.Clone(given)}, offered: map[*definition.Definition]bool{}}
+// The packs' values come in their order. Its error is a [*values.Error] with all that is wrong, or that of ctx.
+func Parse(ctx context.Context, given map[string]string, catalogue values.Catalogue, packValues ...*values.PackValue) (*Settings, error) {
+	p := &parser{Settings: &Settings{Class: values.Class{Catalogue: catalogue}, given: maps.Clone(given)}, offered: map[*values.Definition]bool{}}
 	p.included = p.defaultSet()
 	for key, text := range given {
 		if parse, known := parsers[key]; known {
 			p.fail(key, parse(p, text))
-		} else if name, isValue := strings.CutPrefix(key, valuesPrefix); isValue {
+		} else if name, isValue := strings.CutPrefix(key, values.SettingPrefix); isValue {
 			// A class can cancel the ExtensionConfig's value together with the pack that has the variable.
 			if _, err := catalogue.Find(name); strings.TrimSpace(text) != "" {
 				p.fail(key, err)
@@ -105,7 +71,7 @@ func Parse(ctx context.Context, given map[string]string, catalogue definition.Ca
 		}
 	}
 	p.chooseOffers()
-	p.chooseLayers(layers)
+	p.choosePackValues(packValues)
 	for _, d := range p.Catalogue {
 		p.addOffer(ctx, d)
 		if ctx.Err() != nil {
@@ -124,19 +90,19 @@ func (p *parser) fail(key string, err error) {
 	}
 }
 
-func (p *parser) addOffer(ctx context.Context, d *definition.Definition) {
-	key := valuesPrefix + d.Name
+func (p *parser) addOffer(ctx context.Context, d *values.Definition) {
+	key := values.SettingPrefix + d.Name
 	// A blank setting is how a class cancels the ExtensionConfig's.
 	hasValue := strings.TrimSpace(p.given[key]) != ""
 	if !p.offered[d] {
 		if hasValue {
-			p.IgnoredValues = append(p.IgnoredValues, key)
+			p.Ignored = append(p.Ignored, key)
 		}
 		return
 	}
-	offer := Offer{Definition: d, NameOnCluster: d.Name, Locked: slices.Contains(p.locked, d.Name)}
+	offer := values.Offer{Definition: d, NameOnCluster: d.Name, Locked: slices.Contains(p.locked, d.Name)}
 	if p.prefix != "" {
-		offer.NameOnCluster = p.prefix + definition.Capitalise(d.Name)
+		offer.NameOnCluster = p.prefix + values.Capitalise(d.Name)
 	}
 	if hasValue {
 		raw, err := YAMLToJSON(p.given[key])
@@ -144,16 +110,13 @@ func (p *parser) addOffer(ctx context.Context, d *definition.Definition) {
 			p.fail(key, err)
 			return
 		}
-		offer.Value = p.classValue(ctx, d, raw)
+		offer.Value = p.ParseSetting(ctx, d, raw)
 		p.report.Add("", offer.Value.Problems...)
-	} else if d.FromPack && d.Schema().Default != nil {
-		// Cluster API writes the default into Clusters, but only after it has discovered the variable, and never if it is locked.
-		offer.Value, offer.IsDefault = d.DefaultValue(), true
 	}
-	if offer.Locked && offer.Required && offer.Value == nil && len(p.Layers[d.Name]) == 0 {
+	if offer.Locked && offer.Required && offer.Fallback() == nil && len(p.PackValues[d.Name]) == 0 {
 		p.fail("locked", fmt.Errorf("%s is required, and Clusters may not set it; give it a value with the setting %s", d.Name, key))
 	}
-	if i := slices.IndexFunc(p.Offers, func(other Offer) bool { return other.NameOnCluster == offer.NameOnCluster }); i >= 0 {
+	if i := slices.IndexFunc(p.Offers, func(other values.Offer) bool { return other.NameOnCluster == offer.NameOnCluster }); i >= 0 {
 		p.fail("variablePrefix", fmt.Errorf("the variables %s and %s would both be named %s; exclude one of them", p.Offers[i].Name, d.Name, offer.NameOnCluster))
 	}
 	p.Offers = append(p.Offers, offer)
@@ -163,15 +126,15 @@ func (p *parser) nearestSetting(key string) string {
 	valid := slices.Collect(maps.Keys(parsers))
 	for _, d := range p.Catalogue {
 		if key == d.Name {
-			return valuesPrefix + key
+			return values.SettingPrefix + key
 		}
-		valid = append(valid, valuesPrefix+d.Name)
+		valid = append(valid, values.SettingPrefix+d.Name)
 	}
 	return suggest.Nearest(key, valid)
 }
 
 func (p *parser) defaultSet() []string {
-	return p.Catalogue.Names(func(d *definition.Definition) bool { return !d.OptIn && !d.FromPack })
+	return p.Catalogue.Names(func(d *values.Definition) bool { return !d.OptIn && !d.FromPack })
 }
 
 func (p *parser) parseVariables(text string) error {
@@ -180,12 +143,11 @@ func (p *parser) parseVariables(text string) error {
 	items := splitList(text)
 	for _, item := range items {
 		name, exclude := strings.CutPrefix(item, "-")
-		_, unknown := p.Catalogue.Find(name)
 		switch {
 		case item == "default":
 			included = append(included, p.defaultSet()...)
 		case item == "none":
-		case unknown != nil:
+		case p.Catalogue.Get(name) == nil:
 			errs = append(errs, fmt.Errorf("there is no variable %q; did you mean %q?", name, suggest.Nearest(name, append(p.Catalogue.Names(nil), "default", "none"))))
 		case exclude:
 			p.excluded = append(p.excluded, name)
@@ -209,8 +171,8 @@ func (p *parser) parseVariables(text string) error {
 }
 
 func (p *parser) isBuiltin(name string) bool {
-	d, err := p.Catalogue.Find(name)
-	return err == nil && !d.FromPack
+	d := p.Catalogue.Get(name)
+	return d != nil && !d.FromPack
 }
 
 var validPrefix = regexp.MustCompile(`^([a-z][a-zA-Z0-9]{0,31})?$`)
@@ -233,9 +195,18 @@ func (p *parser) parseLocked(text string) error {
 	return errors.Join(errs...)
 }
 
+func (p *parser) parseOverrides(text string) error {
+	text = strings.TrimSpace(text)
+	p.MergeOverrides = text == "Merge"
+	if !slices.Contains([]string{"", "Replace", "Merge"}, text) {
+		return fmt.Errorf("must be Replace or Merge, and is %q", text)
+	}
+	return nil
+}
+
 var validPattern = regexp.MustCompile(`^[-A-Za-z0-9_./]*\*?$`)
 
-func (p *Patterns) parse(text string) error {
+func parsePatterns(p *values.Patterns, text string) error {
 	*p = splitList(text)
 	for _, pattern := range *p {
 		if !validPattern.MatchString(pattern) {

@@ -11,9 +11,8 @@ import (
 
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
-	"capivara.dev/capivara/variables/internal/definition"
-	"capivara.dev/capivara/variables/internal/layer"
-	"capivara.dev/capivara/variables/internal/merge"
+	"capivara.dev/capivara/internal/jsonvalue"
+	"capivara.dev/capivara/variables/internal/values"
 )
 
 // These annotations go into a schema's x-metadata. Cluster API keeps them in the class's status, where the controllers
@@ -36,26 +35,38 @@ const (
 	secretNamesAnnotation  = "capivara.dev/secret-names"
 	metadataKeysAnnotation = "capivara.dev/kubeconfig-metadata-keys"
 	projectsAnnotation     = "capivara.dev/argocd-projects"
-	// layersAnnotation holds a storedLayers in JSON.
-	layersAnnotation = "capivara.dev/layers"
+	// packValuesAnnotation holds a storedValues in JSON.
+	packValuesAnnotation = "capivara.dev/layers"
 )
 
-// AddDigest annotates the definitions of all offers with one digest. It changes whenever one of them does, or a setting,
-// or a pack's value that was measured.
-func (s *Settings) AddDigest(definitions []clusterv1.ClusterClassVariable) {
+// limits returns the class's limits by their annotations.
+func (s *Settings) limits() map[string]*values.Patterns {
+	return map[string]*values.Patterns{secretNamesAnnotation: &s.SecretNames, metadataKeysAnnotation: &s.MetadataKeys, projectsAnnotation: &s.ArgoCDProjects}
+}
+
+// Definitions returns the variables that the class offers, with their annotations. All have one digest, which changes
+// whenever one of them does, or a setting, or a pack's value that was measured.
+func (s *Settings) Definitions() []clusterv1.ClusterClassVariable {
+	var definitions []clusterv1.ClusterClassVariable
+	for _, offer := range s.Offers {
+		advertised := s.Advertise(offer)
+		advertised.Schema.OpenAPIV3Schema.XMetadata.Annotations = s.annotations(offer)
+		definitions = append(definitions, advertised)
+	}
 	hash := sha256.New()
 	for _, key := range slices.Sorted(maps.Keys(s.given)) {
 		hash.Write([]byte(strconv.Quote(key) + strconv.Quote(s.given[key])))
 	}
 	hash.Write(s.schemaDigest)
-	hash.Write(merge.Encode(definitions))
+	hash.Write(jsonvalue.Encode(definitions))
 	digest := hex.EncodeToString(hash.Sum(nil)[:8])
 	for i := range definitions {
 		definitions[i].Schema.OpenAPIV3Schema.XMetadata.Annotations[digestAnnotation] = digest
 	}
+	return definitions
 }
 
-// Digest returns what [Settings.AddDigest] wrote, or "" if there are no definitions.
+// Digest returns what [Settings.Definitions] wrote, or "" if there are no definitions.
 func Digest(definitions []clusterv1.ClusterClassVariable) string {
 	if len(definitions) == 0 {
 		return ""
@@ -63,64 +74,56 @@ func Digest(definitions []clusterv1.ClusterClassVariable) string {
 	return definitions[0].Schema.OpenAPIV3Schema.XMetadata.Annotations[digestAnnotation]
 }
 
-// Annotations returns what [FromStatus] needs to know about one offer.
-func (s *Settings) Annotations(offer Offer) map[string]string {
+// annotations returns what [FromStatus] needs to know about one offer.
+func (s *Settings) annotations(offer values.Offer) map[string]string {
 	if offer.FromPack {
 		annotations := map[string]string{packAnnotation: offer.Pack}
 		maps.Copy(annotations, offer.Schema().XMetadata.Annotations)
 		return annotations
 	}
 	annotations := map[string]string{variableAnnotation: offer.Name}
-	if offer.Scope != definition.ScopeCluster {
+	if offer.Scope != values.ScopeCluster {
 		return annotations
 	}
 	if offer.Value != nil {
 		annotations[valueAnnotation] = string(offer.Value.JSON)
 	}
-	if len(s.Layers[offer.Name]) > 0 {
-		annotations[layersAnnotation] = string(s.storeLayers(offer.Name))
+	if len(s.PackValues[offer.Name]) > 0 {
+		annotations[packValuesAnnotation] = string(s.storePackValues(offer.Name))
 	}
 	if offer.Locked {
 		annotations[lockedAnnotation] = "true"
 	}
-	if s.SecretNames != nil {
-		annotations[secretNamesAnnotation] = strings.Join(s.SecretNames, ",")
-	}
-	if s.MetadataKeys != nil {
-		annotations[metadataKeysAnnotation] = strings.Join(s.MetadataKeys, ",")
-	}
-	if s.ArgoCDProjects != nil {
-		annotations[projectsAnnotation] = strings.Join(s.ArgoCDProjects, ",")
+	for key, patterns := range s.limits() {
+		if *patterns != nil {
+			annotations[key] = strings.Join(*patterns, ",")
+		}
 	}
 	return annotations
 }
 
 // FromStatus reads the settings of the cluster-scope variables back from a class's status.
-func FromStatus(class *clusterv1.ClusterClass, catalogue definition.Catalogue) *Settings {
-	s := &Settings{Layers: layer.Set{}}
+func FromStatus(class *clusterv1.ClusterClass, catalogue values.Catalogue) *Settings {
+	s := &Settings{Class: values.Class{PackValues: values.PackValues{}}}
 	for _, d := range catalogue {
-		if d.Scope != definition.ScopeCluster {
+		if d.Scope != values.ScopeCluster {
 			continue
 		}
 		name, annotations := findInStatus(class, d.Name)
 		if name == "" {
 			continue
 		}
-		offer := Offer{Definition: d, NameOnCluster: name, Locked: annotations[lockedAnnotation] == "true"}
-		if text, set := annotations[layersAnnotation]; set {
-			offer.Err = s.restoreLayers(text)
+		offer := values.Offer{Definition: d, NameOnCluster: name, Locked: annotations[lockedAnnotation] == "true"}
+		if text, set := annotations[packValuesAnnotation]; set {
+			offer.Err = s.restorePackValues(text)
 		}
 		if raw, set := annotations[valueAnnotation]; set {
-			offer.Value = s.classValue(context.Background(), d, []byte(raw))
+			offer.Value = s.ParseSetting(context.Background(), d, []byte(raw))
 		}
-		if list, set := annotations[secretNamesAnnotation]; set {
-			s.SecretNames = splitList(list)
-		}
-		if list, set := annotations[metadataKeysAnnotation]; set {
-			s.MetadataKeys = splitList(list)
-		}
-		if list, set := annotations[projectsAnnotation]; set {
-			s.ArgoCDProjects = splitList(list)
+		for key, patterns := range s.limits() {
+			if list, set := annotations[key]; set {
+				*patterns = splitList(list)
+			}
 		}
 		s.Offers = append(s.Offers, offer)
 	}

@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"capivara.dev/capivara/variables/internal/kubeadm"
-	"capivara.dev/capivara/variables/internal/merge"
+	"capivara.dev/capivara/variables/internal/values"
 )
 
 // dropIns returns the template's files that the kubelet lays over its configuration.
@@ -32,8 +32,8 @@ func refuseOverridingFiles(node *kubeadm.Node, patch string) {
 		if yaml.Unmarshal([]byte(patch), &ours) != nil || yaml.Unmarshal([]byte(file.Content), &theirs) != nil {
 			continue
 		}
-		for _, overridden := range (*merge.Rules)(nil).Conflicts(ours, theirs) {
-			node.At("%s", strings.TrimPrefix(overridden.Name, ".")).Refuse("is overridden by %s in the kubelet's --config-dir; remove one of them", file.Path)
+		for _, overridden := range (*values.MergeRules)(nil).Conflicts(ours, theirs) {
+			node.At("%s", overridden.Path).Refuse("is overridden by %s in the kubelet's --config-dir; remove one of them", file.Path)
 		}
 	}
 }

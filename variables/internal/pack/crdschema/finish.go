@@ -114,6 +114,9 @@ func checkDefaults(ctx context.Context, root *field.Path, s props) error {
 	return errs.ToAggregate()
 }
 
+// MaxRuleLength is the length of the longest rule that Cluster API accepts.
+const MaxRuleLength = 4096
+
 const maxRootMessageLength = 512
 
 // fitIntoStatus keeps to the limits of ClusterClass's own CRD, which apply to the top level of a schema only.
@@ -265,8 +268,8 @@ func (f *finisher) admitRule(rule clusterv1.ValidationRule, rules *crdvalidation
 	switch {
 	case err != nil || info == nil:
 		return errors.New("stands on a value without a type, where Cluster API allows none")
-	case strings.TrimSpace(rule.Rule) == "" || len(rule.Rule) > 4096:
-		return errors.New("must have from 1 to 4096 characters")
+	case strings.TrimSpace(rule.Rule) == "" || len(rule.Rule) > MaxRuleLength:
+		return fmt.Errorf("must have from 1 to %d characters", MaxRuleLength)
 	case len(message) > 2048 || lineBreak.MatchString(message) || message == "" && (rule.Message != "" || lineBreak.MatchString(strings.TrimSpace(rule.Rule))):
 		return errors.New("needs a message of one line, with at most 2048 characters")
 	case !slices.Contains(validReasons, rule.Reason):

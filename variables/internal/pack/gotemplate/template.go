@@ -7,7 +7,6 @@ package gotemplate
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
@@ -72,20 +71,19 @@ func (t *Template) Render(ctx context.Context, values map[string]any) ([]byte, e
 
 // readYAML returns a result in JSON, and decoded.
 func readYAML(text []byte) (converted []byte, value any, err error) {
-	if err := jsonvalue.CheckAliases(string(text)); err != nil {
+	converted, err = jsonvalue.FromYAML(text, func(text []byte) ([]byte, error) {
+		converted, err := yaml.YAMLToJSON(text)
+		if err != nil || utiljson.Unmarshal(converted, &value) != nil {
+			return nil, errors.New("is not valid YAML")
+		}
+		return converted, nil
+	})
+	switch {
+	case errors.Is(err, jsonvalue.ErrAliases):
 		return nil, nil, err
-	}
-	if json.Valid(text) {
-		text = jsonvalue.EscapeForYAML(text)
-	}
-	converted, err = yaml.YAMLToJSON(text)
-	if err != nil || utiljson.Unmarshal(converted, &value) != nil {
-		return nil, nil, errors.New("its result is not valid YAML")
-	}
-	if err := jsonvalue.CheckKeys(text, converted); err != nil {
+	case err != nil:
 		return nil, nil, fmt.Errorf("its result %w", err)
-	}
-	if jsonvalue.ExceedsInt64(value) {
+	case jsonvalue.ExceedsInt64(value):
 		return nil, nil, errors.New("its result has a number of 2^63 or more, which would be rounded; quote it")
 	}
 	return converted, value, nil

@@ -1,4 +1,4 @@
-package merge
+package values
 
 import (
 	"regexp"
@@ -7,13 +7,15 @@ import (
 
 	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	"capivara.dev/capivara/variables/internal/pack/crdschema"
 )
 
 type props = clusterv1.JSONSchemaProps
 
-// PartialSchema returns the schema of one layer. It leaves out what only the merged value must satisfy, such as
+// partialSchema returns the schema of one layer. It leaves out what only the merged value must satisfy, such as
 // required fields. It also leaves out defaults, which Cluster API would write into the layer, over the weaker ones.
-func (r *Rules) PartialSchema(s props) props {
+func (r *MergeRules) partialSchema(s props) props {
 	s.Default, s.Example = nil, nil
 	if !r.combines(s) {
 		return s
@@ -28,12 +30,12 @@ func (r *Rules) PartialSchema(s props) props {
 	}
 	s.XValidations = rules
 	if s.AdditionalProperties != nil {
-		s.AdditionalProperties = new((*Rules)(nil).PartialSchema(*s.AdditionalProperties))
+		s.AdditionalProperties = new((*MergeRules)(nil).partialSchema(*s.AdditionalProperties))
 	}
 	if len(s.Properties) > 0 {
 		properties := make(map[string]props, len(s.Properties))
 		for name, property := range s.Properties {
-			properties[name] = r.Field(name).PartialSchema(property)
+			properties[name] = r.Field(name).partialSchema(property)
 		}
 		s.Properties = properties
 	}
@@ -41,10 +43,10 @@ func (r *Rules) PartialSchema(s props) props {
 }
 
 // Describe says how each list that is not joined, and each object that is replaced, merges. The keys are paths with dots.
-func (r *Rules) Describe(s props) map[string]string {
+func (r *MergeRules) Describe(s props) map[string]string {
 	described := map[string]string{}
-	var walk func(*Rules, string, props)
-	walk = func(r *Rules, path string, s props) {
+	var walk func(*MergeRules, string, props)
+	walk = func(r *MergeRules, path string, s props) {
 		switch {
 		case r != nil && len(r.Keys) > 0:
 			described[path] = "merged by `" + strings.Join(r.Keys, "` and `") + "`"
@@ -62,9 +64,9 @@ func (r *Rules) Describe(s props) map[string]string {
 }
 
 // combines reports whether several layers can each give a part of a value with this schema.
-func (r *Rules) combines(s props) bool {
+func (r *MergeRules) combines(s props) bool {
 	mayBeObject := s.Type == "object" || s.Type == "" && !ptr.Deref(s.XIntOrString, false)
-	return mayBeObject && r.MergesKeys() || s.Type == "array" && r.MergesItems()
+	return mayBeObject && r.MergesKeys() || s.Type == "array" && r.mergesItems()
 }
 
 var (
@@ -76,14 +78,14 @@ var (
 
 // partialRule returns a rule that fails only where no other layer could complete the value, or "" if there is none.
 // For an object, that is when the layer itself sets all the fields that the rule reads.
-func (r *Rules) partialRule(s props, rule string) string {
+func (r *MergeRules) partialRule(s props, rule string) string {
 	rule = strings.TrimSpace(rule)
 	if rule == "self == oldSelf" {
 		return rule // No other layer has a part in that.
 	}
 	uses := useOfSelf.FindAllStringSubmatch(rule, -1)
 	if len(s.Properties) == 0 {
-		entriesCombine := s.AdditionalProperties != nil && (*Rules)(nil).combines(*s.AdditionalProperties)
+		entriesCombine := s.AdditionalProperties != nil && (*MergeRules)(nil).combines(*s.AdditionalProperties)
 		if len(uses) == 1 && aboutEachKey.MatchString(rule) && !entriesCombine {
 			return rule
 		}
@@ -101,11 +103,8 @@ func (r *Rules) partialRule(s props, rule string) string {
 	}
 	guarded := "!(" + strings.Join(tests, " && ") + ") || (" + rule + ")"
 	// A comment in the rule could hide the closing bracket.
-	if len(tests) == 0 || len(guarded) > MaxRuleLength || strings.Contains(rule, "//") {
+	if len(tests) == 0 || len(guarded) > crdschema.MaxRuleLength || strings.Contains(rule, "//") {
 		return ""
 	}
 	return guarded
 }
-
-// MaxRuleLength is the length of the longest rule that Cluster API accepts.
-const MaxRuleLength = 4096

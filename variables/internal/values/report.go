@@ -1,10 +1,11 @@
-package definition
+package values
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
+
+	"capivara.dev/capivara/internal/truncate"
 )
 
 // Origin names a variable, and a field in it.
@@ -40,6 +41,12 @@ func (o Origin) At(field string) Origin {
 	return o
 }
 
+// WithField returns the origin of a field of the whole value, given as in ".files[2]".
+func (o Origin) WithField(field string) Origin {
+	o.Field = field
+	return o
+}
+
 func (o Origin) String() string {
 	if o.From != "" {
 		return o.Label + o.Field + " (" + o.From + ")"
@@ -52,7 +59,7 @@ type Problem struct {
 	Origin
 	// Detail says what is wrong and what to do. It quotes no value.
 	Detail string
-	// Warning is true if the value is applied all the same. Only a mutator may set it.
+	// Warning is true if the value is applied all the same.
 	Warning bool
 }
 
@@ -96,12 +103,13 @@ func (r *Report) Err() error {
 	}
 	// The text ends up in a condition, whose length is limited.
 	const maxMessages = 10
-	return &Error{Variables: sortedSet(r.variables), message: strings.Join(firstOf(r.Messages(), maxMessages), "\n")}
+	return &Error{Variables: sortedSet(r.variables), message: strings.Join(truncate.List(r.Messages(), maxMessages), "\n")}
 }
 
 // Messages returns one sorted line for each distinct problem, with the places that have it.
 func (r *Report) Messages() []string {
-	const maxPlaces, maxLength = 3, 1000
+	const maxPlaces = 3
+	const maxLength = 1000
 	var messages []string
 	for _, message := range slices.Sorted(maps.Keys(r.places)) {
 		places := sortedSet(r.places[message])
@@ -110,7 +118,7 @@ func (r *Report) Messages() []string {
 		}
 		// What is wrong with the Cluster as a whole is wrong in each of its parts too.
 		if places[0] != "" {
-			message = "[" + strings.Join(firstOf(places, maxPlaces), ", ") + "] " + message
+			message = "[" + strings.Join(truncate.List(places, maxPlaces), ", ") + "] " + message
 		}
 		messages = append(messages, message)
 	}
@@ -118,10 +126,3 @@ func (r *Report) Messages() []string {
 }
 
 func sortedSet(list []string) []string { return slices.Compact(slices.Sorted(slices.Values(list))) }
-
-func firstOf(list []string, n int) []string {
-	if len(list) <= n {
-		return list
-	}
-	return append(list[:n:n], fmt.Sprintf("and %d more", len(list)-n))
-}

@@ -1,23 +1,23 @@
-// Package merge lays one value of a variable over another, and compares values field by field. It works on decoded
-// JSON, and never changes its arguments.
-package merge
+package values
 
 import (
 	"encoding/json"
 	"fmt"
 	"reflect"
 	"strings"
+
+	"capivara.dev/capivara/internal/jsonvalue"
 )
 
-// Rules say how a value merges, and how its fields do. With nil rules, an object merges by key and anything else is replaced.
-type Rules struct {
+// MergeRules say how a value merges, and how its fields do. With nil rules, an object merges by key and anything else is replaced.
+type MergeRules struct {
 	// Replace is true for an object that is replaced as a whole.
 	Replace bool `json:"replace,omitempty"`
 	// Append is true for a list that gets the stronger list's new items at its end.
 	Append bool `json:"append,omitempty"`
 	// Keys are the fields that name the items of a list. An item replaces the whole of the weaker item with its name.
-	Keys   []string          `json:"keys,omitempty"`
-	Fields map[string]*Rules `json:"fields,omitempty"`
+	Keys   []string               `json:"keys,omitempty"`
+	Fields map[string]*MergeRules `json:"fields,omitempty"`
 
 	// namedItem is the type of the items, if it is a namer.
 	namedItem reflect.Type
@@ -28,20 +28,20 @@ type Rules struct {
 // namer is an item whose name is more than its key fields as they are written, for example because they have defaults.
 type namer interface{ MergeKey() string }
 
-// ForType reads the rules of a built-in variable from the struct tags of its type.
+// MergeRulesOf reads the rules of a built-in variable from the struct tags of its type.
 //
 // A list is appended to, unless fields of its items have the tag `merge:"key"`. Outside a list, a struct with such
 // fields is a reference to something else, and is replaced as a whole. So is a field with the tag `merge:"replace"`.
-func ForType(t reflect.Type) *Rules {
+func MergeRulesOf(t reflect.Type) *MergeRules {
 	switch t.Kind() {
 	case reflect.Pointer:
-		rules := ForType(t.Elem())
+		rules := MergeRulesOf(t.Elem())
 		if rules != nil {
 			rules.isPointer = true
 		}
 		return rules
 	case reflect.Slice:
-		rules := &Rules{Keys: keysOf(t.Elem())}
+		rules := &MergeRules{Keys: keysOf(t.Elem())}
 		rules.Append = len(rules.Keys) == 0
 		if t.Elem().Implements(reflect.TypeFor[namer]()) {
 			rules.namedItem = t.Elem()
@@ -49,14 +49,14 @@ func ForType(t reflect.Type) *Rules {
 		return rules
 	case reflect.Struct:
 		if len(keysOf(t)) > 0 {
-			return &Rules{Replace: true}
+			return &MergeRules{Replace: true}
 		}
-		rules := &Rules{Fields: map[string]*Rules{}}
+		rules := &MergeRules{Fields: map[string]*MergeRules{}}
 		for _, f := range reflect.VisibleFields(t) {
 			if name := jsonName(f); name != "" && f.Tag.Get("merge") == "replace" {
-				rules.Fields[name] = &Rules{Replace: true}
+				rules.Fields[name] = &MergeRules{Replace: true}
 			} else if name != "" {
-				rules.Fields[name] = ForType(f.Type)
+				rules.Fields[name] = MergeRulesOf(f.Type)
 			}
 		}
 		return rules
@@ -84,7 +84,7 @@ func jsonName(f reflect.StructField) string {
 }
 
 // Field returns the rules of one field of an object.
-func (r *Rules) Field(name string) *Rules {
+func (r *MergeRules) Field(name string) *MergeRules {
 	if r == nil {
 		return nil
 	}
@@ -92,22 +92,19 @@ func (r *Rules) Field(name string) *Rules {
 }
 
 // MergesKeys reports whether an object here is merged key by key.
-func (r *Rules) MergesKeys() bool { return r == nil || !r.Replace }
+func (r *MergeRules) MergesKeys() bool { return r == nil || !r.Replace }
 
-// MergesItems reports whether a list here keeps the weaker list's items.
-func (r *Rules) MergesItems() bool { return r != nil && (r.Append || len(r.Keys) > 0) }
+// mergesItems reports whether a list here keeps the weaker list's items.
+func (r *MergeRules) mergesItems() bool { return r != nil && (r.Append || len(r.Keys) > 0) }
 
-// EmptyDiffersFromUnset reports whether {} here, in a built-in variable, means something else than no value.
-func (r *Rules) EmptyDiffersFromUnset() bool { return r != nil && r.isPointer }
-
-// NameOf returns what tells an item of a list from the others: its key fields with colons between them, or else the item in JSON.
-func (r *Rules) NameOf(item any) string {
+// nameOf returns what tells an item of a list from the others: its key fields with colons between them, or else the item in JSON.
+func (r *MergeRules) nameOf(item any) string {
 	if r.Append {
-		return string(Encode(item))
+		return string(jsonvalue.Encode(item))
 	}
 	if r.namedItem != nil {
 		typed := reflect.New(r.namedItem).Interface()
-		_ = json.Unmarshal(Encode(item), typed) // An item of the wrong type is refused when the value is validated.
+		_ = json.Unmarshal(jsonvalue.Encode(item), typed) // An item of the wrong type is refused when the value is validated.
 		return typed.(namer).MergeKey()
 	}
 	object, _ := item.(map[string]any)
@@ -116,13 +113,4 @@ func (r *Rules) NameOf(item any) string {
 		parts[i] = fmt.Sprint(object[key])
 	}
 	return strings.Join(parts, ":")
-}
-
-// Encode returns decoded JSON as text. Equal values give equal text, even if one has 1 where the other has 1.0.
-func Encode(value any) []byte {
-	raw, err := json.Marshal(value)
-	if err != nil {
-		panic(fmt.Sprintf("a %T is not decoded JSON", value))
-	}
-	return raw
 }

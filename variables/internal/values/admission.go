@@ -1,4 +1,4 @@
-package resolve
+package values
 
 import (
 	"context"
@@ -10,11 +10,10 @@ import (
 	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
-	"capivara.dev/capivara/variables/internal/layer"
-	"capivara.dev/capivara/variables/internal/merge"
+	"capivara.dev/capivara/internal/fieldpath"
+	"capivara.dev/capivara/internal/jsonvalue"
 	"capivara.dev/capivara/variables/internal/pack/crdschema"
 	"capivara.dev/capivara/variables/internal/schema"
-	"capivara.dev/capivara/variables/internal/settings"
 )
 
 // Cluster API validates every variable on every update of a Cluster, even one that pauses it or removes a finalizer. A
@@ -26,9 +25,40 @@ const unchanged = "self == oldSelf"
 // maxRules is the most that Cluster API stores at the top of a schema.
 const maxRules = 100
 
+// Advertise returns an offer as Cluster API gets it. The schema states the class's lock, limits and enforced values as
+// rules, so that admission applies them too.
+func (c *Class) Advertise(offer Offer) clusterv1.ClusterClassVariable {
+	props := offer.Schema()
+	ownDefault := props.Default
+	isLayered := c.IsLayered(offer.Definition)
+	if isLayered {
+		props = offer.PartialSchema()
+	}
+	// Cluster API would write a default into each Cluster, where it would hide the class's value, or break the lock. It
+	// would write an object's without the defaults of its fields, and {} opts out of what a pack may give later.
+	classDecides := offer.Locked || offer.Value != nil || len(c.PackValues[offer.Name]) > 0 || isLayered && ownDefault != nil && props.Type == "object"
+	props.Default = ownDefault
+	if classDecides {
+		props.Default = nil
+	}
+	if offer.Locked {
+		props = withLock(offer, props)
+	} else {
+		props = c.withEnforced(offer, c.withLimits(offer, props))
+	}
+	if offer.FromPack {
+		props = schema.WithCheapUniqueness(props)
+	}
+	return clusterv1.ClusterClassVariable{
+		Name:     offer.NameOnCluster,
+		Required: new(offer.Required && !classDecides),
+		Schema:   clusterv1.VariableSchema{OpenAPIV3Schema: props},
+	}
+}
+
 // check is a condition on all that a value has at a path.
 type check struct {
-	path schema.Path
+	path fieldpath.Path
 	// holds returns the condition in CEL, for a field that is set.
 	holds   func(field string) string
 	message string
@@ -38,14 +68,15 @@ type check struct {
 func withChecks(props clusterv1.JSONSchemaProps, checks []check) clusterv1.JSONSchemaProps {
 	for _, c := range checks {
 		// Cluster API takes a field named metadata for an object's, so only a rule below it can read its fields.
-		var at schema.Path
-		if len(c.path) > 1 && c.path[0] == "metadata" {
+		var at fieldpath.Path
+		below := props
+		if len(c.path) > 1 && c.path[0].Key == "metadata" {
 			at = c.path[:2]
+			below = props.Properties["metadata"].Properties[at[1].Key]
 		}
-		below := at.In(props)
 		rule := unchanged + " || " + forAll("self", below, c.path[len(at):], c.holds)
-		if acceptsRule(below) && len(rule) <= merge.MaxRuleLength {
-			props = at.WithRule(props, clusterv1.ValidationRule{Rule: rule, Message: c.message})
+		if acceptsRule(below) && len(rule) <= crdschema.MaxRuleLength {
+			props = schema.WithRule(props, at, clusterv1.ValidationRule{Rule: rule, Message: c.message})
 		}
 	}
 	return props
@@ -65,7 +96,7 @@ func hasType(s clusterv1.JSONSchemaProps) bool {
 }
 
 // forAll returns an expression that is true if a condition holds for all that subject has at a path.
-func forAll(subject string, s clusterv1.JSONSchemaProps, path schema.Path, holds func(field string) string) string {
+func forAll(subject string, s clusterv1.JSONSchemaProps, path fieldpath.Path, holds func(field string) string) string {
 	switch {
 	case len(path) == 0:
 		return holds(subject)
@@ -73,49 +104,48 @@ func forAll(subject string, s clusterv1.JSONSchemaProps, path schema.Path, holds
 		item := "item" + strconv.Itoa(len(path))
 		return fmt.Sprintf("%s.all(%s, %s)", subject, item, forAll(item, *s.Items, path[1:], holds))
 	case s.AdditionalProperties != nil:
-		entry := fmt.Sprintf("%s[%q]", subject, path[0])
-		return fmt.Sprintf("!(%q in %s) || %s", path[0], subject, forAll(entry, *s.AdditionalProperties, path[1:], holds))
+		entry := fmt.Sprintf("%s[%q]", subject, path[0].Key)
+		return fmt.Sprintf("!(%q in %s) || %s", path[0].Key, subject, forAll(entry, *s.AdditionalProperties, path[1:], holds))
 	default:
-		escaped, _ := cel.Escape(path[0])
+		escaped, _ := cel.Escape(path[0].Key)
 		field := subject + "." + escaped
-		return fmt.Sprintf("!has(%s) || %s", field, forAll(field, s.Properties[path[0]], path[1:], holds))
+		return fmt.Sprintf("!has(%s) || %s", field, forAll(field, s.Properties[path[0].Key], path[1:], holds))
 	}
 }
 
-func withLock(offer settings.Offer, props clusterv1.JSONSchemaProps) clusterv1.JSONSchemaProps {
+func withLock(offer Offer, props clusterv1.JSONSchemaProps) clusterv1.JSONSchemaProps {
 	if !acceptsRule(props) {
 		return props
 	}
-	return schema.Path(nil).WithRule(props, clusterv1.ValidationRule{Rule: unchanged, Message: offer.NameOnCluster + " " + lockedMessage})
+	return schema.WithRule(props, nil, clusterv1.ValidationRule{Rule: unchanged, Message: offer.NameOnCluster + " " + lockedMessage})
 }
 
 // withLimits adds the settings secretNames, argoCDProjects and kubeconfigMetadataKeys.
-func withLimits(s *settings.Settings, offer settings.Offer, props clusterv1.JSONSchemaProps) clusterv1.JSONSchemaProps {
+func (c *Class) withLimits(offer Offer, props clusterv1.JSONSchemaProps) clusterv1.JSONSchemaProps {
 	var checks []check
-	add := func(path schema.Path, message string, holds func(field string) string) {
-		name := strings.ReplaceAll(strings.Join(append([]string{offer.NameOnCluster}, path...), "."), "."+schema.EachItem, schema.EachItem)
-		checks = append(checks, check{path, holds, name + " " + message})
+	add := func(path fieldpath.Path, message string, holds func(field string) string) {
+		checks = append(checks, check{path, holds, offer.NameOnCluster + path.Suffix() + " " + message})
 	}
 	for _, path := range offer.SecretKeys {
 		add(path.Parent(), credentialKeyNotAllowed, func(source string) string {
-			return "!(" + matchInCEL(credentialKeys, source+".key") + ") || " + source + ".name in " + exactNamesInCEL(s.SecretNames)
+			return "!(" + matchInCEL(credentialKeys, source+".key") + ") || " + source + ".name in " + exactNamesInCEL(c.SecretNames)
 		})
 	}
-	if s.SecretNames != nil {
+	if c.SecretNames != nil {
 		for _, path := range offer.SecretNames {
-			add(path, SecretNotAllowed, func(name string) string { return matchInCEL(s.SecretNames, name) })
+			add(path, SecretNotAllowed, func(name string) string { return matchInCEL(c.SecretNames, name) })
 		}
 	}
-	if s.ArgoCDProjects != nil {
+	if c.ArgoCDProjects != nil {
 		for _, path := range offer.ArgoCDProjects {
-			add(path, projectNotAllowed, func(name string) string { return matchInCEL(s.ArgoCDProjects, name) })
+			add(path, projectNotAllowed, func(name string) string { return matchInCEL(c.ArgoCDProjects, name) })
 		}
 	}
-	if s.MetadataKeys != nil {
+	if c.MetadataKeys != nil {
 		for _, path := range offer.MetadataKeys {
 			// The keys are those of a map, or the items of a list. Only the controller knows what a wildcard selects.
 			add(path, metadataKeyNotAllowed, func(keys string) string {
-				return keys + ".all(key, key.endsWith('*') || " + matchInCEL(s.MetadataKeys, "key") + ")"
+				return keys + ".all(key, key.endsWith('*') || " + matchInCEL(c.MetadataKeys, "key") + ")"
 			})
 		}
 	}
@@ -123,7 +153,7 @@ func withLimits(s *settings.Settings, offer settings.Offer, props clusterv1.JSON
 }
 
 // matchInCEL returns an expression that is true if the name in subject matches one of the patterns.
-func matchInCEL(patterns settings.Patterns, subject string) string {
+func matchInCEL(patterns Patterns, subject string) string {
 	terms := []string{subject + " in " + exactNamesInCEL(patterns)}
 	for _, pattern := range patterns {
 		if prefix, wildcard := strings.CutSuffix(pattern, "*"); wildcard {
@@ -133,7 +163,7 @@ func matchInCEL(patterns settings.Patterns, subject string) string {
 	return strings.Join(terms, " || ")
 }
 
-func exactNamesInCEL(patterns settings.Patterns) string {
+func exactNamesInCEL(patterns Patterns) string {
 	var names []string
 	for _, pattern := range patterns {
 		if !strings.HasSuffix(pattern, "*") {
@@ -146,16 +176,17 @@ func exactNamesInCEL(patterns settings.Patterns) string {
 // withEnforced adds the enforced fields that are numbers, booleans or choices. Free text may be a password, and a rule
 // is copied into the class's status and Cluster API's log. A schema sees neither a Cluster's labels nor its name, so
 // entries with a selector and computed fields are left to the hook too.
-func withEnforced(offer settings.Offer, layers []*layer.Layer, props clusterv1.JSONSchemaProps) clusterv1.JSONSchemaProps {
+func (c *Class) withEnforced(offer Offer, props clusterv1.JSONSchemaProps) clusterv1.JSONSchemaProps {
 	var checks []check
-	for _, l := range layers {
-		if !l.Enforce || !l.SelectsAll() || l.Set == nil {
+	for _, p := range c.PackValues[offer.Name] {
+		if !p.Enforce || !p.selector.Empty() || p.Set == nil {
 			continue
 		}
-		for _, f := range offer.Merge.Split(l.SetValue(offer.Definition).Plain) {
-			if literal := publicLiteral(props, f); literal != "" && !l.Computes(f) {
+		// [PackValue.CheckSet] has done this work under the caller's context.
+		for _, f := range offer.Merge.Split(p.fixedValue(context.Background(), offer.Definition).Plain) {
+			if literal := publicLiteral(props, f); literal != "" && !p.computes(f.Name) {
 				equals := func(field string) string { return field + " == " + literal }
-				checks = append(checks, check{f.Keys(), equals, offer.NameOnCluster + f.Name + " " + enforcedMessage(l)})
+				checks = append(checks, check{f.KeyPath(), equals, offer.NameOnCluster + f.Name + " " + enforcedMessage(p)})
 			}
 		}
 	}
@@ -171,11 +202,9 @@ func withEnforced(offer settings.Offer, layers []*layer.Layer, props clusterv1.J
 }
 
 // publicLiteral returns a field's value in CEL, or "" if it could be secret.
-func publicLiteral(s clusterv1.JSONSchemaProps, f merge.Field) string {
-	for _, key := range f.Keys() {
-		s = ptr.Deref(s.AdditionalProperties, s.Properties[key])
-	}
-	text := string(merge.Encode(f.Value))
+func publicLiteral(s clusterv1.JSONSchemaProps, f Field) string {
+	s = schema.At(s, f.KeyPath())
+	text := string(jsonvalue.Encode(f.Value))
 	switch {
 	case s.Type == "number":
 		return "double(" + strconv.Quote(text) + ")"

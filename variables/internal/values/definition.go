@@ -1,5 +1,4 @@
-// Package definition says what a variable is, wherever it comes from, and validates its values.
-package definition
+package values
 
 import (
 	"context"
@@ -11,8 +10,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
+	"capivara.dev/capivara/api/v1alpha1"
+	"capivara.dev/capivara/internal/fieldpath"
 	"capivara.dev/capivara/internal/suggest"
-	"capivara.dev/capivara/variables/internal/merge"
 	"capivara.dev/capivara/variables/internal/schema"
 	"capivara.dev/capivara/variables/internal/value"
 )
@@ -43,40 +43,41 @@ type Definition struct {
 	// Schema is a function so that a command reads only the schemas that it needs.
 	Schema func() clusterv1.JSONSchemaProps
 	// Merge says how one value is laid over another.
-	Merge *merge.Rules
+	Merge *MergeRules
 
 	// Bypasses is set for a built-in variable.
 	Bypasses func() value.Bypasses
 	// These lead to the fields that a class's limits cover: Secrets' names, keys of Secrets, and keys of labels and annotations.
-	SecretNames, SecretKeys, MetadataKeys []schema.Path
+	SecretNames, SecretKeys, MetadataKeys []fieldpath.Path
 	// ArgoCDProjects lead to the fields that the setting argoCDProjects covers.
-	ArgoCDProjects []schema.Path
+	ArgoCDProjects []fieldpath.Path
 
 	// Decode, if set, converts a value that matches the schema into a Go type, and applies the rules that no schema can state.
 	// An error of the type Required means that another layer could still make the value valid.
 	Decode func(raw []byte) (any, field.ErrorList)
 	// ValidateWith, if set, validates a Cluster's value together with its other values.
 	ValidateWith func(*Value, Values) field.ErrorList
-	// Unused explains why a value, or some of its fields, would have no effect.
+	// Unused, if set, explains why a value, or some of its fields, would have no effect.
 	Unused func(*Value, Usage) []Problem
 
 	validator, partialValidator func() (*schema.Validator, error)
-	// PartialSchema is set by [New]. It is the schema of a value that other layers may complete.
+	// PartialSchema is set by [NewDefinition]. It is the schema of a value that other layers may complete.
 	PartialSchema func() clusterv1.JSONSchemaProps
-	// DefaultValue is set by [New], and may be called if the schema has a default.
-	DefaultValue func() *Value
+	// defaultValue may be called if the schema has a default.
+	defaultValue func() *Value
 }
 
-// New completes a definition. Its schema is compiled on first use.
-func New(d Definition) *Definition {
+// NewDefinition completes a definition. Its schema is compiled on first use.
+func NewDefinition(d Definition) *Definition {
+	if d.Unused == nil {
+		d.Unused = func(*Value, Usage) []Problem { return nil }
+	}
 	d.validator = sync.OnceValues(func() (*schema.Validator, error) { return schema.NewValidator(d.Schema()) })
-	d.PartialSchema = sync.OnceValue(func() clusterv1.JSONSchemaProps { return d.Merge.PartialSchema(d.Schema()) })
+	d.PartialSchema = sync.OnceValue(func() clusterv1.JSONSchemaProps { return d.Merge.partialSchema(d.Schema()) })
 	d.partialValidator = sync.OnceValues(func() (*schema.Validator, error) { return schema.NewValidator(d.PartialSchema()) })
-	d.DefaultValue = sync.OnceValue(func() *Value {
+	d.defaultValue = sync.OnceValue(func() *Value {
 		// All calls share the result, so none may cut it short.
-		v := d.Parse(context.Background(), d.Name, d.Schema().Default.Raw)
-		v.FromSettings = true
-		return v
+		return d.parse(context.Background(), d.originOf(d.Name), d.Schema().Default.Raw, whole)
 	})
 	return &d
 }
@@ -95,7 +96,7 @@ type Usage struct {
 	Skipped bool
 	// HasMachines is false for a hosted control plane with no pools.
 	HasMachines bool
-	// Inherited is the value that an override of a pack's variable takes the place of, decoded, or nil.
+	// Inherited is the value that an override takes the place of, decoded, or nil.
 	Inherited any
 	// WithDefaults asks for the fields that have their default too.
 	WithDefaults bool
@@ -104,10 +105,18 @@ type Usage struct {
 // Catalogue is a list of definitions with distinct names.
 type Catalogue []*Definition
 
-// Find returns the definition with a name. Its error suggests the nearest name.
-func (c Catalogue) Find(name string) (*Definition, error) {
+// Get returns the definition with a name, or nil.
+func (c Catalogue) Get(name string) *Definition {
 	if i := slices.IndexFunc(c, func(d *Definition) bool { return d.Name == name }); i >= 0 {
-		return c[i], nil
+		return c[i]
+	}
+	return nil
+}
+
+// Find is like [Catalogue.Get], with an error that suggests the nearest name.
+func (c Catalogue) Find(name string) (*Definition, error) {
+	if d := c.Get(name); d != nil {
+		return d, nil
 	}
 	return nil, fmt.Errorf("there is no variable %q; did you mean %q?", name, suggest.Nearest(name, c.Names(nil)))
 }
@@ -125,3 +134,11 @@ func (c Catalogue) Names(match func(*Definition) bool) []string {
 
 // Capitalise returns a name as it stands after a prefix, or at the start of a sentence.
 func Capitalise(name string) string { return strings.ToUpper(name[:1]) + name[1:] }
+
+// PackLabel names a pack in a sentence. The name of the setting pack is empty.
+func PackLabel(name string) string {
+	if name == "" {
+		return "the setting pack"
+	}
+	return v1alpha1.VariablePackKind + " " + name
+}

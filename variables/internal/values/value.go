@@ -1,4 +1,4 @@
-package definition
+package values
 
 import (
 	"cmp"
@@ -12,15 +12,12 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"capivara.dev/capivara/internal/jsonvalue"
-	"capivara.dev/capivara/variables/internal/merge"
 )
 
 // Value is one value of a variable, with the result of validating it.
 type Value struct {
 	*Definition
 	Origin Origin
-	// FromSettings is true if the class gives the value, and false if the Cluster does.
-	FromSettings bool
 	// JSON is the value as it was given, Plain is that decoded, and Typed is what Definition.Decode made of it.
 	JSON         []byte
 	Plain, Typed any
@@ -32,7 +29,7 @@ type Value struct {
 
 // Enforced is a field that an entry of a pack's values enforces.
 type Enforced struct {
-	Field  merge.Field
+	Field  Field
 	Origin Origin
 	// By names the entry and its pack.
 	By string
@@ -41,8 +38,8 @@ type Enforced struct {
 // Values are the values in effect at one place, by the variables' names without a prefix.
 type Values map[string]*Value
 
-// OriginOf returns the origin of a value that the user wrote under the name label.
-func (d *Definition) OriginOf(label string) Origin {
+// originOf returns the origin of a value that the user wrote under the name label.
+func (d *Definition) originOf(label string) Origin {
 	if d.FromPack {
 		// The name reaches metric labels, and any caller can make up a pack in the settings.
 		return Origin{Variable: "pack", Label: label}
@@ -50,40 +47,42 @@ func (d *Definition) OriginOf(label string) Origin {
 	return Origin{Variable: d.Name, Label: label}
 }
 
-// Parse decodes and validates a value in JSON. label is the name to use in messages. Once ctx has ended, every
-// value has a problem.
-func (d *Definition) Parse(ctx context.Context, label string, raw []byte) *Value {
-	return d.ParseAt(ctx, d.OriginOf(label), raw)
-}
+// completeness says what is asked of a value.
+type completeness bool
 
-// ParseAt is like [Definition.Parse], for a value whose origin is more than a label.
-func (d *Definition) ParseAt(ctx context.Context, origin Origin, raw []byte) *Value {
+const (
+	whole completeness = true
+	// partial accepts what another layer could complete, and applies only the defaults inside the items of lists.
+	partial completeness = false
+)
+
+// parse decodes and validates a value in JSON. Once ctx has ended, every value has a problem.
+func (d *Definition) parse(ctx context.Context, origin Origin, raw []byte, asked completeness) *Value {
 	v := &Value{Definition: d, JSON: raw, Origin: origin}
-	v.Problems = v.validate(ctx, false)
+	v.Problems = v.validate(ctx, asked)
 	return v
 }
 
-// ParsePartial is like [Definition.ParseAt] for one layer of a value. It accepts what another layer could complete, and
-// applies only the defaults inside the items of lists.
-func (d *Definition) ParsePartial(ctx context.Context, origin Origin, raw []byte) *Value {
-	v := &Value{Definition: d, JSON: raw, Origin: origin}
-	v.Problems = v.validate(ctx, true)
-	return v
+// refused returns a value that has nothing but a problem.
+func (d *Definition) refused(origin Origin, detail string) *Value {
+	return &Value{Definition: d, Origin: origin, Problems: []Problem{{Origin: origin, Detail: detail}}}
 }
 
 // TooLargeMessage follows the name of something that holds a number beyond 64 bits.
 const TooLargeMessage = "has a number of 2^63 or more, which Kubernetes would round; write it as a string, or make it smaller"
 
-func (v *Value) validate(ctx context.Context, partial bool) []Problem {
+func (v *Value) validate(ctx context.Context, asked completeness) []Problem {
 	if err := utiljson.Unmarshal(v.JSON, &v.Plain); err != nil || v.Plain == nil {
 		return v.Problem("has no value in JSON; give it one, or remove it")
 	}
 	if jsonvalue.ExceedsInt64(v.Plain) {
 		return v.Problem(TooLargeMessage)
 	}
-	compile, schemaOf := v.validator, v.Schema
-	if partial {
-		compile, schemaOf = v.partialValidator, v.PartialSchema
+	compile := v.validator
+	schemaOf := v.Schema
+	if asked == partial {
+		compile = v.partialValidator
+		schemaOf = v.PartialSchema
 	}
 	if v.FromPack {
 		applyDefaults(v.Plain, schemaOf())
@@ -95,9 +94,9 @@ func (v *Value) validate(ctx context.Context, partial bool) []Problem {
 	errs := validator.Validate(ctx, v.Plain)
 	if len(errs) == 0 && v.Decode != nil {
 		v.Typed, errs = v.Decode(v.JSON)
-		errs = slices.DeleteFunc(errs, func(err *field.Error) bool { return partial && err.Type == field.ErrorTypeRequired })
+		errs = slices.DeleteFunc(errs, func(err *field.Error) bool { return asked == partial && err.Type == field.ErrorTypeRequired })
 	}
-	return v.FieldProblems(errs)
+	return v.fieldProblems(errs)
 }
 
 // Problem returns one problem with the value as a whole.
@@ -105,8 +104,8 @@ func (v *Value) Problem(detail string) []Problem {
 	return []Problem{{Origin: v.Origin, Detail: detail}}
 }
 
-// FieldProblems converts errors whose paths are relative to the value. It leaves out the bad values, which may be secret.
-func (v *Value) FieldProblems(errs field.ErrorList) []Problem {
+// fieldProblems converts errors whose paths are relative to the value. It leaves out the bad values, which may be secret.
+func (v *Value) fieldProblems(errs field.ErrorList) []Problem {
 	var problems []Problem
 	for _, err := range errs {
 		problems = append(problems, Problem{Origin: v.Origin.At(err.Field), Detail: Detail(err)})
