@@ -23,6 +23,7 @@ func TestClusterAPIAcceptsTheSchemas(t *testing.T) {
 		"plain":                {"variables": all},
 		"locked":               {"variables": all, "locked": all, "secretNames": "", "kubeconfigMetadataKeys": "", "argoCDProjects": "", "variablePrefix": "acme"},
 		"many limits":          {"variables": all, "secretNames": strings.Repeat("name,team-*,", 60), "kubeconfigMetadataKeys": strings.Repeat("key,example.com/*,", 60), "argoCDProjects": strings.Repeat("name,team-*,", 60)},
+		"a rollout policy":     {"variables": all, "rolloutPolicy": "a", "secretNames": "a,b*", "kubeconfigMetadataKeys": "a,b*", "argoCDProjects": "a,b*"},
 		"past a rule's length": {"secretNames": strings.Repeat("some-secret-name,", 400)},
 	} {
 		reference := clusterv1.ClusterClassTemplateReference{APIVersion: "example.com/v1", Kind: "SomeTemplate", Name: "some"}

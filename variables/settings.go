@@ -2,9 +2,11 @@ package variables
 
 import (
 	"context"
+	"strings"
 
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
+	"capivara.dev/capivara/variables/internal/builtin"
 	"capivara.dev/capivara/variables/internal/engine"
 	"capivara.dev/capivara/variables/internal/pack"
 	"capivara.dev/capivara/variables/internal/schema"
@@ -64,6 +66,34 @@ func ParseSettings(given map[string]string) (*Settings, error) {
 	return withoutSource.ForDiscovery(context.Background(), given)
 }
 
+// RolloutPolicyKey is the setting that names a class's RolloutPolicy.
+const RolloutPolicyKey = settings.RolloutPolicyKey
+
+// RolloutPolicyName returns the RolloutPolicy that settings name, or "".
+func RolloutPolicyName(given map[string]string) string {
+	return strings.TrimSpace(given[RolloutPolicyKey])
+}
+
+// Names returns the variables that the class offers, under their names on a Cluster.
+func (s *Settings) Names() []string { return s.names(func(values.Offer) bool { return true }) }
+
+// PatchedNames is like [Settings.Names], without the variables that only the controllers apply.
+func (s *Settings) PatchedNames() []string {
+	return s.names(func(offer values.Offer) bool {
+		return offer.Scope != ScopeCluster || offer.Name == builtin.OpenStackName
+	})
+}
+
+func (s *Settings) names(matches func(values.Offer) bool) []string {
+	var names []string
+	for _, offer := range s.parsed.Offers {
+		if matches(offer) {
+			names = append(names, offer.NameOnCluster)
+		}
+	}
+	return names
+}
+
 // Warnings has a sentence for each kind of template whose CRD was not at hand, so that its values are not checked.
 func (s *Settings) Warnings() []string { return s.warnings }
 
@@ -95,7 +125,7 @@ func (s *Settings) Variables() []Variable {
 		v := describe(offer.Definition)
 		v.Name = advertised.Name
 		v.PlainName = offer.Name
-		v.Required = *advertised.Required
+		v.Required = s.parsed.IsRequired(offer)
 		v.Locked = offer.Locked
 		if offer.Value != nil {
 			v.Schema.Default = nil

@@ -45,6 +45,31 @@ func TestVariablesSettingChoosesWhatIsOffered(t *testing.T) {
 	}
 }
 
+func TestNamesAreThoseOnACluster(t *testing.T) {
+	parsed, err := variables.ParseSettings(settings{"variables": "kubeconfig,openstack,workloadSecrets,argoCD,ntp,audit", "variablePrefix": "x"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff([]string{"xKubeconfig", "xOpenstack", "xWorkloadSecrets", "xArgoCD", "xNtp", "xAudit"}, parsed.Names()); diff != "" {
+		t.Error(diff)
+	}
+	if diff := cmp.Diff([]string{"xOpenstack", "xNtp", "xAudit"}, parsed.PatchedNames()); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestABlankRolloutPolicyIsNone(t *testing.T) {
+	for text, want := range map[string]string{" ": "", " fleet.example\n": "fleet.example"} {
+		given := settings{variables.RolloutPolicyKey: text, "variables": "ntp", "locked": "ntp"}
+		if got := variables.RolloutPolicyName(given); got != want {
+			t.Errorf("%q names %q", text, got)
+		}
+		if hasLock := strings.Contains(hook.JSON(definitions(t, given)), "is locked"); hasLock != (want == "") {
+			t.Errorf("with %q, the schema has the lock: %t", text, hasLock)
+		}
+	}
+}
+
 func TestBadSettingsAreNamedWithTheirRemedy(t *testing.T) {
 	for _, tc := range []struct{ key, value, want string }{
 		{"variable", "ntp", `setting variable: there is no such setting; did you mean "variables"?`},
@@ -56,6 +81,7 @@ func TestBadSettingsAreNamedWithTheirRemedy(t *testing.T) {
 		{"variables", "-users", `write "default,-users"`},
 		{"locked", "ntp,proxi", `setting locked: there is no variable "proxi"; did you mean "proxy"?`},
 		{"variablePrefix", "a.b", "setting variablePrefix: must be"},
+		{"rolloutPolicy", "a,b", "setting rolloutPolicy: must be the name of one RolloutPolicy"},
 		{"outputRevision", "3", `no revision "3"`},
 		{"outputRevision", "1", "no longer supported; remove the setting, after running capivara plan"},
 		{"secretNames", "a b", "separate names with commas"},

@@ -25,7 +25,7 @@ func patternOf(rule clusterv1.ValidationRule) string {
 
 // WithPatterns returns a copy of a schema that also has each pattern rule as a `pattern`, for readers that know no CEL.
 func WithPatterns(props clusterv1.JSONSchemaProps) clusterv1.JSONSchemaProps {
-	return editCopy(props, func(s *clusterv1.JSONSchemaProps) {
+	return EditCopy(props, func(s *clusterv1.JSONSchemaProps) {
 		for _, rule := range s.XValidations {
 			if s.Pattern == "" {
 				s.Pattern = patternOf(rule)
@@ -34,8 +34,8 @@ func WithPatterns(props clusterv1.JSONSchemaProps) clusterv1.JSONSchemaProps {
 	})
 }
 
-// editCopy returns a copy of a schema in which edit has changed the root and every field and item.
-func editCopy(props clusterv1.JSONSchemaProps, edit func(*clusterv1.JSONSchemaProps)) clusterv1.JSONSchemaProps {
+// EditCopy returns a copy of a schema in which edit has changed the root and every field and item, parents first.
+func EditCopy(props clusterv1.JSONSchemaProps, edit func(*clusterv1.JSONSchemaProps)) clusterv1.JSONSchemaProps {
 	var walk func(*clusterv1.JSONSchemaProps)
 	walk = func(s *clusterv1.JSONSchemaProps) {
 		if s == nil {

@@ -15,7 +15,7 @@ const maxComparedItems = 256
 // validator compares each item with every other, even in a list that is past its maxItems, and that takes Cluster API
 // minutes for one Cluster. It does stop at the first alternative of an anyOf that fits.
 func WithCheapUniqueness(props clusterv1.JSONSchemaProps) clusterv1.JSONSchemaProps {
-	return editCopy(props, func(s *clusterv1.JSONSchemaProps) {
+	return EditCopy(props, func(s *clusterv1.JSONSchemaProps) {
 		for _, alternatives := range [][]clusterv1.JSONSchemaProps{s.AllOf, s.AnyOf, s.OneOf} {
 			for i := range alternatives {
 				alternatives[i] = WithCheapUniqueness(alternatives[i])

@@ -32,7 +32,7 @@ type Validator struct {
 // NewValidator compiles a schema.
 func NewValidator(props clusterv1.JSONSchemaProps) (*Validator, error) {
 	v := &Validator{props: props, patterns: map[string]*regexp.Regexp{}}
-	converted, err := openapi.FromVariable(WithCheapUniqueness(editCopy(props, func(s *clusterv1.JSONSchemaProps) {
+	converted, err := openapi.FromVariable(WithCheapUniqueness(EditCopy(props, func(s *clusterv1.JSONSchemaProps) {
 		v.extractPatterns(s)
 		// checkFields does that, in time that grows only with the list's length.
 		s.UniqueItems = nil

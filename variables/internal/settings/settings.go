@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"maps"
 	"regexp"
 	"slices"
@@ -35,6 +36,9 @@ type parser struct {
 
 const variablesKey = "variables"
 
+// RolloutPolicyKey is the setting that names a class's RolloutPolicy.
+const RolloutPolicyKey = "rolloutPolicy"
+
 func acceptAnything(*parser, string) error { return nil }
 
 var parsers = map[string]func(p *parser, text string) error{
@@ -47,6 +51,7 @@ var parsers = map[string]func(p *parser, text string) error{
 	"argoCDProjects":         func(p *parser, text string) error { return parsePatterns(&p.ArgoCDProjects, text) },
 	"outputRevision":         checkOutputRevision,
 	"overrides":              (*parser).parseOverrides,
+	RolloutPolicyKey:         (*parser).parseRolloutPolicy,
 	"schemaRevision":         acceptAnything,
 	fleetPacksKey:            acceptAnything,
 	packsKey:                 acceptAnything,
@@ -200,6 +205,16 @@ func (p *parser) parseOverrides(text string) error {
 	p.MergeOverrides = text == "Merge"
 	if !slices.Contains([]string{"", "Replace", "Merge"}, text) {
 		return fmt.Errorf("must be Replace or Merge, and is %q", text)
+	}
+	return nil
+}
+
+// parseRolloutPolicy accepts a blank setting, with which a class cancels the ExtensionConfig's.
+func (p *parser) parseRolloutPolicy(text string) error {
+	name := strings.TrimSpace(text)
+	p.HasRolloutPolicy = name != ""
+	if p.HasRolloutPolicy && len(validation.IsDNS1123Subdomain(name)) > 0 {
+		return fmt.Errorf("must be the name of one RolloutPolicy, or blank for none, and is %q", name)
 	}
 	return nil
 }

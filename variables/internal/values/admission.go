@@ -28,32 +28,53 @@ const maxRules = 100
 // Advertise returns an offer as Cluster API gets it. The schema states the class's lock, limits and enforced values as
 // rules, so that admission applies them too.
 func (c *Class) Advertise(offer Offer) clusterv1.ClusterClassVariable {
-	props := offer.Schema()
-	ownDefault := props.Default
-	isLayered := c.IsLayered(offer.Definition)
-	if isLayered {
+	var props clusterv1.JSONSchemaProps
+	switch {
+	case c.HasRolloutPolicy:
+		// A schema applies to all Clusters of a class at once, also to those that still wait for these settings. So
+		// defaults, locks, enforced values and whatever is required are left to the hook.
 		props = offer.PartialSchema()
-	}
-	// Cluster API would write a default into each Cluster, where it would hide the class's value, or break the lock. It
-	// would write an object's without the defaults of its fields, and {} opts out of what a pack may give later.
-	classDecides := offer.Locked || offer.Value != nil || len(c.PackValues[offer.Name]) > 0 || isLayered && ownDefault != nil && props.Type == "object"
-	props.Default = ownDefault
-	if classDecides {
-		props.Default = nil
-	}
-	if offer.Locked {
-		props = withLock(offer, props)
-	} else {
-		props = c.withEnforced(offer, c.withLimits(offer, props))
+		if offer.FromPack {
+			props = crdschema.WithoutDefaults(props)
+		}
+		props = c.withLimits(offer, props)
+	case offer.Locked:
+		props = withLock(offer, c.schemaForClusters(offer))
+	default:
+		props = c.withEnforced(offer, c.withLimits(offer, c.schemaForClusters(offer)))
 	}
 	if offer.FromPack {
 		props = schema.WithCheapUniqueness(props)
 	}
 	return clusterv1.ClusterClassVariable{
 		Name:     offer.NameOnCluster,
-		Required: new(offer.Required && !classDecides),
+		Required: new(c.IsRequired(offer) && !c.HasRolloutPolicy),
 		Schema:   clusterv1.VariableSchema{OpenAPIV3Schema: props},
 	}
+}
+
+// IsRequired reports whether each Cluster must give the variable a value.
+func (c *Class) IsRequired(offer Offer) bool { return offer.Required && !c.fillsIn(offer) }
+
+// schemaForClusters returns the schema of what a Cluster may write, without the class's rules.
+func (c *Class) schemaForClusters(offer Offer) clusterv1.JSONSchemaProps {
+	props := offer.Schema()
+	if c.IsLayered(offer.Definition) {
+		props = offer.PartialSchema()
+		props.Default = offer.Schema().Default
+	}
+	if c.fillsIn(offer) {
+		props.Default = nil
+	}
+	return props
+}
+
+// fillsIn reports whether the hook decides what a Cluster gets if it sets nothing. Cluster API would write a default
+// into each Cluster, where it would hide the class's value, or break the lock. It would write that of a merged object
+// without the defaults of its fields, and {} opts out of what a pack may give later.
+func (c *Class) fillsIn(offer Offer) bool {
+	return offer.Locked || offer.Value != nil || len(c.PackValues[offer.Name]) > 0 ||
+		c.IsLayered(offer.Definition) && offer.Schema().Default != nil && offer.Schema().Type == "object"
 }
 
 // check is a condition on all that a value has at a path.

@@ -18,6 +18,8 @@ type Class struct {
 	Ignored []string
 	// MergeOverrides is true under the setting overrides: Merge.
 	MergeOverrides bool
+	// HasRolloutPolicy changes only the schemas that admission gets, and never a value in effect.
+	HasRolloutPolicy bool
 	// These are the settings secretNames, kubeconfigMetadataKeys and argoCDProjects.
 	SecretNames, MetadataKeys, ArgoCDProjects Patterns
 	// WasOffered, if set, reports whether a name on a Cluster may belong to a pack that the class no longer uses.

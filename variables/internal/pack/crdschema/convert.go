@@ -5,6 +5,7 @@
 package crdschema
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"math"
@@ -18,6 +19,8 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"capivara.dev/capivara/internal/bounds"
+	"capivara.dev/capivara/internal/openapi"
+	"capivara.dev/capivara/variables/internal/schema"
 )
 
 type (
@@ -63,7 +66,12 @@ func Convert(crd *apiextensionsv1.JSONSchemaProps) clusterv1.JSONSchemaProps {
 	if strings.Contains(crd.Pattern, "[KMGTPE]i") && strings.Contains(crd.Pattern, "[eE]") {
 		s.AllOf = append(s.AllOf, props{Pattern: bounds.QuantityPattern})
 	}
-	convertRules(crd, &s)
+	for _, rule := range crd.XValidations {
+		s.XValidations = append(s.XValidations, convertRule(clusterv1.ValidationRule{
+			Rule: rule.Rule, Message: rule.Message, MessageExpression: rule.MessageExpression,
+			FieldPath: rule.FieldPath, Reason: clusterv1.FieldValueErrorReason(ptr.Deref(rule.Reason, "")),
+		}, crd)...)
+	}
 	convertNumber(crd, &s)
 	convertListMap(crd, &s)
 	return s
@@ -84,7 +92,42 @@ func convertAll(list []crdProps) []props {
 	return converted
 }
 
-// makeOptional lets a value leave out a field that the provider's API server fills in.
+// WithoutDefaults returns a schema that has no default at any depth, and that accepts what the defaults would have
+// completed. It treats the rules that count on a default as [Convert] does.
+func WithoutDefaults(s clusterv1.JSONSchemaProps) clusterv1.JSONSchemaProps {
+	var isRewritten bool
+	s = schema.EditCopy(s, func(s *props) {
+		s.Default = nil
+		for name, property := range s.Properties {
+			if property.Default != nil {
+				makeOptional(s, name)
+			}
+		}
+		rules := s.XValidations
+		s.XValidations = nil
+		for _, rule := range rules {
+			crd, err := openapi.FromVariable(*s)
+			if err == nil && mentionsDefaultBelow(rule.Rule+" "+rule.MessageExpression, crd) {
+				isRewritten = true
+				s.XValidations = append(s.XValidations, convertRule(rule, crd)...)
+			} else {
+				s.XValidations = append(s.XValidations, rule)
+			}
+		}
+	})
+	if !isRewritten {
+		return s
+	}
+	// A rule may now be too long or too costly.
+	finished, err := Finish(context.Background(), s, func(string) bool { return false })
+	if err != nil {
+		// Cluster API would refuse the schema, and with it the class.
+		return Unchecked()
+	}
+	return finished
+}
+
+// makeOptional lets a value leave out a field that a default fills in later.
 func makeOptional(s *props, name string) {
 	s.Required = slices.DeleteFunc(s.Required, func(required string) bool { return required == name })
 	if ptr.Deref(s.MinProperties, 0) > 0 {
@@ -99,22 +142,16 @@ func makeOptional(s *props, name string) {
 
 var usesOldSelf = regexp.MustCompile(`\boldSelf\b`)
 
-// convertRules leaves out the rules on oldSelf. They forbid a change of an object, and a changed variable makes a new one.
-func convertRules(crd *crdProps, s *props) {
-	for _, rule := range crd.XValidations {
-		if usesOldSelf.MatchString(rule.Rule) {
-			continue
-		}
-		expression, ok := withDefaults(rule.Rule, crd)
-		if !ok {
-			continue
-		}
-		converted := clusterv1.ValidationRule{
-			Rule: expression, Message: rule.Message, FieldPath: rule.FieldPath, Reason: clusterv1.FieldValueErrorReason(ptr.Deref(rule.Reason, "")),
-		}
-		converted.MessageExpression, _ = withDefaults(rule.MessageExpression, crd)
-		s.XValidations = append(s.XValidations, converted)
+// convertRule returns a rule that needs no defaults, or none. It leaves out a rule on oldSelf, which forbids a change of
+// an object, since a changed variable makes a new one.
+func convertRule(rule clusterv1.ValidationRule, crd *crdProps) []clusterv1.ValidationRule {
+	expression, ok := withDefaults(rule.Rule, crd)
+	if !ok || usesOldSelf.MatchString(rule.Rule) {
+		return nil
 	}
+	rule.Rule = expression
+	rule.MessageExpression, _ = withDefaults(rule.MessageExpression, crd)
+	return []clusterv1.ValidationRule{rule}
 }
 
 // withDefaults rewrites an expression that counts on defaults, so that it also works on a value that has none yet.
