@@ -24,17 +24,21 @@ func definitions(t *testing.T, given settings) []clusterv1.ClusterClassVariable 
 	return parsed.Definitions()
 }
 
+// offered returns the names that some settings offer, and fails the test if one is there twice.
 func offered(t *testing.T, given settings) []string {
 	t.Helper()
 	var names []string
 	for _, definition := range definitions(t, given) {
+		if slices.Contains(names, definition.Name) {
+			t.Errorf("%s is offered twice under the settings %q", definition.Name, given)
+		}
 		names = append(names, definition.Name)
 	}
 	return names
 }
 
 func TestVariablesSettingChoosesWhatIsOffered(t *testing.T) {
-	for _, list := range []string{"default,-users,nodeSetup", " -users ,\n nodeSetup, default, "} {
+	for _, list := range []string{"default,-users,nodeSetup", " -users ,\n nodeSetup, default, ", "default,ntp,nodeSetup,nodeSetup,-users,default"} {
 		got := offered(t, settings{"variables": list})
 		if !slices.Contains(got, "nodeSetup") || !slices.Contains(got, "ntp") || slices.Contains(got, "users") || slices.Contains(got, "extraArgs") {
 			t.Errorf("%q offers %v", list, got)
@@ -196,17 +200,14 @@ func FuzzSettings(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, key1, value1, key2, value2 string) {
 		given := settings{key1: value1, key2: value2}
-		parsed, err := variables.ParseSettings(given)
-		if err != nil {
+		if _, err := variables.ParseSettings(given); err != nil {
 			_, again := variables.ParseSettings(given)
 			if _, typed := errors.AsType[*variables.Error](err); !typed || err.Error() == "" || again == nil || again.Error() != err.Error() {
 				t.Fatalf("the error is untyped, empty or unstable: %v, then %v", err, again)
 			}
 			return
 		}
-		if key1 == "variables" && len(parsed.Definitions()) > len(variables.Catalogue()) {
-			t.Fatal("a variable is offered twice")
-		}
+		offered(t, given)
 		// Call panics if the hook does.
 		_, _ = hook.Call(hook.Cluster{Settings: given, Infrastructure: openStack}.Request())
 	})
