@@ -1,4 +1,4 @@
-// Package v1alpha1 holds the VariablePack type of the API group capivara.dev.
+// Package v1alpha1 holds the types of the API group capivara.dev.
 //
 // +groupName=capivara.dev
 // +kubebuilder:object:generate=true
@@ -17,7 +17,11 @@ var GroupVersion = schema.GroupVersion{Group: "capivara.dev", Version: "v1alpha1
 
 // AddToScheme adds this package's types to a scheme.
 func AddToScheme(scheme *runtime.Scheme) error {
-	scheme.AddKnownTypes(GroupVersion, &VariablePack{}, &VariablePackList{})
+	scheme.AddKnownTypes(GroupVersion,
+		&VariablePack{}, &VariablePackList{},
+		&RolloutPolicy{}, &RolloutPolicyList{},
+		&SettingsRevision{}, &SettingsRevisionList{},
+	)
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil
 }

@@ -35,7 +35,7 @@ const (
 	NotUsedReason = "NotUsed"
 )
 
-// InUseFinalizer is on a VariablePack while a ClusterClass or an ExtensionConfig uses it.
+// InUseFinalizer is on a VariablePack or a SettingsRevision while it is used.
 const InUseFinalizer = "capivara.dev/in-use"
 
 // VariablePack declares variables for ClusterClasses by naming the fields that they set. The variables' schemas come

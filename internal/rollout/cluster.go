@@ -1,0 +1,155 @@
+package rollout
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/cluster-api/util/annotations"
+	"sigs.k8s.io/cluster-api/util/conditions"
+
+	"capivara.dev/capivara/api/v1alpha1"
+)
+
+// NeedsNewSettings ends the hook's message about a Cluster whose values only the present settings accept.
+const NeedsNewSettings = "the present settings of the class accept this Cluster, so it waits for its turn in their rollout"
+
+// hookRefused is how Cluster API tells a hook's refusal from a call that could not be made.
+const hookRefused = "got failure response"
+
+// Conditions are those of Cluster API that [ReadCluster] reads.
+var Conditions = []string{
+	clusterv1.PausedCondition, clusterv1.ClusterTopologyReconciledCondition,
+	clusterv1.ClusterAvailableCondition, clusterv1.ClusterRemediatingCondition, clusterv1.ClusterRollingOutCondition,
+	clusterv1.ClusterControlPlaneMachinesReadyCondition, clusterv1.ClusterWorkerMachinesReadyCondition,
+}
+
+// Cluster is what a Cluster object says about its rollout.
+type Cluster struct {
+	// Name and Class have a namespace, a slash and a name.
+	Name, Class string
+	Labels      map[string]string
+	// State is nil if the Cluster has none that can be read.
+	State *State
+	// Admitted is the revision that an operator has let the Cluster take at once.
+	Admitted string
+	// Created is true once Cluster API has made the control plane.
+	Created  bool
+	Deleting bool
+
+	// Paused is true if Cluster API leaves the Cluster alone. PausedSince is when that last changed, or when the object was made.
+	Paused      bool
+	PausedSince time.Time
+	// Healthy is true if the Cluster is available and no machine is being remediated. HealthySince is when that last changed.
+	Healthy      bool
+	HealthySince time.Time
+	// Refusal is the message of a hook that refuses the Cluster, and RefusalSince is when reconciling began to fail.
+	Refusal      string
+	RefusalSince time.Time
+	// ReconcileError is the message of any failure to reconcile the topology.
+	ReconcileError string
+
+	// Obstacle says why the Cluster cannot begin a change, or is "". ObstacleSince is when that last changed.
+	Obstacle      string
+	ObstacleSince time.Time
+	// Undecided is true if the obstacle may be with the management cluster, as after a move or an outage.
+	Undecided bool
+}
+
+// ReadCluster reads a Cluster that has a topology. The result shares the object's labels.
+func ReadCluster(object *clusterv1.Cluster) Cluster {
+	c := Cluster{
+		Name:     object.Namespace + "/" + object.Name,
+		Class:    object.GetClassKey().String(),
+		Labels:   object.Labels,
+		Admitted: object.Annotations[v1alpha1.AdmitAnnotation],
+		Created:  object.Spec.ControlPlaneRef.IsDefined(),
+		Deleting: !object.DeletionTimestamp.IsZero(),
+		Paused:   annotations.IsPaused(object, object),
+	}
+	c.State, _ = ReadState(object.Annotations) // The controller makes a new one from the stamps.
+	get := func(conditionType string) metav1.Condition {
+		return *cmp.Or(conditions.Get(object, conditionType), &metav1.Condition{Status: metav1.ConditionUnknown, LastTransitionTime: object.CreationTimestamp})
+	}
+	c.PausedSince = get(clusterv1.PausedCondition).LastTransitionTime.Time
+
+	available := get(clusterv1.ClusterAvailableCondition)
+	remediating := get(clusterv1.ClusterRemediatingCondition)
+	c.Healthy = available.Status == metav1.ConditionTrue && remediating.Status != metav1.ConditionTrue
+	c.HealthySince = latest(available.LastTransitionTime.Time, remediating.LastTransitionTime.Time)
+
+	topology := get(clusterv1.ClusterTopologyReconciledCondition)
+	if topology.Reason == clusterv1.ClusterTopologyReconciledFailedReason {
+		c.ReconcileError = topology.Message
+	}
+	if _, message, isRefusal := strings.Cut(c.ReconcileError, hookRefused); isRefusal {
+		c.Refusal = strings.TrimPrefix(strings.TrimLeft(message, ", "), "with message: ")
+		c.RefusalSince = topology.LastTransitionTime.Time
+	}
+	c.findObstacle(get)
+	return c
+}
+
+// NeedsNewSettings reports whether the hook refuses the Cluster under a revision that it has, and not under the present one.
+func (c *Cluster) NeedsNewSettings() bool { return strings.Contains(c.Refusal, NeedsNewSettings) }
+
+func (c *Cluster) findObstacle(get func(conditionType string) metav1.Condition) {
+	available := get(clusterv1.ClusterAvailableCondition)
+	topology := get(clusterv1.ClusterTopologyReconciledCondition)
+	is := func(conditionType string, status metav1.ConditionStatus) bool {
+		return get(conditionType).Status == status
+	}
+	isStuck := topology.Status != metav1.ConditionTrue && !c.NeedsNewSettings()
+	// A Cluster with no machines has none that could be harmed, and may need the change in order to get any.
+	hasMachines := c.Created
+
+	for _, check := range []struct {
+		condition          string
+		applies, undecided bool
+		obstacle           string
+	}{
+		{clusterv1.PausedCondition, c.Paused, false, "it is paused"},
+		{clusterv1.ClusterAvailableCondition, hasMachines && available.Status != metav1.ConditionTrue, available.Status == metav1.ConditionUnknown, "it is not Available"},
+		{clusterv1.ClusterRemediatingCondition, is(clusterv1.ClusterRemediatingCondition, metav1.ConditionTrue), false, "a machine is being remediated"},
+		{clusterv1.ClusterRollingOutCondition, is(clusterv1.ClusterRollingOutCondition, metav1.ConditionTrue), false, "its machines are rolling for another reason"},
+		{clusterv1.ClusterControlPlaneMachinesReadyCondition, is(clusterv1.ClusterControlPlaneMachinesReadyCondition, metav1.ConditionFalse), false, "a machine of its control plane is not Ready"},
+		{clusterv1.ClusterWorkerMachinesReadyCondition, is(clusterv1.ClusterWorkerMachinesReadyCondition, metav1.ConditionFalse), false, "a worker is not Ready"},
+		{clusterv1.ClusterTopologyReconciledCondition, isStuck, c.Refusal == "" && (c.ReconcileError != "" || topology.Status == metav1.ConditionUnknown), "its condition TopologyReconciled is not True"},
+	} {
+		since := get(check.condition).LastTransitionTime.Time
+		if check.applies {
+			c.Obstacle = check.obstacle
+			c.ObstacleSince = since
+			c.Undecided = check.undecided
+			return
+		}
+		c.ObstacleSince = latest(c.ObstacleSince, since)
+	}
+}
+
+// isLeftOut reports whether the Cluster cannot take a change now. One that is in the middle of another change can,
+// unless it is paused, because that change may be what is wrong with it.
+func (c *Cluster) isLeftOut() bool {
+	return c.Paused || c.Obstacle != "" && (c.State == nil || c.State.Taking == "")
+}
+
+// isReadyFor reports whether it is known that the Cluster needs a turn to take a revision.
+func (c *Cluster) isReadyFor(revision string) bool {
+	if c.State == nil || c.State.Class != c.Class {
+		return false
+	}
+	compared := c.State.Comparison
+	isDifferent := compared != nil && compared.Revision == revision && (compared.Result == Different || compared.Result == Refused)
+	return isDifferent || c.State.Taking != "" || c.NeedsNewSettings()
+}
+
+func latest(times ...time.Time) (last time.Time) {
+	for _, t := range times {
+		if t.After(last) {
+			last = t
+		}
+	}
+	return last
+}
