@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	runtimehooksv1 "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
 
+	"capivara.dev/capivara/internal/rollout"
 	"capivara.dev/capivara/variables"
 )
 
@@ -22,6 +23,9 @@ const (
 type Hooks struct {
 	// Packs gives the packs that settings name. If it is nil, a class that names one fails.
 	Packs *variables.Packs
+	// Revisions gives the settings that a Cluster has under a RolloutPolicy. If it is nil, a Cluster gets what it will have
+	// at the end of the rollout.
+	Revisions *rollout.Revisions
 	// Installation says which values no controller would act on. They are refused.
 	Installation variables.Installation
 	// Observe, if set, is told of each call before it returns.
@@ -84,6 +88,9 @@ func (h Hooks) answer(ctx context.Context, handler string, response runtimehooks
 // DiscoverVariables advertises the variables that the request's settings offer.
 func (h Hooks) DiscoverVariables(ctx context.Context, request *runtimehooksv1.DiscoverVariablesRequest, response *runtimehooksv1.DiscoverVariablesResponse) {
 	h.answer(ctx, DiscoverVariablesName, response, func(outcome *Outcome) error {
+		if err := h.checkRolloutPolicy(request.Settings); err != nil {
+			return err
+		}
 		settings, err := h.Packs.ForDiscovery(ctx, request.Settings)
 		if err != nil {
 			return err
@@ -101,33 +108,61 @@ func (h Hooks) GeneratePatches(ctx context.Context, request *runtimehooksv1.Gene
 			return err
 		}
 		outcome.Cluster = read.cluster
-		settings, err := h.Packs.ForPatches(ctx, request.Settings)
+		result, stamps, err := h.patchCluster(ctx, read, request.Settings)
 		if err != nil {
 			return err
 		}
-		var reserve func(int) error
-		if h.Reserve != nil {
-			reserve = func(bytes int) error { return h.Reserve(ctx, bytes) }
-		}
-		read.topology.MissingController = h.Installation.MissingController(read.cluster.Namespace, read.classNamespace)
-		read.topology.Explain, read.topology.WarnOfOverrides = h.Explain != nil, h.WarnOfOverrides
-		result, err := settings.PatchContext(ctx, read.topology, reserve)
-		if err != nil {
-			return err
-		}
-		outcome.Skipped, outcome.Warnings = result.Skipped, result.Warnings
+		outcome.Skipped = result.Skipped
+		outcome.Warnings = result.Warnings
 		if h.Explain != nil {
 			h.Explain(ctx, result.Explanation)
 		}
-		for i, patch := range result.Patches {
-			if patch != nil {
-				response.Items = append(response.Items, runtimehooksv1.GeneratePatchesResponseItem{
-					UID: request.Items[i].UID, PatchType: typeOf(patch), Patch: patch,
-				})
+		// Cluster API applies several patches for one template in their order.
+		for _, patches := range [][][]byte{result.Patches, stamps} {
+			for i, patch := range patches {
+				if patch != nil {
+					response.Items = append(response.Items, runtimehooksv1.GeneratePatchesResponseItem{
+						UID: request.Items[i].UID, PatchType: typeOf(patch), Patch: patch,
+					})
+				}
 			}
 		}
 		return nil
 	})
+}
+
+func (h Hooks) patchCluster(ctx context.Context, read patchRequest, given map[string]string) (result variables.Result, stamps [][]byte, err error) {
+	if err := h.checkRolloutPolicy(given); err != nil {
+		return result, nil, err
+	}
+	read.topology.MissingController = h.Installation.MissingController(read.cluster.Namespace, read.class.Namespace)
+	read.topology.Explain = h.Explain != nil
+	read.topology.WarnOfOverrides = h.WarnOfOverrides
+	if h.Revisions != nil && variables.RolloutPolicyName(given) != "" {
+		return h.patchPaced(ctx, read, given)
+	}
+	settings, err := h.Packs.ForPatches(ctx, given)
+	if err != nil {
+		return result, nil, err
+	}
+	result, err = h.patch(ctx, settings, read.topology)
+	return result, nil, err
+}
+
+func (h Hooks) patch(ctx context.Context, settings *variables.Settings, topology variables.Topology) (variables.Result, error) {
+	var reserve func(int) error
+	if h.Reserve != nil {
+		reserve = func(bytes int) error { return h.Reserve(ctx, bytes) }
+	}
+	return settings.PatchContext(ctx, topology, reserve)
+}
+
+// checkRolloutPolicy refuses a policy that no controller would follow. One that sees a single namespace could not keep its limits.
+func (h Hooks) checkRolloutPolicy(given map[string]string) error {
+	if variables.RolloutPolicyName(given) == "" || !h.Installation.WithoutControllers && h.Installation.Namespace == "" {
+		return nil
+	}
+	return fmt.Errorf("setting %s: it needs Capivara's controllers in all namespaces; remove it, or run Capivara without --controllers=false and --namespace", variables.RolloutPolicyKey)
 }
 
 func typeOf(patch []byte) runtimehooksv1.PatchType {

@@ -12,14 +12,16 @@ import (
 	"k8s.io/utils/ptr"
 	runtimehooksv1 "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
 
+	"capivara.dev/capivara/internal/rollout"
 	"capivara.dev/capivara/variables"
 )
 
 // patchRequest is a GeneratePatches request in the terms of the package variables. Its templates are the request's items, in order.
 type patchRequest struct {
-	cluster        types.NamespacedName
-	classNamespace string
-	topology       variables.Topology
+	cluster, class types.NamespacedName
+	// annotations are the Cluster's.
+	annotations map[string]string
+	topology    variables.Topology
 }
 
 func readRequest(request *runtimehooksv1.GeneratePatchesRequest) (patchRequest, error) {
@@ -34,7 +36,15 @@ func readRequest(request *runtimehooksv1.GeneratePatchesRequest) (patchRequest, 
 		topology: variables.Topology{Values: request.Variables, Network: ptr.Deref(cluster.Network, runtimehooksv1.ClusterNetworkBuiltins{})},
 	}
 	if cluster.Topology != nil {
-		read.classNamespace = cluster.Topology.ClassRef.Namespace
+		read.class = types.NamespacedName{Namespace: cluster.Topology.ClassRef.Namespace, Name: cluster.Topology.ClassRef.Name}
+	}
+	read.annotations = ptr.Deref(cluster.Metadata, runtimehooksv1.ObjectMeta{}).Annotations
+	if read.annotations[rollout.StateAnnotation] != "" {
+		var err error
+		read.topology.Values, err = withoutRolloutAnnotations(request.Variables)
+		if err != nil {
+			return patchRequest{}, fmt.Errorf("the request's builtin cannot be read: %w", err)
+		}
 	}
 	read.topology.Templates = make([]variables.Template, len(request.Items))
 	for i, item := range request.Items {

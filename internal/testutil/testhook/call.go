@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
+	"github.com/tidwall/gjson"
 	bootstrapv1 "sigs.k8s.io/cluster-api/api/bootstrap/kubeadm/v1beta2"
 	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
 	runtimehooksv1 "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
@@ -40,9 +41,14 @@ func Call(request *runtimehooksv1.GeneratePatchesRequest) (Patched, error) {
 
 // CallWith is like Call, for settings that name packs.
 func CallWith(packs *variables.Packs, request *runtimehooksv1.GeneratePatchesRequest) (Patched, error) {
+	return CallHooks(handlers.Hooks{Packs: packs}, request)
+}
+
+// CallHooks is like Call, for hooks that the test has set up.
+func CallHooks(hooks handlers.Hooks, request *runtimehooksv1.GeneratePatchesRequest) (Patched, error) {
 	patched := Patched{GeneratePatchesRequest: request.DeepCopy()}
 	var response runtimehooksv1.GeneratePatchesResponse
-	hooks := handlers.Hooks{Packs: packs, Observe: func(_ context.Context, outcome handlers.Outcome) { patched.Outcome = outcome }}
+	hooks.Observe = func(_ context.Context, outcome handlers.Outcome) { patched.Outcome = outcome }
 	hooks.GeneratePatches(context.Background(), request, &response)
 	if patched.Outcome.Panic != "" {
 		panic(patched.Outcome.Panic)
@@ -106,6 +112,9 @@ func (p Patched) item(uid string) *runtimehooksv1.GeneratePatchesRequestItem {
 	}
 	panic("the request has no item " + uid)
 }
+
+// Field returns the text at a path of gjson in a template.
+func (p Patched) Field(uid, path string) string { return gjson.GetBytes(p.item(uid).Object.Raw, path).Str }
 
 // Spec returns a template's spec.template.spec in YAML.
 func (p Patched) Spec(uid string) string {

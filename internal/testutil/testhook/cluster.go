@@ -36,8 +36,8 @@ type Cluster struct {
 	// Packs has the packs that the settings name.
 	Packs  *variables.Packs `json:"-"`
 	Values Values           `json:",omitzero"`
-	// Labels are the Cluster's.
-	Labels map[string]string `json:",omitzero"`
+	// Labels and Annotations are the Cluster's.
+	Labels, Annotations map[string]string `json:",omitzero"`
 	// APIVersion defaults to v1beta2.
 	APIVersion string                                `json:",omitzero"`
 	Network    runtimehooksv1.ClusterNetworkBuiltins `json:",omitzero"`
@@ -78,8 +78,8 @@ func (c Cluster) Request() *runtimehooksv1.GeneratePatchesRequest {
 	cluster := &runtimehooksv1.ClusterBuiltins{
 		Name: "test", Namespace: "default", Network: &c.Network, Topology: &runtimehooksv1.ClusterTopologyBuiltins{Version: c.Infrastructure.version()},
 	}
-	if c.Labels != nil {
-		cluster.Metadata = &runtimehooksv1.ObjectMeta{Labels: c.Labels}
+	if c.Labels != nil || c.Annotations != nil {
+		cluster.Metadata = &runtimehooksv1.ObjectMeta{Labels: c.Labels, Annotations: c.Annotations}
 	}
 	request.Variables = c.Values.list(runtimehooksv1.Builtins{Cluster: cluster})
 
