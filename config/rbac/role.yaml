@@ -47,6 +47,41 @@ rules:
   - list
   - watch
 - apiGroups:
+  - bootstrap.cluster.x-k8s.io
+  - controlplane.cluster.x-k8s.io
+  - infrastructure.cluster.x-k8s.io
+  resources:
+  - '*'
+  verbs:
+  - get
+- apiGroups:
+  - capivara.dev
+  resources:
+  - rolloutpolicies
+  verbs:
+  - get
+  - list
+  - patch
+  - watch
+- apiGroups:
+  - capivara.dev
+  resources:
+  - rolloutpolicies/status
+  - variablepacks/status
+  verbs:
+  - patch
+- apiGroups:
+  - capivara.dev
+  resources:
+  - settingsrevisions
+  verbs:
+  - create
+  - delete
+  - get
+  - list
+  - patch
+  - watch
+- apiGroups:
   - capivara.dev
   resources:
   - variablepacks
@@ -54,12 +89,6 @@ rules:
   - list
   - patch
   - watch
-- apiGroups:
-  - capivara.dev
-  resources:
-  - variablepacks/status
-  verbs:
-  - patch
 - apiGroups:
   - cluster.x-k8s.io
   resources:
@@ -82,6 +111,15 @@ rules:
   - clusters/status
   verbs:
   - patch
+- apiGroups:
+  - cluster.x-k8s.io
+  resources:
+  - machinedeployments
+  - machinepools
+  - machines
+  - machinesets
+  verbs:
+  - list
 - apiGroups:
   - events.k8s.io
   resources:

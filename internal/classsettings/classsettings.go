@@ -17,8 +17,8 @@ import (
 type Use struct {
 	// Patch is the name of the patch, and Extension that of the ExtensionConfig.
 	Patch, Extension string
-	// Discovers is true if the patch discovers variables there.
-	Discovers bool
+	// Discovers is true if the patch discovers variables there, and Generates if it generates patches there.
+	Discovers, Generates bool
 	// Settings are those that the hooks get.
 	Settings map[string]string
 }
@@ -30,16 +30,16 @@ func Of(class *clusterv1.ClusterClass, ofExtension func(name string) map[string]
 		if patch.External == nil {
 			continue
 		}
-		add := func(extension string, discovers bool) {
-			uses = append(uses, Use{patch.Name, extension, discovers, Merge(ofExtension(extension), patch.External.Settings)})
+		add := func(extension string, discovers, generates bool) {
+			uses = append(uses, Use{patch.Name, extension, discovers, generates, Merge(ofExtension(extension), patch.External.Settings)})
 		}
 		forDiscovery, discovers := strings.CutPrefix(patch.External.DiscoverVariablesExtension, handlers.DiscoverVariablesName+".")
-		if discovers {
-			add(forDiscovery, true)
-		}
 		forPatches, generates := strings.CutPrefix(patch.External.GeneratePatchesExtension, handlers.GeneratePatchesName+".")
+		if discovers {
+			add(forDiscovery, true, generates && forPatches == forDiscovery)
+		}
 		if generates && (!discovers || forPatches != forDiscovery) {
-			add(forPatches, false)
+			add(forPatches, false, true)
 		}
 	}
 	return uses

@@ -19,6 +19,7 @@ import (
 	"capivara.dev/capivara/internal/controllers/delivery"
 	"capivara.dev/capivara/internal/controllers/kubeconfig"
 	"capivara.dev/capivara/internal/controllers/percluster"
+	"capivara.dev/capivara/internal/rollout"
 )
 
 // CacheOptions returns the cache that the controllers need, for one namespace or, given "", for all.
@@ -84,6 +85,11 @@ func trimCluster(cluster *clusterv1.Cluster) {
 	var kept []metav1.Condition
 	for _, condition := range cluster.Status.Conditions {
 		if slices.Contains(conditionTypes, condition.Type) || condition.Type == clusterv1.ClusterRemoteConnectionProbeCondition {
+			kept = append(kept, condition)
+		} else if slices.Contains(rollout.Conditions, condition.Type) {
+			if condition.Type != clusterv1.ClusterTopologyReconciledCondition {
+				condition.Message = ""
+			}
 			kept = append(kept, condition)
 		}
 	}

@@ -2,7 +2,6 @@ package controllers
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -10,7 +9,6 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/cluster-api/util/conditions"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/metrics"
 )
 
 var clustersMetric = prometheus.NewDesc("capivara_clusters",
@@ -20,16 +18,6 @@ var clustersMetric = prometheus.NewDesc("capivara_clusters",
 // conditionMetric counts the cached Clusters at each scrape, so the count is never out of date.
 type conditionMetric struct {
 	clusters client.Reader
-}
-
-// Start registers the metric while this replica leads, so that a sum over replicas counts each Cluster once.
-func (m conditionMetric) Start(ctx context.Context) error {
-	if err := metrics.Registry.Register(m); err != nil {
-		return fmt.Errorf("registering the metric of Clusters: %w", err)
-	}
-	defer metrics.Registry.Unregister(m)
-	<-ctx.Done()
-	return nil
 }
 
 func (conditionMetric) Describe(descriptions chan<- *prometheus.Desc) { descriptions <- clustersMetric }

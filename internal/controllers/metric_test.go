@@ -12,6 +12,8 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
+
+	"capivara.dev/capivara/internal/controllers/percluster"
 )
 
 func TestClustersAreCountedOnlyWhileLeading(t *testing.T) {
@@ -25,6 +27,9 @@ func TestClustersAreCountedOnlyWhileLeading(t *testing.T) {
 capivara_clusters{condition="ArgoCDRegistered",status="False"} 0
 capivara_clusters{condition="ArgoCDRegistered",status="True"} 0
 capivara_clusters{condition="ArgoCDRegistered",status="Unknown"} 0
+capivara_clusters{condition="CapivaraUpToDate",status="False"} 0
+capivara_clusters{condition="CapivaraUpToDate",status="True"} 0
+capivara_clusters{condition="CapivaraUpToDate",status="Unknown"} 0
 capivara_clusters{condition="KubeconfigMetadataApplied",status="False"} 0
 capivara_clusters{condition="KubeconfigMetadataApplied",status="True"} 0
 capivara_clusters{condition="KubeconfigMetadataApplied",status="Unknown"} 0
@@ -37,7 +42,7 @@ capivara_clusters{condition="WorkloadSecretsDelivered",status="Unknown"} 0
 		for range 2 {
 			lease, lose := context.WithCancel(t.Context())
 			stopped := make(chan error, 1)
-			go func() { stopped <- conditionMetric{clusters: clusters}.Start(lease) }()
+			go func() { stopped <- percluster.WhileLeading(conditionMetric{clusters: clusters}).Start(lease) }()
 			synctest.Wait()
 			must(t, testutil.GatherAndCompare(metrics.Registry, strings.NewReader(leading), "capivara_clusters"))
 			lose()

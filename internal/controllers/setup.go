@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	addonsv1 "sigs.k8s.io/cluster-api/api/addons/v1beta2"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	runtimev1 "sigs.k8s.io/cluster-api/api/runtime/v1beta2"
 	ctrl "sigs.k8s.io/controller-runtime"
 
 	"capivara.dev/capivara/api/v1alpha1"
@@ -25,13 +26,13 @@ import (
 )
 
 // conditionTypes are the conditions that the controllers set on Clusters.
-var conditionTypes = []string{kubeconfig.Condition, delivery.Condition, argocd.Condition}
+var conditionTypes = []string{kubeconfig.Condition, delivery.Condition, argocd.Condition, v1alpha1.UpToDateCondition}
 
 // AddToScheme adds the kinds that the controllers use.
 func AddToScheme(scheme *runtime.Scheme) error {
 	return errors.Join(
 		corev1.AddToScheme(scheme), coordinationv1.AddToScheme(scheme),
-		clusterv1.AddToScheme(scheme), addonsv1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme),
+		clusterv1.AddToScheme(scheme), addonsv1.AddToScheme(scheme), runtimev1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme),
 	)
 }
 
@@ -51,5 +52,5 @@ func Setup(ctx context.Context, mgr ctrl.Manager, argoCD argocd.Options) error {
 	if err := argocd.Setup(ctx, mgr, argoCD); err != nil {
 		return err
 	}
-	return mgr.Add(conditionMetric{clusters: mgr.GetCache()})
+	return mgr.Add(percluster.WhileLeading(conditionMetric{clusters: mgr.GetCache()}))
 }

@@ -89,6 +89,7 @@ func Run(ctx context.Context, o Options) error {
 			return err
 		}
 		answering.Packs = controllers.packs
+		answering.Revisions = controllers.revisions
 	}
 
 	group, ctx := errgroup.WithContext(ctx)

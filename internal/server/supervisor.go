@@ -24,8 +24,10 @@ import (
 
 	"capivara.dev/capivara/internal/controllers"
 	"capivara.dev/capivara/internal/controllers/argocd"
+	"capivara.dev/capivara/internal/controllers/rolloutpolicy"
 	"capivara.dev/capivara/internal/controllers/variablepack"
 	"capivara.dev/capivara/internal/packcache"
+	"capivara.dev/capivara/internal/rollout"
 	"capivara.dev/capivara/variables"
 )
 
@@ -45,9 +47,10 @@ type supervisor struct {
 	lease    metav1.ObjectMeta
 	identity string
 	running  prometheus.Gauge
-	// packs reads from packCache. The hooks use it too, so both outlive every manager.
+	// The hooks use these too, so they outlive every manager.
 	packCache *packcache.Cache
 	packs     *variables.Packs
+	revisions *rollout.Revisions
 }
 
 func newSupervisor(o Options, registry prometheus.Registerer) (*supervisor, error) {
@@ -85,7 +88,8 @@ func newSupervisor(o Options, registry prometheus.Registerer) (*supervisor, erro
 	}
 	registry.MustRegister(s.packCache)
 	s.packs = variables.NewPacks(s.packCache)
-	return s, nil
+	s.revisions, err = rolloutpolicy.NewRevisions(apiServer, s.packCache)
+	return s, err
 }
 
 // run returns soon after ctx ends, with the lease released.
@@ -143,9 +147,10 @@ func (s *supervisor) runManager(ctx context.Context) error {
 	if err := controllers.Setup(ctx, mgr, argoCD); err != nil {
 		return err
 	}
-	// An installation that sees the classes of only one namespace cannot tell whether a pack is in use.
+	// An installation that sees the classes of only one namespace cannot tell whether a pack is in use, or keep the limits of a policy.
 	if s.options.Namespace == "" {
-		if err := variablepack.Setup(mgr, s.packCache, s.packs); err != nil {
+		sources := rolloutpolicy.Sources{Cache: s.packCache, Packs: s.packs, Revisions: s.revisions}
+		if err := errors.Join(variablepack.Setup(mgr, s.packCache, s.packs), rolloutpolicy.Setup(mgr, sources)); err != nil {
 			return err
 		}
 	}

@@ -80,8 +80,7 @@ type observedPatch struct {
 }
 
 func (r *discoveryReconciler) Reconcile(ctx context.Context, _ ctrl.Request) (ctrl.Result, error) {
-	configs, _ := r.configs.Objects(ctx)
-	classes, err := r.listClasses(ctx)
+	classes, configs, err := r.list(ctx)
 	if err != nil {
 		return ctrl.Result{}, err
 	}

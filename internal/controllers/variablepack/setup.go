@@ -3,36 +3,28 @@
 // version of Capivara have changed.
 //
 // Any pack, CRD, class or ExtensionConfig can affect any other, so each controller has a single request, for which it looks
-// at all of them. Only the classes come from the manager's cache, so the other controllers run even if the rest cannot be read.
+// at all of them.
 package variablepack
 
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/go-logr/logr"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/util/workqueue"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	runtimev1 "sigs.k8s.io/cluster-api/api/runtime/v1beta2"
 	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
-	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
-	"sigs.k8s.io/controller-runtime/pkg/manager"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
-	"sigs.k8s.io/controller-runtime/pkg/source"
 
+	"capivara.dev/capivara/api/v1alpha1"
 	"capivara.dev/capivara/internal/controllers/percluster"
 	"capivara.dev/capivara/internal/install"
 	"capivara.dev/capivara/internal/packcache"
-	"capivara.dev/capivara/internal/watchcache"
 	"capivara.dev/capivara/variables"
 )
 
@@ -41,78 +33,52 @@ import (
 // unreadableRetry is the pause before another attempt to read a CRD.
 const unreadableRetry = 10 * time.Second
 
-var configResource = runtimev1.GroupVersion.WithResource("extensionconfigs")
-
 // inputs is what both controllers read.
 type inputs struct {
-	client  client.Client
-	cache   *packcache.Cache
-	packs   *variables.Packs
-	configs *watchcache.Cache[*runtimev1.ExtensionConfig]
+	client client.Client
+	cache  *packcache.Cache
+	packs  *variables.Packs
 }
 
 // Setup adds the controllers to a manager that watches all namespaces. packs must read from cache.
 func Setup(mgr ctrl.Manager, cache *packcache.Cache, packs *variables.Packs) error {
-	objects, err := dynamic.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
-	if err != nil {
-		return err
-	}
-	statusEvents := make(events, 1)
-	discoveryEvents := make(events, 1)
-	changed := func() {
-		statusEvents.send()
-		discoveryEvents.send()
-	}
 	in := inputs{client: client.WithFieldOwner(mgr.GetClient(), percluster.FieldManager), cache: cache, packs: packs}
-	in.configs = watchcache.New(configResource.GroupResource(), objects.Resource(configResource), decodeConfig,
-		func(map[string]*runtimev1.ExtensionConfig) { changed() })
-
+	startStatus := func(context.Context) error {
+		return in.newController(mgr, "variablepack").Watches(&v1alpha1.SettingsRevision{}, everything).Complete(&statusReconciler{inputs: in})
+	}
+	startDiscovery := func(context.Context) error {
+		return in.newController(mgr, "discovery").Complete(&discoveryReconciler{inputs: in, self: install.ReplicaFromEnvironment(mgr.GetAPIReader())})
+	}
 	return errors.Join(
-		addController(mgr, "variablepack", statusEvents, &statusReconciler{inputs: in}),
-		addController(mgr, "discovery", discoveryEvents, &discoveryReconciler{inputs: in, self: install.ReplicaFromEnvironment(mgr.GetAPIReader())}),
-		mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
-			cache.Subscribe(ctx, changed)
-			in.configs.Run(ctx)
-			return nil
-		})),
+		percluster.WhenReadable(mgr, startStatus, &runtimev1.ExtensionConfigList{}, &v1alpha1.SettingsRevisionList{}),
+		percluster.WhenReadable(mgr, startDiscovery, &runtimev1.ExtensionConfigList{}),
 	)
 }
 
-// events tells a controller that something has changed. One waiting event is enough.
-type events chan event.GenericEvent
+var everything = handler.EnqueueRequestsFromMapFunc(func(context.Context, client.Object) []ctrl.Request { return []ctrl.Request{{}} })
 
-func (e events) send() {
-	select {
-	case e <- event.GenericEvent{}:
-	default:
-	}
-}
-
-func addController(mgr ctrl.Manager, name string, changes events, r reconcile.Reconciler) error {
-	everything := handler.EnqueueRequestsFromMapFunc(func(context.Context, client.Object) []ctrl.Request { return []ctrl.Request{{}} })
+func (in inputs) newController(mgr ctrl.Manager, name string) *builder.Builder {
 	log := mgr.GetLogger().WithValues("controller", name)
 	return ctrl.NewControllerManagedBy(mgr).
 		Named(name).
 		Watches(&clusterv1.ClusterClass{}, everything).
-		WatchesRawSource(source.Channel(changes, everything)).
+		Watches(&runtimev1.ExtensionConfig{}, everything).
+		WatchesRawSource(in.cache.Source(everything)).
 		WithOptions(controller.Options{
 			ReconciliationTimeout: 2 * time.Minute,
 			RateLimiter:           workqueue.NewTypedItemExponentialFailureRateLimiter[ctrl.Request](100*time.Millisecond, time.Minute),
 			LogConstructor:        func(*ctrl.Request) logr.Logger { return log },
-		}).
-		Complete(r)
+		})
 }
 
-func decodeConfig(object metav1.Object) (*runtimev1.ExtensionConfig, error) {
-	config := &runtimev1.ExtensionConfig{}
-	return config, runtime.DefaultUnstructuredConverter.FromUnstructured(object.(*unstructured.Unstructured).Object, config)
-}
-
-// listClasses returns the cache's own objects, which must not be changed.
-func (in inputs) listClasses(ctx context.Context) ([]clusterv1.ClusterClass, error) {
+// list returns the cache's own classes and ExtensionConfigs, which must not be changed.
+func (in inputs) list(ctx context.Context) ([]clusterv1.ClusterClass, map[string]*runtimev1.ExtensionConfig, error) {
 	var classes clusterv1.ClusterClassList
-	if err := in.client.List(ctx, &classes, client.UnsafeDisableDeepCopy); err != nil {
-		return nil, fmt.Errorf("listing ClusterClasses: %w", err)
+	var configs runtimev1.ExtensionConfigList
+	err := errors.Join(in.client.List(ctx, &classes, client.UnsafeDisableDeepCopy), in.client.List(ctx, &configs, client.UnsafeDisableDeepCopy))
+	byName := map[string]*runtimev1.ExtensionConfig{}
+	for i := range configs.Items {
+		byName[configs.Items[i].Name] = &configs.Items[i]
 	}
-	return classes.Items, nil
+	return classes.Items, byName, err
 }

@@ -41,16 +41,16 @@ func (r *statusReconciler) Reconcile(ctx context.Context, _ ctrl.Request) (ctrl.
 		r.revision = revision
 	}
 	packs, _ := r.cache.Objects(ctx)
-	configs, _ := r.configs.Objects(ctx)
-	if packs == nil || configs == nil {
+	if packs == nil {
 		// The cache has logged the reason, and sends an event when it has synced.
 		return ctrl.Result{}, nil
 	}
-	classes, err := r.listClasses(ctx)
-	if err != nil {
+	var revisions v1alpha1.SettingsRevisionList
+	classes, configs, err := r.list(ctx)
+	if err := errors.Join(err, r.client.List(ctx, &revisions, client.UnsafeDisableDeepCopy)); err != nil {
 		return ctrl.Result{}, err
 	}
-	users := findUsers(classes, configs)
+	users := findUsers(classes, configs, revisions.Items)
 
 	// The finalizers come first, because checking many packs takes time.
 	protected, protectErr := r.protectAll(ctx, packs, users)

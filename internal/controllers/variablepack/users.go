@@ -10,6 +10,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	runtimev1 "sigs.k8s.io/cluster-api/api/runtime/v1beta2"
 
+	"capivara.dev/capivara/api/v1alpha1"
 	"capivara.dev/capivara/internal/classsettings"
 	"capivara.dev/capivara/internal/truncate"
 	"capivara.dev/capivara/variables"
@@ -17,20 +18,31 @@ import (
 
 // users are the objects that need one pack, by name.
 type users struct {
-	configs, classes []string
+	configs, classes, revisions []string
 }
 
 // findUsers returns the users of each pack that has any, whether or not that pack exists.
-func findUsers(classes []clusterv1.ClusterClass, configs map[string]*runtimev1.ExtensionConfig) map[string]users {
+func findUsers(classes []clusterv1.ClusterClass, configs map[string]*runtimev1.ExtensionConfig, revisions []v1alpha1.SettingsRevision) map[string]users {
 	found := map[string]users{}
 	for _, config := range configs {
 		for _, pack := range variables.PackNames(config.Spec.Settings) {
-			found[pack] = users{configs: append(found[pack].configs, config.Name)}
+			u := found[pack]
+			u.configs = append(u.configs, config.Name)
+			found[pack] = u
 		}
 	}
 	for i := range classes {
 		for pack := range packsOf(&classes[i], configs) {
-			found[pack] = users{found[pack].configs, append(found[pack].classes, klog.KObj(&classes[i]).String())}
+			u := found[pack]
+			u.classes = append(u.classes, klog.KObj(&classes[i]).String())
+			found[pack] = u
+		}
+	}
+	for _, revision := range revisions {
+		for _, pack := range revision.Spec.Packs {
+			u := found[pack.Name]
+			u.revisions = append(u.revisions, revision.Name)
+			found[pack.Name] = u
 		}
 	}
 	return found
@@ -58,7 +70,7 @@ func packsOf(class *clusterv1.ClusterClass, configs map[string]*runtimev1.Extens
 	return packs
 }
 
-func (u users) exist() bool { return len(u.configs)+len(u.classes) > 0 }
+func (u users) exist() bool { return len(u.configs)+len(u.classes)+len(u.revisions) > 0 }
 
 func (u users) String() string {
 	var kinds []string
@@ -67,6 +79,9 @@ func (u users) String() string {
 	}
 	if len(u.classes) > 0 {
 		kinds = append(kinds, "ClusterClass "+listNames(u.classes))
+	}
+	if len(u.revisions) > 0 {
+		kinds = append(kinds, "the Clusters that have SettingsRevision "+listNames(u.revisions))
 	}
 	return strings.Join(kinds, ", and by ")
 }

@@ -9,6 +9,8 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	runtimev1 "sigs.k8s.io/cluster-api/api/runtime/v1beta2"
 
+	"capivara.dev/capivara/api/v1alpha1"
+
 	"capivara.dev/capivara/internal/testutil/testhook"
 	"capivara.dev/capivara/variables"
 )
@@ -54,13 +56,17 @@ func TestUsersOfPacks(t *testing.T) {
 		classes = append(classes, classWith(fmt.Sprintf("%c", 'l'-i), external{GeneratePatchesExtension: "generate-patches.gone", Settings: map[string]string{"packs": "popular"}}))
 	}
 
+	revisions := []v1alpha1.SettingsRevision{{Spec: v1alpha1.SettingsRevisionSpec{Packs: []v1alpha1.PackDigest{{Name: "earlier"}}}}}
+	revisions[0].Name = "0abc"
+
 	got := map[string]string{}
-	for pack, u := range findUsers(classes, map[string]*runtimev1.ExtensionConfig{config.Name: config}) {
+	for pack, u := range findUsers(classes, map[string]*runtimev1.ExtensionConfig{config.Name: config}, revisions) {
 		got[pack] = u.String()
 	}
 	want := map[string]string{
 		"fleet":   "ExtensionConfig capivara, and by ClusterClass ns/own, ns/plain",
 		"usual":   "ExtensionConfig capivara, and by ClusterClass ns/plain",
+		"earlier": "the Clusters that have SettingsRevision 0abc",
 		"own":     "ClusterClass ns/own",
 		"waiting": "ClusterClass ns/no-config",
 		"former":  "ClusterClass ns/patch-removed",

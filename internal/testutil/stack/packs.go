@@ -6,15 +6,18 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 )
 
-// InstallPackCRD installs the CRD of VariablePack as config/default has it, and waits until it is served.
+// InstallPackCRD installs the CRD of VariablePack and Capivara's other CRDs as config/default has them, and waits until they are served.
 func (s *APIServer) InstallPackCRD(ctx context.Context) error {
 	manifests, err := defaultManifests()
 	if err != nil {
 		return err
 	}
-	crd, err := Find[apiextensionsv1.CustomResourceDefinition](manifests, "CustomResourceDefinition")
-	if err != nil {
-		return err
+	var crds []*apiextensionsv1.CustomResourceDefinition
+	for i := range manifests {
+		// Find fails for the objects of other kinds.
+		if crd, err := Find[apiextensionsv1.CustomResourceDefinition](manifests[i:i+1], "CustomResourceDefinition"); err == nil {
+			crds = append(crds, crd)
+		}
 	}
-	return s.InstallCRDs(ctx, crd)
+	return s.InstallCRDs(ctx, crds...)
 }
