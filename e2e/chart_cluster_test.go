@@ -18,9 +18,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -57,13 +55,9 @@ func newChartCluster(t *testing.T) chartCluster {
 
 func installCRDFiles(t *testing.T, s *stack.APIServer, paths []string) {
 	t.Helper()
-	objects, err := stack.ReadFiles(paths...)
+	crds, err := stack.ReadCRDs(paths...)
 	fixture.Must(t, err)
-	for _, object := range objects {
-		crd := &apiextensionsv1.CustomResourceDefinition{}
-		fixture.Must(t, runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, crd))
-		fixture.Must(t, s.InstallCRDs(t.Context(), crd))
-	}
+	fixture.Must(t, s.InstallCRDs(t.Context(), crds...))
 }
 
 // connectToService is the core manager's proxy, so that it can call a Service by its name and check its certificate.

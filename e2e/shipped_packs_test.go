@@ -88,12 +88,8 @@ func TestShippedPacksSetWhatTheProvidersAccept(t *testing.T) {
 
 // serverWithProviders has an API server of its own, because other tests have stand-ins under the same names.
 func serverWithProviders(t *testing.T) *stack.APIServer {
-	crds, err := stack.ReadFiles(mustGlob(t, filepath.Join(testprogram.CRDs(t), "*", "*.yaml"))...)
-	fixture.Must(t, err)
 	server := fixture.NewAPIServer(t)
-	fixture.Must(t, server.Apply(t.Context(), crds...))
-	_, err = server.Kubectl(t.Context(), "", "wait", "crds", "--all", "--for=condition=Established", "--timeout=2m")
-	fixture.Must(t, err)
+	installCRDFiles(t, server, mustGlob(t, filepath.Join(testprogram.CRDs(t), "*", "*.yaml")))
 	return server
 }
 

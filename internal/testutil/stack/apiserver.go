@@ -39,6 +39,10 @@ var Scheme = func() *runtime.Scheme {
 	return scheme
 }()
 
+// collectRarely is in the environment of other projects' servers. By default they spend a quarter of their processor time
+// on collecting garbage.
+const collectRarely = "GOGC=400"
+
 // APIServer is a kube-apiserver with its own etcd. Close ends it and all that was started for it.
 type APIServer struct {
 	*process.Group
@@ -100,6 +104,7 @@ func (s *APIServer) start(ctx context.Context, args []string) (err error) {
 			"--listen-client-urls=" + etcdURL, "--advertise-client-urls=" + etcdURL,
 			"--listen-peer-urls=" + peerURL, "--initial-advertise-peer-urls=" + peerURL, "--initial-cluster=default=" + peerURL,
 		},
+		Env:   []string{collectRarely},
 		Ready: process.Answers(http.DefaultClient, etcdURL+"/health"),
 	})
 	if err != nil {
@@ -124,7 +129,10 @@ func (s *APIServer) start(ctx context.Context, args []string) (err error) {
 			"--service-cluster-ip-range=10.96.0.0/16", "--allow-privileged",
 			// No controller gives namespaces their default ServiceAccount.
 			"--disable-admission-plugins=ServiceAccount",
+			// All callers are trusted, and none needs protection from another.
+			"--enable-priority-and-fairness=false",
 		}, args...),
+		Env:   []string{collectRarely, "GOMEMLIMIT=3GiB"},
 		Ready: process.Answers(s.CA.HTTPClient(s.Admin()), s.url()+"/readyz"),
 	})
 	return err

@@ -148,8 +148,8 @@ func NewServer(group *process.Group, ca *pki.CA, args ...string) (*Capivara, err
 			"--webhook-host=127.0.0.1", "--webhook-port=" + c.HookPort.String(), "--webhook-cert-dir=" + c.CertDir,
 			"--health-addr=" + c.HealthPort.Address(), "--diagnostics-address=localhost:" + c.DiagnosticsPort.String(),
 		}),
-		// Keeps it away from the developer's own clusters.
-		Env:   []string{"KUBECONFIG=" + filepath.Join(c.CertDir, "no-kubeconfig"), "KUBERNETES_SERVICE_HOST="},
+		// It stays away from the developer's own clusters, and collects garbage as it would in a pod.
+		Env:   []string{"KUBECONFIG=" + filepath.Join(c.CertDir, "no-kubeconfig"), "KUBERNETES_SERVICE_HOST=", "GOGC=100"},
 		Ready: process.Answers(http.DefaultClient, "http://"+c.HealthPort.Address()+"/readyz"),
 	})
 	return c, err

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"net/http"
 	"path/filepath"
+	"slices"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"capivara.dev/capivara/internal/testutil/process"
@@ -38,94 +38,79 @@ var (
 		[]string{"--feature-gates=ClusterTopology=true,KubeadmBootstrapFormatIgnition=true"}}
 )
 
-// InstallCoreCRDs installs the core provider's CRDs with no webhook and no manager. Only v1beta2 is usable then.
+// kindsInV1Beta1 are the kinds that users write in v1beta1, and those that Cluster API then makes in that version.
+var kindsInV1Beta1 = []string{
+	"Cluster", "ClusterClass", "KubeadmConfig", "KubeadmConfigTemplate", "KubeadmControlPlane", "KubeadmControlPlaneTemplate",
+}
+
+// InstallCoreCRDs installs the core provider's CRDs in v1beta2, with no webhook and no manager.
 func (s *APIServer) InstallCoreCRDs(ctx context.Context) error {
 	return s.installCRDs(ctx, coreProvider, nil)
 }
 
 // install installs a provider's CRDs and webhooks, and returns its manager, not yet started.
-func (s *APIServer) install(ctx context.Context, p provider) (*process.Process, error) {
+func (m *Management) install(ctx context.Context, p provider) (*process.Process, error) {
 	path, err := p.program()
 	if err != nil {
 		return nil, err
 	}
 	webhookPort, healthPort := process.FreePort(), process.FreePort()
 	webhookURL := "https://" + webhookPort.Address()
-	err = s.installCRDs(ctx, p, &apiextensionsv1.CustomResourceConversion{
-		Strategy: apiextensionsv1.WebhookConverter,
-		Webhook: &apiextensionsv1.WebhookConversion{
-			ConversionReviewVersions: []string{"v1"},
-			ClientConfig:             &apiextensionsv1.WebhookClientConfig{URL: new(webhookURL + "/convert"), CABundle: s.CA.Cert},
-		},
-	})
-	if err != nil {
+	var conversion *apiextensionsv1.WebhookClientConfig
+	if m.V1Beta1 {
+		conversion = &apiextensionsv1.WebhookClientConfig{URL: new(webhookURL + "/convert"), CABundle: m.CA.Cert}
+	}
+	if err := m.installCRDs(ctx, p, conversion); err != nil {
 		return nil, err
 	}
-	if err := s.installWebhooks(ctx, p, webhookURL); err != nil {
+	if err := m.installWebhooks(ctx, p, webhookURL); err != nil {
 		return nil, err
 	}
-	return s.Add(process.Spec{
+	return m.Add(process.Spec{
 		Name: p.name,
 		Path: path,
 		Args: append([]string{
-			"--webhook-port=" + webhookPort.String(), "--webhook-cert-dir=" + s.Dir,
+			"--webhook-port=" + webhookPort.String(), "--webhook-cert-dir=" + m.Dir,
 			"--health-addr=" + healthPort.Address(), "--diagnostics-address=0",
 			"--skip-crd-migration-phases=StorageVersionMigration,CleanupManagedFields",
 		}, p.args...),
-		Env:   []string{"KUBECONFIG=" + s.Kubeconfig},
+		Env:   []string{"KUBECONFIG=" + m.Kubeconfig, collectRarely},
 		Ready: process.Answers(http.DefaultClient, "http://"+healthPort.Address()+"/readyz"),
 	})
 }
 
-func (s *APIServer) installCRDs(ctx context.Context, p provider, conversion *apiextensionsv1.CustomResourceConversion) error {
-	objects, err := p.manifests("crd/bases/*.yaml")
+// installCRDs installs a provider's CRDs in v1beta2. If there is a conversion webhook, kindsInV1Beta1 have that version too.
+func (s *APIServer) installCRDs(ctx context.Context, p provider, conversion *apiextensionsv1.WebhookClientConfig) error {
+	paths, err := p.files("crd/bases/*.yaml")
 	if err != nil {
 		return err
 	}
-	crds := make([]*apiextensionsv1.CustomResourceDefinition, len(objects))
-	for i, object := range objects {
-		crd := &apiextensionsv1.CustomResourceDefinition{}
-		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, crd); err != nil {
-			return err
+	crds, err := ReadCRDs(paths...)
+	if err != nil {
+		return err
+	}
+	for _, crd := range crds {
+		crd.Labels = map[string]string{"cluster.x-k8s.io/v1beta2": "v1beta2", clusterv1.ProviderNameLabel: p.name, clusterctlLabel: ""}
+		if conversion == nil || !slices.Contains(kindsInV1Beta1, crd.Spec.Names.Kind) {
+			crd.Spec.Versions = slices.DeleteFunc(crd.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return !v.Storage })
+			continue
 		}
-		crd.Labels = map[string]string{
-			"cluster.x-k8s.io/v1beta1":  "v1beta1",
-			"cluster.x-k8s.io/v1beta2":  "v1beta2",
-			clusterv1.ProviderNameLabel: p.name,
-			clusterctlLabel:             "",
+		crd.Labels["cluster.x-k8s.io/v1beta1"] = "v1beta1"
+		crd.Spec.Conversion = &apiextensionsv1.CustomResourceConversion{
+			Strategy: apiextensionsv1.WebhookConverter,
+			Webhook:  &apiextensionsv1.WebhookConversion{ConversionReviewVersions: []string{"v1"}, ClientConfig: conversion},
 		}
-		crd.Spec.Conversion = conversion
-		crds[i] = crd
 	}
 	return s.InstallCRDs(ctx, crds...)
 }
 
-// InstallCRDs creates those that are missing, and waits until all are served.
-func (s *APIServer) InstallCRDs(ctx context.Context, crds ...*apiextensionsv1.CustomResourceDefinition) error {
-	for _, crd := range crds {
-		if err := s.createIfMissing(ctx, crd); err != nil {
-			return fmt.Errorf("creating CRD %s: %w", crd.Name, err)
-		}
-	}
-	return Poll(ctx, func() error {
-		for _, crd := range crds {
-			for _, version := range crd.Spec.Versions {
-				if !version.Served {
-					continue
-				}
-				kind := schema.GroupKind{Group: crd.Spec.Group, Kind: crd.Spec.Names.Kind}
-				if _, err := s.Client.RESTMapper().RESTMapping(kind, version.Name); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
-	})
-}
-
 // installWebhooks applies a provider's admission webhooks, with url in place of their Service.
 func (s *APIServer) installWebhooks(ctx context.Context, p provider, url string) error {
-	configurations, err := p.manifests("webhook/manifests.yaml")
+	paths, err := p.files("webhook/manifests.yaml")
+	if err != nil {
+		return err
+	}
+	configurations, err := ReadFiles(paths...)
 	if err != nil {
 		return err
 	}
@@ -147,7 +132,7 @@ func (s *APIServer) installWebhooks(ctx context.Context, p provider, url string)
 	return s.Apply(ctx, configurations...)
 }
 
-func (p provider) manifests(pattern string) ([]*unstructured.Unstructured, error) {
+func (p provider) files(pattern string) ([]string, error) {
 	source, err := programs.ClusterAPISource()
 	if err != nil {
 		return nil, err
@@ -157,5 +142,5 @@ func (p provider) manifests(pattern string) ([]*unstructured.Unstructured, error
 	if len(paths) == 0 {
 		return nil, fmt.Errorf("no manifests at %s", pattern)
 	}
-	return ReadFiles(paths...)
+	return paths, nil
 }

@@ -14,6 +14,10 @@ import (
 type Management struct {
 	*APIServer
 
+	// V1Beta1 has StartClusterAPI serve Clusters, classes and kubeadm's kinds in v1beta1 too. That is costly, because the
+	// API server then has each write converted for a second cache.
+	V1Beta1 bool
+
 	Core, Bootstrap, ControlPlane *process.Process
 	// GarbageCollector is nil where Kubernetes' programs lack kube-controller-manager, as setup-envtest's do.
 	GarbageCollector *process.Process
@@ -28,7 +32,7 @@ func StartManagement(ctx context.Context) (*Management, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Management{APIServer: server}
+	m := &Management{APIServer: server, V1Beta1: true}
 	for _, step := range []struct {
 		activity string
 		run      func(context.Context) error
@@ -88,6 +92,7 @@ func (m *Management) startGarbageCollector() (err error) {
 		Name: "kube-controller-manager",
 		Path: path,
 		Args: []string{"--kubeconfig=" + m.Kubeconfig, "--controllers=garbagecollector", "--leader-elect=false", "--secure-port=0"},
+		Env:  []string{collectRarely},
 		// It serves nothing, and collects what it missed once it has started.
 		Ready: func(context.Context) error { return nil },
 	})
