@@ -158,11 +158,12 @@ spec:
                       description: |-
                         maxConcurrent is how many Clusters take the change at a time: a number, or a percentage of the wave, which is
                         rounded down but not to 0. Defaults to 1.
+                      pattern: ^(100|[1-9][0-9]?)%$
                       x-kubernetes-int-or-string: true
                       x-kubernetes-validations:
                       - message: must be a number from 1 to 100000, or a percentage
                           from 1% to 100%
-                        rule: 'type(self) == int ? self >= 1 && self <= 100000 : self.matches(''^(100|[1-9][0-9]?)%$'')'
+                        rule: type(self) == string || self >= 1 && self <= 100000
                     name:
                       description: name identifies the wave in messages and approvals.
                       maxLength: 63
