@@ -29,8 +29,8 @@ func newRootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
-	root.AddCommand(newExtractCommand(), newPlanCommand(), newRegisterCommand(), newRenderCommand(), newSchemaCommand(),
-		newServeCommand(), newValuesCommand(), newVariablesCommand(), newVersionCommand())
+	root.AddCommand(newExtractCommand(), newPlanCommand(), newRegisterCommand(), newRenderCommand(), newRolloutCommand(),
+		newSchemaCommand(), newServeCommand(), newValuesCommand(), newVariablesCommand(), newVersionCommand())
 	return root
 }
 

@@ -129,9 +129,9 @@ func (c *Cluster) findObstacle(get func(conditionType string) metav1.Condition) 
 	}
 }
 
-// isLeftOut reports whether the Cluster cannot take a change now. One that is in the middle of another change can,
+// IsLeftOut reports whether the Cluster cannot take a change now. One that is in the middle of another change can,
 // unless it is paused, because that change may be what is wrong with it.
-func (c *Cluster) isLeftOut() bool {
+func (c *Cluster) IsLeftOut() bool {
 	return c.Paused || c.Obstacle != "" && (c.State == nil || c.State.Taking == "")
 }
 

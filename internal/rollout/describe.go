@@ -42,7 +42,7 @@ func (s Step) describeWait() string {
 	switch {
 	case s.Wanted == "":
 		return fmt.Sprintf("The Cluster keeps its settings, because those of ClusterClass %s cannot be used", s.Class)
-	case s.isLeftOut():
+	case s.IsLeftOut():
 		return fmt.Sprintf("The Cluster is left out of wave %s while %s", wave, s.Obstacle)
 	case s.State.Taking == s.Wanted:
 		return "The Cluster has taken a part of the change, and the rest waits for " + s.waitingFor()

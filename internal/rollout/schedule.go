@@ -169,7 +169,7 @@ func (s *scheduler) sortOutdated(m *Member, w *waveWork, hasTurn bool) {
 	}
 	hasFailed := state.hasFailed(s.Halts)
 	isTaking := state.Taking == m.Wanted || m.Admitted == m.Wanted
-	if m.Wanted == "" || m.Paused || m.isLeftOut() && !isTaking && !hasFailed {
+	if m.Wanted == "" || m.Paused || m.IsLeftOut() && !isTaking && !hasFailed {
 		s.leaveOut(m, w)
 		return
 	}

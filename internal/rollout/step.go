@@ -268,7 +268,7 @@ func (r *stepper) begin() error {
 	if r.Wanted == "" || state.Has(r.Wanted) || state.Taking == r.Wanted || r.waitingFor() != "" {
 		return nil
 	}
-	if !r.isAdmitted() && (!r.hasTurn() || r.isLeftOut() || !r.isReadyFor(r.Wanted)) {
+	if !r.isAdmitted() && (!r.hasTurn() || r.IsLeftOut() || !r.isReadyFor(r.Wanted)) {
 		return nil
 	}
 	// A Cluster that the new settings refuse keeps working on its old ones.
