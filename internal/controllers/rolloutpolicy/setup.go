@@ -62,7 +62,7 @@ func (s shared) start(ctx context.Context, mgr ctrl.Manager) error {
 	if err := s.clusters.watch(ctx, mgr.GetCache()); err != nil {
 		return err
 	}
-	metrics := percluster.WhileLeading(policyMetrics{mgr.GetCache()})
+	metrics := percluster.WhileLeading(policyMetrics{mgr.GetCache(), s.classes})
 	return errors.Join(setupPolicies(mgr, s), setupClusters(mgr, s), setupRevisions(mgr, s), mgr.Add(metrics))
 }
 
