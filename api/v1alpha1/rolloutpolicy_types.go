@@ -85,7 +85,7 @@ type RolloutPolicySpec struct {
 	// wave named others, and go one at a time.
 	// +optional
 	// +listType=atomic
-	// +kubebuilder:validation:MaxItems=32
+	// +kubebuilder:validation:MaxItems=24
 	// +kubebuilder:validation:XValidation:rule="self.all(a, self.exists_one(b, a.name == b.name))",message="each wave needs a name of its own"
 	Waves []Wave `json:"waves,omitempty"`
 

@@ -216,7 +216,7 @@ spec:
                   required:
                   - name
                   type: object
-                maxItems: 32
+                maxItems: 24
                 type: array
                 x-kubernetes-list-type: atomic
                 x-kubernetes-validations:
