@@ -100,13 +100,15 @@ func parseSteps(pattern string) uint64 {
 // instructions returns about the size of the compiled program, in which a{1000} is a thousand times a, and the number
 // of ranges in its classes.
 func instructions(re *syntax.Regexp) (size, ranges uint64) {
-	size, ranges = 1, uint64(len(re.Rune)/2)
+	size = 1
+	ranges = uint64(len(re.Rune) / 2)
 	if re.Op == syntax.OpLiteral {
 		size = uint64(len(re.Rune))
 	}
 	for _, sub := range re.Sub {
 		subSize, subRanges := instructions(sub)
-		size, ranges = size+subSize, ranges+subRanges
+		size += subSize
+		ranges += subRanges
 	}
 	times := uint64(1)
 	if re.Op == syntax.OpRepeat {

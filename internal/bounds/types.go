@@ -50,7 +50,8 @@ func (m *typeMeter) measure(e ast.Expr, variables map[string]typeSize) typeSize 
 	case ast.MapKind:
 		var keys, values []ast.Expr
 		for _, entry := range e.AsMap().Entries() {
-			keys, values = append(keys, entry.AsMapEntry().Key()), append(values, entry.AsMapEntry().Value())
+			keys = append(keys, entry.AsMapEntry().Key())
+			values = append(values, entry.AsMapEntry().Value())
 		}
 		key, value := m.common(keys, variables), m.common(values, variables)
 		size = typeSize{1 + key.parts + value.parts, key.open || value.open}
@@ -78,7 +79,8 @@ func (m *typeMeter) common(list []ast.Expr, variables map[string]typeSize) typeS
 }
 
 func (m *typeMeter) measureCall(call ast.CallExpr, variables map[string]typeSize) typeSize {
-	operands, result := call.Args(), scalar
+	operands := call.Args()
+	result := scalar
 	if call.IsMemberFunction() {
 		operands = slices.Concat([]ast.Expr{call.Target()}, operands)
 	}
@@ -108,7 +110,8 @@ func (m *typeMeter) measureCall(call ast.CallExpr, variables map[string]typeSize
 }
 
 func (m *typeMeter) measureMacro(macro ast.ComprehensionExpr, outer map[string]typeSize) typeSize {
-	items, start := m.measure(macro.IterRange(), outer), m.measure(macro.AccuInit(), outer)
+	items := m.measure(macro.IterRange(), outer)
+	start := m.measure(macro.AccuInit(), outer)
 	// A macro such as optMap has no items, and only gives a name to its start.
 	onlyBinds := macro.IterVar() == "#unused"
 	if onlyBinds && start.open || !onlyBinds && items.open {

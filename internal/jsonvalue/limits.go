@@ -55,12 +55,12 @@ func Size(value any) int {
 // maxAliasedBytes is twice what an API server takes in one request.
 const maxAliasedBytes = 6 << 20
 
-// ErrAliases is the error of [CheckAliases].
+// ErrAliases is an error of [FromYAML].
 var ErrAliases = errors.New("its YAML aliases repeat more than 6 MiB; use fewer of them")
 
-// CheckAliases refuses YAML that would be huge in JSON. The parser limits how many values the aliases repeat, but not
+// checkAliases refuses YAML that would be huge in JSON. The parser limits how many values the aliases repeat, but not
 // how long those are. Any other mistake is left to it.
-func CheckAliases(text string) error {
+func checkAliases(text string) error {
 	var document yaml.Node
 	if !strings.Contains(text, "&") || !strings.Contains(text, "*") || yaml.NewDecoder(strings.NewReader(text)).Decode(&document) != nil {
 		return nil //nolint:nilerr // The caller's own parser reports it.

@@ -32,7 +32,7 @@ func ToYAML[T any](value T) ([]byte, error) {
 // FromYAML calls convert, which is a conversion of sigs.k8s.io/yaml, and guards against what that would get wrong: huge
 // aliases, characters that only JSON allows, and keys that differ only in YAML.
 func FromYAML(text []byte, convert func([]byte) ([]byte, error)) ([]byte, error) {
-	if err := CheckAliases(string(text)); err != nil {
+	if err := checkAliases(string(text)); err != nil {
 		return nil, err
 	}
 	if json.Valid(text) {
@@ -42,21 +42,18 @@ func FromYAML(text []byte, convert func([]byte) ([]byte, error)) ([]byte, error)
 	if err != nil {
 		return nil, err
 	}
-	return converted, CheckKeys(text, converted)
+	return converted, checkKeys(text, converted)
 }
 
-// ErrKeysCollide is the error of [CheckKeys].
-var ErrKeysCollide = errors.New(`has two keys that are the same in JSON, such as 1, 1.0 and "1"; quote the keys`)
-
-// CheckKeys takes YAML and the JSON that sigs.k8s.io/yaml made of it, which keeps a random one of two keys that differ
+// checkKeys takes YAML and the JSON that sigs.k8s.io/yaml made of it, which keeps a random one of two keys that differ
 // only in YAML.
-func CheckKeys(text, converted []byte) error {
+func checkKeys(text, converted []byte) error {
 	var before, after any
 	if err := errors.Join(yamlv2.Unmarshal(text, &before), json.Unmarshal(converted, &after)); err != nil {
 		return errors.New("is not valid YAML")
 	}
 	if countYAML(before) != Count(after) {
-		return ErrKeysCollide
+		return errors.New(`has two keys that are the same in JSON, such as 1, 1.0 and "1"; quote the keys`)
 	}
 	return nil
 }

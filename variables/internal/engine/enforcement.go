@@ -58,7 +58,8 @@ type builtinRun struct {
 // find names the variable that makes a change, by applying each on its own. The value is nil if no single one does.
 func (b builtinRun) find(isChanged func(*document.Document) bool) (name string, value *values.Value) {
 	for _, v := range b.input.Values {
-		doc, alone := b.before.Copy(), b.input
+		doc := b.before.Copy()
+		alone := b.input
 		alone.Values = []*values.Value{v}
 		b.mutator.Mutate(doc, alone)
 		doc.Commit()

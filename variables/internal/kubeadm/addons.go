@@ -31,7 +31,8 @@ func (c *ControlPlane) ClassSkipsInitPhase(phase string) bool {
 func (n *Node) ClassFilesWith(part string) []string {
 	var paths []string
 	for _, entry := range document.ReadList[object](n.editor.doc, n.editor.kubeadm.Child("files")) {
-		path, content := text(entry, "path"), text(entry, "content")
+		path := text(entry, "path")
+		content := text(entry, "content")
 		if decoded, err := n.decode(entry); err == nil {
 			content = decoded.Content
 		}

@@ -48,6 +48,17 @@ func (n *Node) KubeletArgument(name, value string) {
 	n.declareArgument(Kubelet, name, value)
 }
 
+// SoleKubeletArgument is like [Node.KubeletArgument], but refuses to replace another value of the class. The remedy
+// continues "cannot be used with the kubelet's --flag from the class, ...".
+func (n *Node) SoleKubeletArgument(name, value, remedy string) {
+	n.mergeArgument(Kubelet, name, func(class string) string {
+		if class != "" && class != value {
+			n.Refuse("cannot be used with the kubelet's --%s from the class, %s", name, remedy)
+		}
+		return value
+	})
+}
+
 func (n *Node) checkKubeletText(value string) {
 	n.checkKubeadmText(value)
 	if strings.ContainsAny(value, " \t\"'\\") {
@@ -145,7 +156,8 @@ func (e *Editor) mergeArguments() {
 
 func (e *Editor) mergeArgumentList(component Component, at fieldpath.Path) {
 	class := e.classArguments(at)
-	ours, declared := map[string]string{}, map[string]declaredArgument{}
+	ours := map[string]string{}
+	declared := map[string]declaredArgument{}
 	var last values.Origin
 	for _, argument := range e.arguments {
 		if argument.component != component {
@@ -157,7 +169,9 @@ func (e *Editor) mergeArgumentList(component Component, at fieldpath.Path) {
 			continue
 		}
 		e.Node(argument.origin).checkLength(value, 1024)
-		ours[argument.name], declared[argument.name], last = value, argument, argument.origin
+		ours[argument.name] = value
+		declared[argument.name] = argument
+		last = argument.origin
 		e.Node(argument.origin).checkReplacedFlag(component, argument, value, class)
 	}
 

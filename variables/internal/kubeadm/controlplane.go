@@ -78,7 +78,9 @@ func (c *ControlPlane) mount(argument, hostPath string, volume object) {
 		}
 		return
 	}
-	volume["name"], volume["hostPath"], volume["mountPath"] = name, hostPath, hostPath
+	volume["name"] = name
+	volume["hostPath"] = hostPath
+	volume["mountPath"] = hostPath
 	c.editor.declareEntry(c.origin, c.cluster("apiServer", "extraVolumes"), volumes, volume)
 }
 
@@ -88,11 +90,13 @@ func (c *ControlPlane) classVolumes() []object {
 
 // HostPath returns where a path in the API server's pod lies on the node, going by the class's volumes.
 func (c *ControlPlane) HostPath(inPod string) string {
-	onHost, deepest := inPod, ""
+	onHost := inPod
+	deepest := ""
 	for _, volume := range c.classVolumes() {
 		mountPath := path.Clean(text(volume, "mountPath"))
 		if rest, below := strings.CutPrefix(inPod+"/", mountPath+"/"); below && len(mountPath) > len(deepest) {
-			onHost, deepest = path.Join(text(volume, "hostPath"), rest), mountPath
+			onHost = path.Join(text(volume, "hostPath"), rest)
+			deepest = mountPath
 		}
 	}
 	return onHost

@@ -63,7 +63,8 @@ func (n *Node) fileAt(path string, f File) {
 	entry := object{"path": yamlScalar(path), "permissions": permissions, "owner": f.Owner}
 	n.checkLength(entry["path"], 512)
 	if f.From != nil {
-		entry["contentFrom"], entry["encoding"] = secretSource(f.From.SecretKey), f.From.Encoding
+		entry["contentFrom"] = secretSource(f.From.SecretKey)
+		entry["encoding"] = f.From.Encoding
 	} else {
 		entry["content"], entry["encoding"] = n.encode(f)
 	}
@@ -88,7 +89,8 @@ func (n *Node) encode(f File) (content, encoding string) {
 	case f.Jinja && !fitsYAMLBlock(content):
 		n.Refuse("asks for Jinja, so its content may not start with white space or hold control characters; remove them")
 	case !f.Jinja && !survivesAsFile(content):
-		content, encoding = base64.StdEncoding.EncodeToString([]byte(content)), "base64"
+		content = base64.StdEncoding.EncodeToString([]byte(content))
+		encoding = "base64"
 	}
 	if length := utf8.RuneCountInString(content); length > maxFileCharacters {
 		remedy := "shorten it"

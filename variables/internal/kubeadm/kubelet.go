@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,10 +19,12 @@ func (n *Node) Labels(labels map[string]string) {
 	n.mergeArgument(Kubelet, "node-labels", func(class string) string {
 		pairs := strings.FieldsFunc(class, func(r rune) bool { return r == ',' })
 		for _, key := range slices.Sorted(maps.Keys(labels)) {
-			pair, found := key+"="+labels[key], false
+			pair := key + "=" + labels[key]
+			found := false
 			for i := range pairs {
 				if classKey, _, _ := strings.Cut(pairs[i], "="); strings.TrimSpace(classKey) == key {
-					pairs[i], found = pair, true
+					pairs[i] = pair
+					found = true
 				}
 			}
 			if !found {
@@ -43,12 +46,17 @@ func (n *Node) KubeletArguments(name string) []string {
 	return slices.Compact(values)
 }
 
-// KubeletPatches returns those of [Node.Files] with which kubeadm patches the kubelet's configuration.
+// KubeletPatches returns those of [Node.Files] with which kubeadm patches the kubelet's configuration, apart from that of [Node.KubeletPatch].
 func (n *Node) KubeletPatches() []File {
-	folders := n.editor.patchFolders()
-	return slices.DeleteFunc(n.Files(), func(file File) bool {
-		return !slices.Contains(folders, path.Dir(file.Path)) || !strings.HasPrefix(path.Base(file.Path), "kubeletconfiguration")
-	})
+	return slices.DeleteFunc(n.Files(), func(file File) bool { return !n.editor.isOtherKubeletPatch(file.Path) })
+}
+
+// kubeadm ignores a file with any other name.
+var kubeletPatchFile = regexp.MustCompile(`^kubeletconfiguration.*\.(json|yaml)$`)
+
+func (e *Editor) isOtherKubeletPatch(file string) bool {
+	name := path.Base(file)
+	return slices.Contains(e.patchFolders(), path.Dir(file)) && kubeletPatchFile.MatchString(name) && name != kubeletPatchName
 }
 
 // patchFolders returns the folders from which kubeadm takes patches.

@@ -48,7 +48,8 @@ func (n *Node) hiddenByMount(file string) bool {
 
 func (n *Node) stage(phase Phase, f File) {
 	n.Script(phase, installFileScript, cmp.Or(f.Permissions, "0644"), cmp.Or(f.Owner, "root"), strings.TrimPrefix(f.Path, "/"))
-	f.Permissions, f.Owner = "0600", ""
+	f.Permissions = "0600"
+	f.Owner = ""
 	n.fileAt(stagingFolder+f.Path, f)
 }
 

@@ -4,9 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"path"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -30,7 +28,7 @@ func (n *Node) checkAgainstKubeletPatches(strict strictness, ours string) {
 	}
 	for _, entry := range document.ReadList[object](n.editor.doc, n.editor.kubeadm.Child("files")) {
 		name := text(entry, "path")
-		if !n.editor.isClassKubeletPatch(name) {
+		if !n.editor.isOtherKubeletPatch(name) {
 			continue
 		}
 		patches, err := n.readPatches(entry)
@@ -46,13 +44,6 @@ func (n *Node) checkAgainstKubeletPatches(strict strictness, ours string) {
 			}
 		}
 	}
-}
-
-var kubeletPatchFile = regexp.MustCompile(`^kubeletconfiguration.*\.(json|yaml)$`)
-
-func (e *Editor) isClassKubeletPatch(file string) bool {
-	name := path.Base(file)
-	return slices.Contains(e.patchFolders(), path.Dir(file)) && kubeletPatchFile.MatchString(name) && name != kubeletPatchName
 }
 
 var templateTag = regexp.MustCompile(`\{\{.*?\}\}`)

@@ -145,7 +145,8 @@ func (a Admission) Declare(controlPlane *kubeadm.ControlPlane) {
 			if settings, err := at.PluginSettings(*plugin); err != nil || !a.EventRateLimit.limitsAllOf(settings) {
 				at.RefuseWeakening("the limits in the class's admission configuration, which may be stricter")
 			}
-			plugin.Path, plugin.Configuration = "", json.RawMessage(value.JSON(struct {
+			plugin.Path = ""
+			plugin.Configuration = json.RawMessage(value.JSON(struct {
 				APIVersion string       `json:"apiVersion"`
 				Kind       string       `json:"kind"`
 				Limits     []EventLimit `json:"limits"`

@@ -147,7 +147,8 @@ func (a Audit) policy() string {
 	case a.Policy != nil:
 		var policy map[string]json.RawMessage
 		_ = json.Unmarshal(a.Policy.Raw, &policy) // Validate has decoded it.
-		policy["apiVersion"], policy["kind"] = json.RawMessage(strconv.Quote(auditAPIVersion)), json.RawMessage(`"Policy"`)
+		policy["apiVersion"] = json.RawMessage(strconv.Quote(auditAPIVersion))
+		policy["kind"] = json.RawMessage(`"Policy"`)
 		return value.YAML(policy)
 	case a.Preset == "RequestResponse":
 		return presetStart + "- level: Request\n  verbs: [get, list, watch]\n- level: RequestResponse\n"

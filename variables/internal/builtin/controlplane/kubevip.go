@@ -188,9 +188,11 @@ var takesVIPSubnet = regexp.MustCompile(`:v(0\.(9|[1-9]\d+)|[1-9]\d*\.\d+)[^/]*$
 func (k KubeVIP) manifest(env kubeVIPEnv, port int) string {
 	image := cmp.Or(k.Image, env.defaultImage())
 	// The script replaces these two words.
-	address, length := "ENDPOINT", "LENGTH"
+	address := "ENDPOINT"
+	length := "LENGTH"
 	if parsed, err := netip.ParseAddr(k.Address); err == nil {
-		address, length = parsed.String(), strconv.Itoa(parsed.BitLen())
+		address = parsed.String()
+		length = strconv.Itoa(parsed.BitLen())
 	}
 	all := kubeVIPEnv{"address": address, "port": strconv.Itoa(port)}
 	if takesVIPSubnet.MatchString(image) {

@@ -72,7 +72,8 @@ func (e kubeVIPEnv) lacksRouterID() bool {
 
 // defaultImage is part of the frozen output, so a later version is the default only where the first one fails.
 func (e kubeVIPEnv) defaultImage() string {
-	name, tag := "kube-vip", "v1.1.1"
+	name := "kube-vip"
+	tag := "v1.1.1"
 	if e.masquerades() {
 		name = "kube-vip-iptables"
 	}

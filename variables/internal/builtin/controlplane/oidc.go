@@ -228,7 +228,8 @@ func (o OIDC) Declare(controlPlane *kubeadm.ControlPlane) {
 			// The configuration cannot refer to a CA file, so a script on the node copies the file's content into it.
 			caPath := fmt.Sprintf("%soidc-ca-%d.crt", configFolder, i)
 			controlPlane.At("issuers[%d].caFrom", i).File(kubeadm.File{Path: caPath, From: issuer.CAFrom})
-			authenticator.Issuer.CertificateAuthority, fromSecrets = caPath, true
+			authenticator.Issuer.CertificateAuthority = caPath
+			fromSecrets = true
 		}
 		configuration.JWT = append(configuration.JWT, authenticator)
 	}

@@ -41,7 +41,9 @@ func (i Issuer) validateWithAPIServer(path *field.Path) field.ErrorList {
 		}
 	}
 	// These have checks of their own, with better messages.
-	i.CA, i.Audiences, i.RequiredClaims = "", []TokenText{"any"}, nil
+	i.CA = ""
+	i.Audiences = []TokenText{"any"}
+	i.RequiredClaims = nil
 
 	var versioned apiserverv1.JWTAuthenticator
 	var internal apiserver.JWTAuthenticator
@@ -53,7 +55,8 @@ func (i Issuer) validateWithAPIServer(path *field.Path) field.ErrorList {
 	for _, err := range found {
 		// After its first line, a compiler's message repeats the expression.
 		detail, _, _ := strings.Cut(err.Detail, "\n")
-		err.Field, err.Detail = path.String()+"."+ourNames.Replace(err.Field), strings.ReplaceAll(detail, "claimMappings.", "")
+		err.Field = path.String() + "." + ourNames.Replace(err.Field)
+		err.Detail = strings.ReplaceAll(detail, "claimMappings.", "")
 	}
 	return append(errs, found...)
 }

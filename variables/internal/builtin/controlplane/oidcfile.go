@@ -39,11 +39,16 @@ type jwtAuthenticator struct {
 // authenticator puts the rules for requiredClaims and requiredGroups last, so that the user's own keep their indexes.
 func (i Issuer) authenticator() jwtAuthenticator {
 	a := jwtAuthenticator{ClaimValidationRules: slices.Clone(i.ClaimValidationRules), UserValidationRules: slices.Clone(i.UserValidationRules)}
-	a.Issuer.URL, a.Issuer.CertificateAuthority = i.URL, i.CA.File()
-	a.Issuer.DiscoveryURL, a.Issuer.EgressSelectorType = i.DiscoveryURL, i.EgressSelectorType
-	a.Issuer.Audiences, a.Issuer.AudienceMatchPolicy = i.Audiences, "MatchAny"
-	a.ClaimMappings.Username, a.ClaimMappings.Groups = i.Username, i.Groups
-	a.ClaimMappings.UID, a.ClaimMappings.Extra = i.UID, i.Extra
+	a.Issuer.URL = i.URL
+	a.Issuer.CertificateAuthority = i.CA.File()
+	a.Issuer.DiscoveryURL = i.DiscoveryURL
+	a.Issuer.EgressSelectorType = i.EgressSelectorType
+	a.Issuer.Audiences = i.Audiences
+	a.Issuer.AudienceMatchPolicy = "MatchAny"
+	a.ClaimMappings.Username = i.Username
+	a.ClaimMappings.Groups = i.Groups
+	a.ClaimMappings.UID = i.UID
+	a.ClaimMappings.Extra = i.Extra
 	for _, claim := range slices.Sorted(maps.Keys(i.RequiredClaims)) {
 		a.ClaimValidationRules = append(a.ClaimValidationRules, ClaimRule{Claim: TokenText(claim), RequiredValue: i.RequiredClaims[claim]})
 	}

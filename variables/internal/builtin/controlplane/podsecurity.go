@@ -102,7 +102,8 @@ func (p PodSecurity) levels() map[string]Level {
 }
 
 func (p PodSecurity) applyTo(c *podSecurityConfiguration) {
-	c.APIVersion, c.Kind = cmp.Or(c.APIVersion, "pod-security.admission.config.k8s.io/v1"), "PodSecurityConfiguration"
+	c.APIVersion = cmp.Or(c.APIVersion, "pod-security.admission.config.k8s.io/v1")
+	c.Kind = "PodSecurityConfiguration"
 	if c.Defaults == nil {
 		c.Defaults = map[string]string{}
 	}

@@ -124,9 +124,11 @@ func (k Kubelet) Declare(node *kubeadm.Node) {
 // to the file of unattended-upgrades, whose name sorts later.
 func (k Kubelet) allowShutdownDelay(node *kubeadm.Node) {
 	const logindLimit = 30 * time.Second
-	name, period := "shutdownGracePeriod", k.ShutdownGracePeriod.value()
+	name := "shutdownGracePeriod"
+	period := k.ShutdownGracePeriod.value()
 	for _, entry := range k.ShutdownGracePeriodByPodPriority {
-		name, period = "shutdownGracePeriodByPodPriority", period+time.Duration(entry.ShutdownGracePeriodSeconds)*time.Second
+		name = "shutdownGracePeriodByPodPriority"
+		period += time.Duration(entry.ShutdownGracePeriodSeconds) * time.Second
 	}
 	if period > logindLimit {
 		node.At("%s", name).File(kubeadm.File{
@@ -155,7 +157,8 @@ func (k Kubelet) keepsDefaultThresholds() bool {
 var defaultsPatch = kubeletPatch(Kubelet{EvictionHard: defaultEvictionHard}.fields())
 
 func kubeletPatch(fields map[string]json.RawMessage) string {
-	fields["apiVersion"], fields["kind"] = json.RawMessage(`"kubelet.config.k8s.io/v1beta1"`), json.RawMessage(`"KubeletConfiguration"`)
+	fields["apiVersion"] = json.RawMessage(`"kubelet.config.k8s.io/v1beta1"`)
+	fields["kind"] = json.RawMessage(`"KubeletConfiguration"`)
 	return value.JSON(fields)
 }
 

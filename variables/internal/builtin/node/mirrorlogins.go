@@ -33,7 +33,8 @@ func (r Registries) declareLogins(node *kubeadm.Node) (logins []string) {
 	byServer := map[string]value.SecretName{}
 	for i, registry := range r.Hosts {
 		for j, mirror := range registry.Mirrors {
-			secret, address := mirror.CredentialsSecretName, mirror.server()
+			secret := mirror.CredentialsSecretName
+			address := mirror.server()
 			if secret == "" {
 				continue
 			}

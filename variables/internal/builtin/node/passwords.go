@@ -74,7 +74,8 @@ func (p CredentialProvider) refuseProvidedPasswords(node *kubeadm.Node) {
 		}
 	}
 	for i, arg := range p.Args {
-		flag, text := "", arg
+		flag := ""
+		text := arg
 		if strings.HasPrefix(arg, "-") {
 			flag, text, _ = strings.Cut(arg, "=")
 		} else if i > 0 && strings.HasPrefix(p.Args[i-1], "-") && !strings.Contains(p.Args[i-1], "=") && !switchFlag.MatchString(p.Args[i-1]) {

@@ -239,7 +239,8 @@ func (m Mirror) isUnencrypted() bool {
 // address returns the URL for hosts.toml. containerd adds /v2 after a path, where most registries want it before.
 func (m Mirror) address() (address string, hasPath bool) {
 	parsed := m.server()
-	server, prefix := parsed.Scheme+"://"+parsed.Host, strings.TrimRight(parsed.Path, "/")
+	server := parsed.Scheme + "://" + parsed.Host
+	prefix := strings.TrimRight(parsed.Path, "/")
 	if cmp.Or(prefix, "/v2") == "/v2" {
 		return server, false
 	}

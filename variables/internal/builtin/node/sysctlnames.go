@@ -19,8 +19,8 @@ var sameSysctl = map[string]string{
 
 // setsTheSameSysctl reports whether two keys can reach one parameter with different values.
 func setsTheSameSysctl(enforced, given value.Field) bool {
-	for _, one := range sysctlFiles(enforced.Key) {
-		for _, other := range sysctlFiles(given.Key) {
+	for _, one := range affectedSysctls(enforced.Key) {
+		for _, other := range affectedSysctls(given.Key) {
 			if enforced.Str != given.Str && slices.EqualFunc(strings.Split(one, "/"), strings.Split(other, "/"), mayBeTheSameName) {
 				return true
 			}
@@ -29,14 +29,21 @@ func setsTheSameSysctl(enforced, given value.Field) bool {
 	return false
 }
 
-// sysctlFiles returns patterns for the files below /proc/sys whose effect a key decides.
-func sysctlFiles(key string) []string {
+var swapSeparators = strings.NewReplacer(".", "/", "/", ".")
+
+// sysctlPath returns the file below /proc/sys that a key names, or a pattern for such files.
+func sysctlPath(key string) string {
 	file := strings.TrimPrefix(key, "-")
 	// If the first separator is a dot, a slash stands for a dot, as in the name of a VLAN.
 	if first, _, _ := strings.Cut(file, "/"); strings.Contains(first, ".") {
-		file = strings.NewReplacer(".", "/", "/", ".").Replace(file)
+		return swapSeparators.Replace(file)
 	}
-	files := []string{path.Clean(file)}
+	return file
+}
+
+// affectedSysctls returns patterns for the files below /proc/sys whose effect a key decides.
+func affectedSysctls(key string) []string {
+	files := []string{path.Clean(sysctlPath(key))}
 	for alias, name := range sameSysctl {
 		if matches, _ := path.Match(files[0], alias); matches {
 			files = append(files, name)

@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -29,8 +30,6 @@ func needsScript(key string) bool {
 	return strings.ContainsAny(key, "*?[]") || strings.HasPrefix(key, "-")
 }
 
-func sysctlPath(key string) string { return strings.ReplaceAll(strings.TrimPrefix(key, "-"), ".", "/") }
-
 // matchingSysctls returns the names in a table that a key sets, in order.
 func matchingSysctls[V any](key string, table map[string]V) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(table)), func(name string) bool {
@@ -39,11 +38,14 @@ func matchingSysctls[V any](key string, table map[string]V) []string {
 	})
 }
 
+// emptyPart also finds the two separators that would become .. in a path.
+var emptyPart = regexp.MustCompile(`[./]{2}`)
+
 // validateSysctls refuses a damaged pattern, and a sysctl that the kubelet would overwrite.
 func validateSysctls(sysctls map[string]SysctlValue) (errs field.ErrorList) {
 	for key, setting := range sysctls {
 		at := field.NewPath("sysctls").Key(key)
-		if _, err := path.Match(sysctlPath(key), ""); needsScript(key) && (err != nil || strings.Contains(sysctlPath(key), "//")) {
+		if _, err := path.Match(sysctlPath(key), ""); needsScript(key) && (err != nil || emptyPart.MatchString(key)) {
 			errs = append(errs, field.Forbidden(at, "has an empty part, or a [ without a ]; write it like net.ipv4.conf.eth[0-3].rp_filter"))
 		}
 		for _, name := range matchingSysctls(key, kubeletSysctls) {
@@ -58,7 +60,8 @@ func validateSysctls(sysctls map[string]SysctlValue) (errs field.ErrorList) {
 
 // checkOverwritten refuses a value that kube-proxy would overwrite, or another key for the same parameter.
 func checkOverwritten(node *kubeadm.Node, sysctls map[string]SysctlValue) {
-	keys, byFile := slices.Sorted(maps.Keys(sysctls)), map[string]string{}
+	keys := slices.Sorted(maps.Keys(sysctls))
+	byFile := map[string]string{}
 	for _, key := range keys {
 		if other, taken := byFile[sysctlPath(key)]; taken && sysctls[other] != sysctls[key] {
 			node.At("sysctls[%s]", key).Refuse("is another way to write %s, which has another value; keep one of them", other)

@@ -1,6 +1,7 @@
 package node_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -44,4 +45,11 @@ func TestSysctlPatternsAreCheckedLikeNames(t *testing.T) {
 		"{sysctls: {'*.a': '0'}}":                             "keys must be sysctl names",
 		"{sysctls: {vm.swappiness: '0', vm/swappiness: '1'}}": "is another way to write vm.swappiness",
 	})
+}
+
+func TestASlashAfterADotIsPartOfAnInterfacesName(t *testing.T) {
+	const vlan = "{sysctls: {net.ipv4.conf.eth0/100.rp_filter: '0', %s: '1'}}"
+	hook.Cluster{Values: hook.Values{"node": fmt.Sprintf(vlan, "net/ipv4/conf/eth0.100/rp_filter")}}.Refused(t, "is another way to write")
+	hook.Cluster{Values: hook.Values{"node": fmt.Sprintf(vlan, "-net/ipv4/conf/eth0/100/rp_filter")}}.Patch(t)
+	hook.Cluster{Values: hook.Values{"node": "{sysctls: {net.//.//.etc.pass*: '0'}}"}}.Refused(t, "has an empty part")
 }

@@ -88,7 +88,8 @@ func MoveRulesToItems(list *clusterv1.JSONSchemaProps) (dropped []clusterv1.Vali
 			dropped = append(dropped, rule)
 		}
 	}
-	list.Items, list.XValidations = &items, nil
+	list.Items = &items
+	list.XValidations = nil
 	return dropped
 }
 
@@ -123,10 +124,12 @@ const maxRootMessageLength = 512
 func fitIntoStatus(s *props) {
 	s.Description = truncate(s.Description, 4096)
 	if len(s.Pattern) > 512 {
-		s.AllOf, s.Pattern = append(s.AllOf, props{Pattern: s.Pattern}), ""
+		s.AllOf = append(s.AllOf, props{Pattern: s.Pattern})
+		s.Pattern = ""
 	}
 	if len(s.Enum) > 100 {
-		s.AllOf, s.Enum = append(s.AllOf, props{Enum: s.Enum}), nil
+		s.AllOf = append(s.AllOf, props{Enum: s.Enum})
+		s.Enum = nil
 	}
 	var rules []clusterv1.ValidationRule
 	for _, rule := range s.XValidations {
@@ -165,7 +168,8 @@ func (f *finisher) walk(at *field.Path, s *props, internal *apiextensions.JSONSc
 	f.checkKeywords(at, s)
 	f.fitRules(at, s, rules)
 	for _, name := range slices.Sorted(maps.Keys(s.Properties)) {
-		property, internalProperty := s.Properties[name], internal.Properties[name]
+		property := s.Properties[name]
+		internalProperty := internal.Properties[name]
 		f.walk(at.Child("properties").Key(name), &property, &internalProperty, rules.ChildPropertyContext(&internalProperty, name))
 		s.Properties[name] = property
 	}

@@ -64,7 +64,8 @@ func costOf(function string, args []ref.Val) uint64 {
 	var sum, largest uint64
 	for _, arg := range args {
 		size := sizeOf(arg)
-		sum, largest = sum+size, max(largest, size)
+		sum += size
+		largest = max(largest, size)
 	}
 	switch {
 	case function == "distinct":

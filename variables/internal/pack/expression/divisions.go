@@ -68,10 +68,12 @@ func (f numberFinder) schemaOf(e ast.Expr) props {
 	var name string
 	switch call := e.AsCall(); {
 	case e.Kind() == ast.SelectKind:
-		parent, name = f.schemaOf(e.AsSelect().Operand()), e.AsSelect().FieldName()
+		parent = f.schemaOf(e.AsSelect().Operand())
+		name = e.AsSelect().FieldName()
 	case slices.Contains([]string{operators.Index, operators.OptIndex, operators.OptSelect}, call.FunctionName()):
 		key, _ := call.Args()[1].AsLiteral().(types.String)
-		parent, name = f.schemaOf(call.Args()[0]), string(key)
+		parent = f.schemaOf(call.Args()[0])
+		name = string(key)
 	default:
 		return f.schemas[e.AsIdent()]
 	}

@@ -40,7 +40,8 @@ var (
 // wraps arithmetic in dyn(), since CEL takes self * 2 for an int, and would then refuse a double. So it does a regular
 // expression, since CEL replaces a call that has a literal one, and interceptCalls would not see it.
 func instrument(tree *ast.AST) {
-	factory, nextID := ast.NewExprFactory(), ast.MaxID(tree)
+	factory := ast.NewExprFactory()
+	nextID := ast.MaxID(tree)
 	wrap := func(function string, e ast.Expr) {
 		inner := factory.NewUnspecifiedExpr(nextID)
 		nextID++

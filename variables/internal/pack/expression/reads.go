@@ -23,9 +23,11 @@ type Reads struct {
 
 // Add adds what another reads.
 func (r *Reads) Add(other Reads) {
-	r.Variables, r.Builtins = slices.Concat(r.Variables, other.Variables), slices.Concat(r.Builtins, other.Builtins)
+	r.Variables = slices.Concat(r.Variables, other.Variables)
+	r.Builtins = slices.Concat(r.Builtins, other.Builtins)
 	r.Fields = slices.Concat(r.Fields, other.Fields)
-	r.AllVariables, r.Version = r.AllVariables || other.AllVariables, r.Version || other.Version
+	r.AllVariables = r.AllVariables || other.AllVariables
+	r.Version = r.Version || other.Version
 }
 
 func readsOf(tree *ast.AST) Reads {

@@ -108,7 +108,8 @@ func ignoringError(merge any) mergeFunction {
 // result would vary, or hold itself.
 func ofDistinctMaps(merge mergeFunction) mergeFunction {
 	return func(into object, from ...object) (any, error) {
-		seen, repeated := map[uintptr]bool{}, false
+		seen := map[uintptr]bool{}
+		repeated := false
 		visit(reflect.ValueOf(append([]object{into}, from...)), 0, func(part reflect.Value) {
 			if part.Kind() == reflect.Map && !part.IsNil() {
 				repeated = repeated || seen[part.Pointer()]
