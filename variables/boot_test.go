@@ -80,7 +80,7 @@ func TestAllVariablesAddUnder8KBGzipped(t *testing.T) {
 func TestScriptsPassShellcheck(t *testing.T) {
 	shellcheck := testprogram.Find(t, "shellcheck")
 	scripts, _ := filepath.Glob("internal/builtin/*/scripts/*.sh")
-	editors, _ := filepath.Glob("internal/kubeadm/*.sh")
+	editors, _ := filepath.Glob("internal/kubeadm/scripts/*.sh")
 	if scripts = append(scripts, editors...); len(scripts) < 8 {
 		t.Fatalf("found only %v", scripts)
 	}

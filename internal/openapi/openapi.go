@@ -23,6 +23,7 @@ import (
 
 // Schema is a compiled schema. It is costly to make and safe to share.
 type Schema struct {
+	Props      *apiextensions.JSONSchemaProps
 	Structural *structuralschema.Structural
 	OpenAPI    validation.SchemaValidator
 	// Rules compiles the CEL rules on first use. It returns nil if there are none.
@@ -46,7 +47,16 @@ func Compile(props *apiextensionsv1.JSONSchemaProps, isResourceRoot bool) (*Sche
 	rules := sync.OnceValue(func() *cel.Validator {
 		return cel.NewValidator(withBoundedRules(structural), isResourceRoot, celconfig.PerCallLimit)
 	})
-	return &Schema{Structural: structural, OpenAPI: openAPI, Rules: rules}, nil
+	return &Schema{Props: &internal, Structural: structural, OpenAPI: openAPI, Rules: rules}, nil
+}
+
+// CompileVariable compiles a variable's schema.
+func CompileVariable(props clusterv1.JSONSchemaProps) (*Schema, error) {
+	converted, err := FromVariable(props)
+	if err != nil {
+		return nil, err
+	}
+	return Compile(converted, false)
 }
 
 // withBoundedRules keeps a provider's rule from making the CLI hang on a value.

@@ -114,7 +114,7 @@ func (r *run) withoutOverwritten(d *values.Definition, explained *Explained, ite
 			field := write.Field.Suffix()
 			isKept[field] = isKept[field] || write.overwrittenBy == ""
 			if write.overwrittenBy != "" {
-				sentences = append(sentences, fmt.Sprintf("%s%s is overwritten in %s by %s", explained.Name, field, write.Destination, write.overwrittenBy))
+				sentences = append(sentences, fmt.Sprintf("%s%s is overwritten in %s by %s", explained.Name, field, write.destination(), write.overwrittenBy))
 			}
 		}
 	}

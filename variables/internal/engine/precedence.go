@@ -58,7 +58,7 @@ func (w *Writes) precedenceOf(write *Write) values.Precedence {
 		return highest
 	}
 	highest, _ = w.fieldsOf(write.Value.Name).overlapping(write.Field)
-	if highest == values.OfCluster && write.IsDefault() {
+	if highest == values.OfCluster && write.isDefault() {
 		highest = values.OfDefault
 	}
 	w.precedences[source] = highest

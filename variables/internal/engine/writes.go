@@ -6,7 +6,6 @@ import (
 	"slices"
 	"sync"
 
-	"capivara.dev/capivara/internal/fieldpath"
 	"capivara.dev/capivara/variables/internal/document"
 	"capivara.dev/capivara/variables/internal/values"
 )
@@ -21,27 +20,6 @@ type Writer struct {
 	Reads []string
 	// IsConditional is true if it applies only under a condition on something else than its own value.
 	IsConditional bool
-}
-
-// Write is what one field of a value has put into a template.
-type Write struct {
-	Value *values.Value
-	// Field leads to the field in the value.
-	Field fieldpath.Path
-	// IsDefault reports whether the field has its default. Cluster API writes that into a Cluster, where it looks like any value.
-	IsDefault func() bool
-	// IsOnlyEnabled is true if the value only turned on a patch, whose author chose what to write.
-	IsOnlyEnabled bool
-	// Path leads to the place in the template's spec, and Destination names that in a message.
-	Path        fieldpath.Path
-	Destination string
-	// Holds reports whether a template's spec has what was written.
-	Holds func(spec any) bool
-	// IsReplaced reports whether a spec certainly has something else in its place.
-	IsReplaced func(spec any) bool
-
-	writer        *Writer
-	overwrittenBy string
 }
 
 // Writes follows what the packs write to one template, so that no value is lost in silence under another.
@@ -84,7 +62,7 @@ func (w *Writes) Add(writer *Writer, writes []*Write, doc *document.Document) []
 	var problems []values.Problem
 	later := sync.OnceValue(func() *overwriter { return w.newOverwriter(writer, writes) })
 	for _, earlier := range w.all {
-		if earlier.overwrittenBy != "" || earlier.Holds(spec) {
+		if earlier.overwrittenBy != "" || earlier.isIn(spec) {
 			continue
 		}
 		earlier.overwrittenBy = writer.Name
@@ -99,7 +77,7 @@ func (w *Writes) Add(writer *Writer, writes []*Write, doc *document.Document) []
 	}
 	for _, write := range writes {
 		// A patch may have removed again what it added.
-		if write.Holds(spec) {
+		if write.isIn(spec) {
 			write.writer = writer
 			w.all = append(w.all, write)
 		}
@@ -112,7 +90,7 @@ func (w *Writes) Add(writer *Writer, writes []*Write, doc *document.Document) []
 func (w *Writes) checkBuiltins(doc *document.Document, applied builtinRun) []values.Problem {
 	var problems []values.Problem
 	for _, earlier := range w.all {
-		isReplaced := func(doc *document.Document) bool { return earlier.IsReplaced(document.Read[any](doc, nil)) }
+		isReplaced := func(doc *document.Document) bool { return earlier.isReplaced(document.Read[any](doc, nil)) }
 		if earlier.overwrittenBy != "" || !isReplaced(doc) {
 			continue
 		}
@@ -135,7 +113,7 @@ func (w *Writes) checkBuiltins(doc *document.Document, applied builtinRun) []val
 
 func (w *Write) lost(remedy string) values.Problem {
 	origin := w.Value.Origin.WithField(w.Field.Suffix())
-	return values.Problem{Origin: origin, Detail: fmt.Sprintf("would be lost, because %s overwrites it in %s; %s", w.overwrittenBy, w.Destination, remedy)}
+	return values.Problem{Origin: origin, Detail: fmt.Sprintf("would be lost, because %s overwrites it in %s; %s", w.overwrittenBy, w.destination(), remedy)}
 }
 
 // overwriter is a writer that has overwritten an earlier value, with all that it has written to the template.

@@ -2,17 +2,13 @@ package kubeadm
 
 import (
 	"cmp"
-	_ "embed"
 	"slices"
 	"strings"
 
 	"capivara.dev/capivara/variables/internal/document"
 )
 
-//go:embed users.sh
-var usersSource string
-
-var usersScript = NewScript("users.sh", usersSource)
+var usersScript = ReadScript(scripts, "users.sh")
 
 // RequireUsers makes sure that the declared users with these names are created.
 // What the template shows is refused, and the rest stops the boot.

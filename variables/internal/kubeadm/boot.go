@@ -2,7 +2,7 @@ package kubeadm
 
 import (
 	"cmp"
-	_ "embed"
+	"embed"
 	"slices"
 	"strings"
 
@@ -48,12 +48,23 @@ type step struct {
 // Script is a shell script that runs on the node.
 type Script struct{ name, text string }
 
-// NewScript drops a script's comment lines: they would use up user data, and editing one would roll machines.
-func NewScript(name, source string) Script {
+//go:embed scripts
+var scripts embed.FS
+
+// ReadScript reads a script from the folder scripts, with the scripts that it includes before it. It drops comment
+// lines: they would use up user data, and editing one would roll machines. It panics if a file is missing.
+func ReadScript(files embed.FS, name string, includes ...string) Script {
 	var text strings.Builder
-	for line := range strings.Lines(source) {
-		if trimmed := strings.TrimSpace(line); strings.HasPrefix(line, "#!") || trimmed != "" && trimmed[0] != '#' {
-			text.WriteString(line)
+	text.WriteString("#!/bin/sh\n")
+	for _, file := range append(includes, name) {
+		source, err := files.ReadFile("scripts/" + file)
+		if err != nil {
+			panic(err)
+		}
+		for line := range strings.Lines(string(source)) {
+			if trimmed := strings.TrimSpace(line); trimmed != "" && trimmed[0] != '#' {
+				text.WriteString(line)
+			}
 		}
 	}
 	return Script{name: name, text: text.String()}
@@ -110,10 +121,7 @@ func (n *Node) ExportToCommands(phase Phase, path string, names []string) {
 	n.addStep(afterKubeadm, export)
 }
 
-//go:embed restart.sh
-var restartSource string
-
-var restartScript = NewScript("restart.sh", restartSource)
+var restartScript = ReadScript(scripts, "restart.sh")
 
 // RestartRuntime restarts the container runtime once all variables have configured it.
 func (n *Node) RestartRuntime() {

@@ -2,7 +2,6 @@ package kubeadm
 
 import (
 	"cmp"
-	_ "embed"
 	"path"
 	"slices"
 	"strings"
@@ -14,10 +13,7 @@ import (
 // needs one of those is written below stagingFolder, and a boot step copies it to its place.
 const stagingFolder = "/etc/capivara/staged"
 
-//go:embed install-file.sh
-var installFileSource string
-
-var installFileScript = NewScript("install-file.sh", installFileSource)
+var installFileScript = ReadScript(scripts, "install-file.sh")
 
 // FileAnywhere is like File, for a file that may be on one of the class's disks, have an owner, or be in a home folder.
 func (n *Node) FileAnywhere(f File) {

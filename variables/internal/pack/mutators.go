@@ -19,10 +19,16 @@ import (
 func (p *Pack) Mutators(offered []string) []engine.Mutator {
 	var mutators []engine.Mutator
 	for _, t := range p.targets {
-		mutators = append(mutators, p.refuseOtherVersion(t))
+		mutators = append(mutators, p.refuseOtherVersion("target "+t.Name, t.APIVersion, func(template engine.Target) bool {
+			return t.selects(template) && template.Version != t.kind.Version
+		}))
 	}
 	for _, patch := range p.patches {
-		mutators = append(mutators, p.refuseUnpatchedVersion(patch), p.patchMutator(patch, offered))
+		// Another patch of the pack may be for the template's version.
+		isUnpatched := func(template engine.Target) bool {
+			return patch.selects(template) && !slices.ContainsFunc(p.patches, func(other *inlinePatch) bool { return other.kind == template.GroupVersionKind })
+		}
+		mutators = append(mutators, p.refuseOtherVersion("patch "+patch.name, patch.kind.GroupVersion().String(), isUnpatched), p.patchMutator(patch, offered))
 	}
 	for _, e := range p.entries {
 		mutators = append(mutators, p.entryMutator(e, offered))
@@ -84,30 +90,14 @@ func engineReads(reads expression.Reads, offered []string, wholeSpec bool) engin
 	return converted
 }
 
-// refuseOtherVersion fails whether or not a value is set, since the same path may mean something else in another version.
-func (p *Pack) refuseOtherVersion(t *target) engine.Mutator {
-	return engine.Mutator{
-		Matches: func(template engine.Target) bool { return t.selects(template) && template.Version != t.kind.Version },
-		Mutate: func(doc *document.Document, in engine.Input) []values.Problem {
-			doc.Fail(fmt.Errorf("%s: target %s is for %s in %s, and the class names that kind in %s; use the same API version in both",
-				Label(p.Name), t.Name, t.Kind, t.APIVersion, in.GroupVersion()))
-			return nil
-		},
-	}
-}
-
-// refuseUnpatchedVersion fails if the class has a kind that a patch selects, in a version that no patch of the pack is for.
-func (p *Pack) refuseUnpatchedVersion(patch *inlinePatch) engine.Mutator {
-	return engine.Mutator{
-		Matches: func(template engine.Target) bool {
-			return patch.selects(template) && !slices.ContainsFunc(p.patches, func(other *inlinePatch) bool { return other.kind == template.GroupVersionKind })
-		},
-		Mutate: func(doc *document.Document, in engine.Input) []values.Problem {
-			doc.Fail(fmt.Errorf("%s: patch %s is for %s in %s, and the class names that kind in %s; use the same API version in both",
-				Label(p.Name), patch.name, in.Kind, patch.kind.GroupVersion(), in.GroupVersion()))
-			return nil
-		},
-	}
+// refuseOtherVersion fails whether or not a value is set, since the same path may mean something else in another
+// version. part names the target or the patch that is for a version.
+func (p *Pack) refuseOtherVersion(part, apiVersion string, matches func(engine.Target) bool) engine.Mutator {
+	return engine.Mutator{Matches: matches, Mutate: func(doc *document.Document, in engine.Input) []values.Problem {
+		doc.Fail(fmt.Errorf("%s: %s is for %s in %s, and the class names that kind in %s; use the same API version in both",
+			Label(p.Name), part, in.Kind, apiVersion, in.GroupVersion()))
+		return nil
+	}}
 }
 
 func (e *entry) matches(template engine.Target) bool {
@@ -145,12 +135,12 @@ func (e *entry) apply(doc *document.Document, in engine.Input, v *values.Value) 
 				return nil, fmt.Errorf("%s cannot be set: %w", at, err)
 			}
 			if content != nil {
-				w := written{value: v, from: e.within.Join(field), content: content, to: at.path, target: to.target.Name}
+				w := engine.Write{Value: v, Field: e.within.Join(field), Content: content, Path: at.path, Target: to.target.Name}
 				if e.value != nil {
-					w.isComputed = true
-					w.literals = field.Get(e.value.Literals)
+					w.IsComputed = true
+					w.Literals = field.Get(e.value.Literals)
 				}
-				writes = append(writes, w.writes()...)
+				writes = append(writes, w.Split()...)
 			}
 		}
 		e.protect(in.Enforcement, enforced, to, value, spec)

@@ -236,35 +236,35 @@ func (o operation) value(ctx context.Context, plain map[string]any) ([]byte, err
 // writes returns what the operation writes of each variable that it names, or that turned it on.
 func (o operation) writes(in engine.Input, value []byte, switches []string) []*engine.Write {
 	pointer, isInSpec := strings.CutPrefix(o.Path, templateSpecPointer)
-	var w written
-	if !isInSpec || len(o.reads.Variables)+len(switches) == 0 || utiljson.Unmarshal(value, &w.content) != nil || w.content == nil {
+	var w engine.Write
+	if !isInSpec || len(o.reads.Variables)+len(switches) == 0 || utiljson.Unmarshal(value, &w.Content) != nil || w.Content == nil {
 		return nil
 	}
 	// An item may move within its list, so it is looked for in the whole list.
-	w.to = fieldpath.FromPointer("/" + pointer)
-	for i, step := range slices.Backward(w.to) {
+	w.Path = fieldpath.FromPointer("/" + pointer)
+	for i, step := range slices.Backward(w.Path) {
 		if _, err := strconv.Atoi(step.Key); err == nil || step.Key == "-" {
-			item, _ := w.to[i+1:].Set(nil, w.content) // It only makes objects.
-			w.content = []any{item}
-			w.to = w.to[:i]
+			item, _ := w.Path[i+1:].Set(nil, w.Content) // It only makes objects.
+			w.Content = []any{item}
+			w.Path = w.Path[:i]
 		}
 	}
-	enabled := written{isComputed: true, isOnlyEnabled: true, content: w.content, to: w.to}
+	enabled := engine.Write{IsComputed: true, IsOnlyEnabled: true, Content: w.Content, Path: w.Path}
 	if o.template != nil {
-		w.isComputed = true
-		w.literals = o.template.Literals
+		w.IsComputed = true
+		w.Literals = o.template.Literals
 	} else if o.ValueFrom != nil {
 		variable, _, _ := strings.Cut(o.ValueFrom.Variable, "[")
-		w.from = fieldpath.New(strings.Split(variable, ".")[1:]...)
+		w.Field = fieldpath.New(strings.Split(variable, ".")[1:]...)
 	}
-	return slices.Concat(w.writesOfEach(in, o.reads.Variables), enabled.writesOfEach(in, switches))
+	return slices.Concat(writesOfEach(w, in, o.reads.Variables), writesOfEach(enabled, in, switches))
 }
 
-func (w written) writesOfEach(in engine.Input, variables []string) []*engine.Write {
+func writesOfEach(w engine.Write, in engine.Input, variables []string) []*engine.Write {
 	var writes []*engine.Write
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(variables))) {
-		if w.value = valueNamed(in, name); w.value != nil {
-			writes = append(writes, w.writes()...)
+		if w.Value = valueNamed(in, name); w.Value != nil {
+			writes = append(writes, w.Split()...)
 		}
 	}
 	return writes

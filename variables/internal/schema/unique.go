@@ -1,11 +1,11 @@
 package schema
 
 import (
-	"encoding/json"
-	"slices"
-
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	"capivara.dev/capivara/internal/jsonvalue"
 )
 
 // maxComparedItems is the longest list whose uniqueItems Cluster API checks.
@@ -36,11 +36,9 @@ func WithCheapUniqueness(props clusterv1.JSONSchemaProps) clusterv1.JSONSchemaPr
 }
 
 func hasDuplicates(items []any) bool {
-	encoded := make([]string, len(items))
-	for i, item := range items {
-		raw, _ := json.Marshal(item) // It was decoded from JSON.
-		encoded[i] = string(raw)
+	distinct := sets.New[string]()
+	for _, item := range items {
+		distinct.Insert(string(jsonvalue.Encode(item)))
 	}
-	slices.Sort(encoded)
-	return len(slices.Compact(encoded)) < len(items)
+	return len(distinct) < len(items)
 }

@@ -32,15 +32,12 @@ type Validator struct {
 // NewValidator compiles a schema.
 func NewValidator(props clusterv1.JSONSchemaProps) (*Validator, error) {
 	v := &Validator{props: props, patterns: map[string]*regexp.Regexp{}}
-	converted, err := openapi.FromVariable(WithCheapUniqueness(EditCopy(props, func(s *clusterv1.JSONSchemaProps) {
+	var err error
+	v.compiled, err = openapi.CompileVariable(WithCheapUniqueness(EditCopy(props, func(s *clusterv1.JSONSchemaProps) {
 		v.extractPatterns(s)
 		// checkFields does that, in time that grows only with the list's length.
 		s.UniqueItems = nil
 	})))
-	if err != nil {
-		return nil, err
-	}
-	v.compiled, err = openapi.Compile(converted, false)
 	return v, err
 }
 

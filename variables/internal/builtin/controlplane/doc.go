@@ -2,5 +2,10 @@
 // markers on their types become the schemas and the reference pages, so write them for users.
 package controlplane
 
+import "embed"
+
+//go:embed scripts
+var scripts embed.FS
+
 // configFolder holds the files that the API server reads.
 const configFolder = "/etc/kubernetes/capivara/"

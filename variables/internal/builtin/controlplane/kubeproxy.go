@@ -1,7 +1,6 @@
 package controlplane
 
 import (
-	_ "embed"
 	"net"
 	"slices"
 	"strings"
@@ -88,15 +87,9 @@ type kubeProxyConfiguration struct {
 	MetricsBindAddress string    `json:"metricsBindAddress,omitempty"`
 }
 
-//go:embed scripts/kube-proxy.sh
-var kubeProxySource string
-
-//go:embed scripts/kube-proxy-docker.sh
-var kubeProxyDockerSource string
-
 var (
-	kubeProxyScript       = kubeadm.NewScript("kube-proxy.sh", kubeProxySource)
-	kubeProxyDockerScript = kubeadm.NewScript("kube-proxy-docker.sh", kubeProxyDockerSource)
+	kubeProxyScript       = kubeadm.ReadScript(scripts, "kube-proxy.sh")
+	kubeProxyDockerScript = kubeadm.ReadScript(scripts, "kube-proxy-docker.sh")
 )
 
 // Declare has kubeadm init skip kube-proxy, or gives it kube-proxy's configuration. Cluster API has no field for that

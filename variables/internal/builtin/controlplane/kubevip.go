@@ -93,10 +93,7 @@ const (
 //go:embed kube-vip.yaml
 var kubeVIPPod string
 
-//go:embed scripts/kube-vip.sh
-var kubeVIPSource string
-
-var kubeVIPScript = kubeadm.NewScript("kube-vip.sh", kubeVIPSource)
+var kubeVIPScript = kubeadm.ReadScript(scripts, "kube-vip.sh")
 
 // Validate refuses an environment variable that has a field of its own.
 func (k KubeVIP) Validate() field.ErrorList {

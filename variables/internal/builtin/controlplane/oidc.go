@@ -1,7 +1,6 @@
 package controlplane
 
 import (
-	_ "embed"
 	"fmt"
 	"slices"
 	"strings"
@@ -172,10 +171,7 @@ type Expression string
 // +kubebuilder:validation:XValidation:rule=`self.matches('^[ -~]+$')`,message="must be printable ASCII text that is not empty; remove line breaks, tabs and characters outside ASCII"
 type TokenText string
 
-//go:embed scripts/oidc-ca.sh
-var oidcCASource string
-
-var oidcCAScript = kubeadm.NewScript("oidc-ca.sh", oidcCASource)
+var oidcCAScript = kubeadm.ReadScript(scripts, "oidc-ca.sh")
 
 // Validate refuses values that would stop the API server from starting.
 func (o OIDC) Validate() field.ErrorList {

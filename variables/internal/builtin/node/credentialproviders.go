@@ -2,7 +2,6 @@ package node
 
 import (
 	"cmp"
-	_ "embed"
 	"path"
 	"slices"
 	"strings"
@@ -125,10 +124,7 @@ const (
 // pluginFolders are where images and installers put plugins. The order is released, and documented at the field path.
 var pluginFolders = []string{"/opt/bin", "/usr/local/bin", "/usr/bin", "/etc/eks/image-credential-provider", "/var/lib/kubelet/credential-provider"}
 
-//go:embed scripts/credential-providers.sh
-var credentialProvidersSource string
-
-var credentialProvidersScript = kubeadm.NewScript("credential-providers.sh", credentialProvidersSource)
+var credentialProvidersScript = kubeadm.ReadScript(scripts, "credential-providers.sh")
 
 // Validate refuses what is listed twice, and what else would keep the kubelet from starting.
 func (c CredentialProviders) Validate() field.ErrorList {

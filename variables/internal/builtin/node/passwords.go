@@ -1,7 +1,6 @@
 package node
 
 import (
-	_ "embed"
 	"path"
 	"regexp"
 	"slices"
@@ -89,13 +88,8 @@ func (p CredentialProvider) refuseProvidedPasswords(node *kubeadm.Node) {
 }
 
 var (
-	//go:embed scripts/proxy-login.sh
-	proxyLoginSource string
-	proxyLoginScript = kubeadm.NewScript("proxy-login.sh", proxyLoginSource)
-
-	//go:embed scripts/credential-provider-env.sh
-	pluginEnvironmentSource string
-	pluginEnvironmentScript = kubeadm.NewScript("credential-provider-env.sh", pluginEnvironmentSource)
+	proxyLoginScript        = kubeadm.ReadScript(scripts, "proxy-login.sh")
+	pluginEnvironmentScript = kubeadm.ReadScript(scripts, "credential-provider-env.sh")
 )
 
 // declareLogin has the node add the Secret's login to the URLs in the proxy's environment.

@@ -1,7 +1,6 @@
 package node
 
 import (
-	_ "embed"
 	"net"
 	"regexp"
 	"slices"
@@ -51,10 +50,7 @@ type Proxy struct {
 // +kubebuilder:validation:XValidation:rule=`isURL(self) && self.matches('^(https?|socks5h?)://([-A-Za-z0-9._~%!$&()*+,;=:]+@)?([A-Za-z0-9][-A-Za-z0-9._]*|[[][0-9A-Fa-f:.]+[]])(:[0-9]{1,5})?/?$')`,message="must be a URL such as http://proxy.example.com:3128, with no path, and with special characters of a password percent-encoded"
 type ProxyURL string
 
-//go:embed scripts/proxy.sh
-var proxySource string
-
-var proxyScript = kubeadm.NewScript("proxy.sh", proxySource)
+var proxyScript = kubeadm.ReadScript(scripts, "proxy.sh")
 
 // Both systemd and the shell read this file. systemd expands nothing in it, and unlike a unit it can be readable by root
 // only.

@@ -1,17 +1,12 @@
 package node
 
 import (
-	_ "embed"
-
 	"k8s.io/utils/ptr"
 
 	"capivara.dev/capivara/variables/internal/kubeadm"
 )
 
-//go:embed scripts/load-balancers.sh
-var loadBalancersSource string
-
-var loadBalancersScript = kubeadm.NewScript("load-balancers.sh", loadBalancersSource)
+var loadBalancersScript = kubeadm.ReadScript(scripts, "load-balancers.sh")
 
 // ControlPlaneFields returns the fields that ask for something that only a control plane can do.
 func (n Node) ControlPlaneFields() []string {

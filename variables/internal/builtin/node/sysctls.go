@@ -2,7 +2,6 @@ package node
 
 import (
 	"cmp"
-	_ "embed"
 	"maps"
 	"path"
 	"regexp"
@@ -20,10 +19,7 @@ var kubeletSysctls = map[string]SysctlValue{
 	"kernel.keys.root_maxkeys": "1000000", "kernel.keys.root_maxbytes": "25000000",
 }
 
-//go:embed scripts/sysctls.sh
-var sysctlsSource string
-
-var sysctlsScript = kubeadm.NewScript("sysctls.sh", sysctlsSource)
+var sysctlsScript = kubeadm.ReadScript(scripts, "sysctls.sh")
 
 // needsScript says whether a key is a pattern or is optional. The sysctl of many images knows neither.
 func needsScript(key string) bool {

@@ -1,8 +1,6 @@
 package node
 
 import (
-	_ "embed"
-
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"capivara.dev/capivara/variables/internal/kubeadm"
@@ -30,10 +28,7 @@ type TrustedCA struct {
 	PEMFrom *value.SecretFile `json:"pemFrom,omitempty"`
 }
 
-//go:embed scripts/trust.sh
-var trustSource string
-
-var trustScript = kubeadm.NewScript("trust.sh", trustSource)
+var trustScript = kubeadm.ReadScript(scripts, "trust.sh")
 
 // Validate refuses an invalid certificate, and a name that is listed twice.
 func (t TrustedCAs) Validate() field.ErrorList {

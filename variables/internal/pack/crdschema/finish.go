@@ -48,21 +48,14 @@ func Finish(ctx context.Context, s clusterv1.JSONSchemaProps, mustKeep func(rule
 	}
 	fitIntoStatus(&s)
 	// The API server's checks need an object at the top.
-	wrapped, err := compile(props{Type: "object", Properties: map[string]props{"value": s}})
+	wrapped, err := openapi.CompileVariable(props{Type: "object", Properties: map[string]props{"value": s}})
 	if err != nil {
 		return props{}, err
 	}
 	if errs := structuralschema.ValidateStructural(root, wrapped.Structural); len(errs) > 0 {
 		return props{}, errors.New(strings.ReplaceAll(errs.ToAggregate().Error(), "schema.properties[value]", "schema"))
 	}
-	external, err := openapi.FromVariable(s)
-	if err != nil {
-		return props{}, err
-	}
-	var internal apiextensions.JSONSchemaProps
-	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(external, &internal, nil); err != nil {
-		return props{}, err
-	}
+	internal := wrapped.Props.Properties["value"]
 	f := &finisher{ctx: ctx, mustKeep: mustKeep}
 	f.walk(root, &s, &internal, crdvalidation.RootCELContext(&internal))
 	// Bounding a rule has made it longer.
@@ -93,16 +86,8 @@ func MoveRulesToItems(list *clusterv1.JSONSchemaProps) (dropped []clusterv1.Vali
 	return dropped
 }
 
-func compile(s props) (*openapi.Schema, error) {
-	converted, err := openapi.FromVariable(s)
-	if err != nil {
-		return nil, err
-	}
-	return openapi.Compile(converted, false)
-}
-
 func checkDefaults(ctx context.Context, root *field.Path, s props) error {
-	compiled, err := compile(s)
+	compiled, err := openapi.CompileVariable(s)
 	if err != nil {
 		return err
 	}
@@ -207,7 +192,7 @@ func (f *finisher) fitSamples(at *field.Path, s *props) {
 	if len(s.Enum) == 0 && s.Example == nil {
 		return
 	}
-	compiled, err := compile(*s)
+	compiled, err := openapi.CompileVariable(*s)
 	if err != nil {
 		f.errs = append(f.errs, fmt.Errorf("%s: %w", at, err))
 		return
