@@ -12,7 +12,7 @@ import (
 
 	hook "capivara.dev/capivara/internal/testutil/testhook"
 	"capivara.dev/capivara/variables/internal/builtin"
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/shared"
 	"capivara.dev/capivara/variables/internal/values"
 )
 
@@ -29,7 +29,7 @@ func enforceable(path string, s clusterv1.JSONSchemaProps, rules *values.MergeRu
 }
 
 func TestEveryFieldSaysWhatCanUndoIt(t *testing.T) {
-	fields := map[string]clusterv1.JSONSchemaProps{value.MachineLabels: {}, value.ClusterNetwork: {}}
+	fields := map[string]clusterv1.JSONSchemaProps{shared.MachineLabels: {}, shared.ClusterNetwork: {}}
 	for _, d := range builtin.Catalogue() {
 		maps.Copy(fields, enforceable(d.Name, d.Schema(), d.Merge))
 	}

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"slices"
 
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/shared"
 
 	"k8s.io/utils/ptr"
 )
@@ -78,18 +78,18 @@ func withoutArgoCDKeys(metadata map[string]string) map[string]string {
 }
 
 // Bypasses keeps a Cluster registered while anything about its registration is enforced.
-func (ArgoCD) Bypasses() value.Bypasses {
-	disabled := value.ByWhen(value.Is("false"), "argoCD.enabled")
-	return value.Bypasses{
+func (ArgoCD) Bypasses() shared.Bypasses {
+	disabled := shared.ByWhen(shared.Is("false"), "argoCD.enabled")
+	return shared.Bypasses{
 		"enabled":                 nil,
 		"project":                 disabled,
 		"labels":                  disabled,
 		"annotations":             disabled,
-		"fromCluster.labels":      slices.Concat(disabled, value.ByWhen(hidesCopiedKey, "argoCD.labels")),
-		"fromCluster.annotations": slices.Concat(disabled, value.ByWhen(hidesCopiedKey, "argoCD.annotations")),
+		"fromCluster.labels":      slices.Concat(disabled, shared.ByWhen(hidesCopiedKey, "argoCD.labels")),
+		"fromCluster.annotations": slices.Concat(disabled, shared.ByWhen(hidesCopiedKey, "argoCD.annotations")),
 	}
 }
 
-func hidesCopiedKey(pattern, entry value.Field) bool {
-	return value.MatchesAny([]string{pattern.Str}, entry.Key)
+func hidesCopiedKey(pattern, entry shared.Field) bool {
+	return shared.MatchesAny([]string{pattern.Str}, entry.Key)
 }

@@ -3,7 +3,7 @@ package cluster
 import (
 	"regexp"
 
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/shared"
 )
 
 // Kubeconfig puts labels and annotations on the Cluster's kubeconfig Secret. That Secret is the admin credential of the
@@ -92,7 +92,7 @@ func (k Kubeconfig) Annotations(clusterMetadata map[string]string) map[string]st
 func mergeMetadata[V ~string](declared map[string]V, patterns []KeyPattern, clusterMetadata map[string]string) map[string]string {
 	result := map[string]string{}
 	for key, text := range clusterMetadata {
-		if value.MatchesAny(patterns, key) && !reservedKey.MatchString(key) {
+		if shared.MatchesAny(patterns, key) && !reservedKey.MatchString(key) {
 			result[key] = text
 		}
 	}
@@ -103,11 +103,11 @@ func mergeMetadata[V ~string](declared map[string]V, patterns []KeyPattern, clus
 }
 
 // Bypasses has only the keys that are copied, because a key that is set wins over them.
-func (Kubeconfig) Bypasses() value.Bypasses {
-	return value.Bypasses{
+func (Kubeconfig) Bypasses() shared.Bypasses {
+	return shared.Bypasses{
 		"metadata.labels":         nil,
 		"metadata.annotations":    nil,
-		"fromCluster.labels":      value.ByWhen(hidesCopiedKey, "kubeconfig.metadata.labels"),
-		"fromCluster.annotations": value.ByWhen(hidesCopiedKey, "kubeconfig.metadata.annotations"),
+		"fromCluster.labels":      shared.ByWhen(hidesCopiedKey, "kubeconfig.metadata.labels"),
+		"fromCluster.annotations": shared.ByWhen(hidesCopiedKey, "kubeconfig.metadata.annotations"),
 	}
 }

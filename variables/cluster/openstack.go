@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/shared"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
@@ -71,25 +71,25 @@ func (o *OpenStack) CloudConfigWithDefaults() *CloudConfig {
 
 // Bypasses keeps a Cluster from choosing another cloud in an enforced Secret, from delivering an enforced configuration
 // to where nothing reads it, and from overriding an option in another section.
-func (OpenStack) Bypasses() value.Bypasses {
-	moved := value.By("openstack.cloudConfig.target")
-	option := func(name string) []value.Bypass {
-		return slices.Concat(moved, value.ByWhen(func(_, given value.Field) bool {
+func (OpenStack) Bypasses() shared.Bypasses {
+	moved := shared.By("openstack.cloudConfig.target")
+	option := func(name string) []shared.Bypass {
+		return slices.Concat(moved, shared.ByWhen(func(_, given shared.Field) bool {
 			return given.Key == "LoadBalancer.enabled" || strings.HasPrefix(given.Key, "LoadBalancer") && strings.HasSuffix(given.Key, "."+name)
 		}, "openstack.cloudConfig.sections", "openstack.cloudConfig.repeatedOptions"))
 	}
 	// Of an option that stands twice the readers use the last, and they ignore the case of a section's name.
-	repeated := value.ByWhen(func(enforced, given value.Field) bool { return strings.EqualFold(enforced.Key, given.Key) },
+	repeated := shared.ByWhen(func(enforced, given shared.Field) bool { return strings.EqualFold(enforced.Key, given.Key) },
 		"openstack.cloudConfig.sections", "openstack.cloudConfig.repeatedOptions")
-	return value.Bypasses{
-		"credentials.secretName":             value.By("openstack.credentials.cloud"),
+	return shared.Bypasses{
+		"credentials.secretName":             shared.By("openstack.credentials.cloud"),
 		"credentials.cloud":                  nil,
-		"cloudConfig.credentials.secretName": slices.Concat(moved, value.By("openstack.cloudConfig.credentials.cloud")),
+		"cloudConfig.credentials.secretName": slices.Concat(moved, shared.By("openstack.cloudConfig.credentials.cloud")),
 		"cloudConfig.credentials.cloud":      moved,
 		"cloudConfig.format":                 moved,
 		"cloudConfig.mountPath":              moved,
 		"cloudConfig.region":                 moved,
-		"cloudConfig.target.name":            value.By("openstack.cloudConfig.target.namespace"),
+		"cloudConfig.target.name":            shared.By("openstack.cloudConfig.target.namespace"),
 		"cloudConfig.target.namespace":       nil,
 		"cloudConfig.sections":               slices.Concat(moved, repeated),
 		"cloudConfig.repeatedOptions":        slices.Concat(moved, repeated),

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/shared"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -119,4 +119,4 @@ func ValidateTargets(openStack *OpenStack, secrets WorkloadSecrets) field.ErrorL
 }
 
 // Bypasses has nothing. Only the controller can read a Secret's manifests, so it keeps those from an enforced target.
-func (WorkloadSecrets) Bypasses() value.Bypasses { return value.Bypasses{"": nil} }
+func (WorkloadSecrets) Bypasses() shared.Bypasses { return shared.Bypasses{"": nil} }

@@ -13,7 +13,7 @@ import (
 	"capivara.dev/capivara/variables/internal/builtin/controlplane"
 	"capivara.dev/capivara/variables/internal/builtin/node"
 	"capivara.dev/capivara/variables/internal/schema"
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/shared"
 	"capivara.dev/capivara/variables/internal/values"
 )
 
@@ -79,10 +79,10 @@ func workloadSecrets() *values.Definition {
 }
 
 // variable is the Go type of a built-in variable.
-type variable interface{ Bypasses() value.Bypasses }
+type variable interface{ Bypasses() shared.Bypasses }
 
 // define derives a variable's definition from its Go type.
-func define[T variable](name string, scope values.Scope, about value.About, unused func(*values.Value, values.Usage) []values.Problem) *values.Definition {
+func define[T variable](name string, scope values.Scope, about shared.About, unused func(*values.Value, values.Usage) []values.Problem) *values.Definition {
 	goType := reflect.TypeFor[T]()
 	return values.NewDefinition(values.Definition{
 		Name: name, Scope: scope, About: about, Decode: decode[T], Unused: unused, Merge: values.MergeRulesOf(goType),

@@ -1,10 +1,10 @@
 package builtin
 
-import "capivara.dev/capivara/variables/internal/value"
+import "capivara.dev/capivara/variables/internal/shared"
 
 // AboutKubeconfig holds the documentation that does not come from the schema.
-var AboutKubeconfig = value.About{
-	Rollout:  value.RollsNothing,
+var AboutKubeconfig = shared.About{
+	Rollout:  shared.RollsNothing,
 	Verified: "Tests use the Secret that the real kubeadm control plane controller creates. Flux reacts to its label. Reflector is not run.",
 	Example: `
 metadata:
@@ -17,7 +17,7 @@ fromCluster:
 }
 
 // AboutOpenStack holds the documentation that does not come from the schema.
-var AboutOpenStack = value.About{
+var AboutOpenStack = shared.About{
 	Rollout: "No. A change of credentials changes the OpenStackCluster in place.",
 	Verified: "gcfg parses the delivered cloud.conf, and gophercloud logs in to a fake Keystone with the delivered files. The OpenStack provider, the cloud " +
 		"controller manager and a real OpenStack are not run.",
@@ -28,8 +28,8 @@ cloudConfig:
 }
 
 // AboutWorkloadSecrets holds the documentation that does not come from the schema.
-var AboutWorkloadSecrets = value.About{
-	Rollout:  value.RollsNothing,
+var AboutWorkloadSecrets = shared.About{
+	Rollout:  shared.RollsNothing,
 	Verified: "Cluster API's real ClusterResourceSet controller delivers to a second API server. Vault and External Secrets are not run.",
 	Example: `
 - secretName: image-credentials
@@ -40,8 +40,8 @@ var AboutWorkloadSecrets = value.About{
 }
 
 // AboutArgoCD holds the documentation that does not come from the schema.
-var AboutArgoCD = value.About{
-	Rollout: value.RollsNothing,
+var AboutArgoCD = shared.About{
+	Rollout: shared.RollsNothing,
 	Verified: "A client that is built from the Secret's fields reaches a second API server, also after the real control plane controller has " +
 		"replaced the kubeconfig. The real clusterctl moves the Cluster. Argo CD 3.2 syncs through the Secret, before and after a rotation.",
 	Example: `

@@ -10,7 +10,7 @@ import (
 	"capivara.dev/capivara/variables/internal/document"
 	"capivara.dev/capivara/variables/internal/engine"
 	"capivara.dev/capivara/variables/internal/kubeadm"
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/shared"
 	"capivara.dev/capivara/variables/internal/values"
 )
 
@@ -35,13 +35,13 @@ type (
 	}
 )
 
-func onNodes[T nodeVariable](name string, about value.About) *values.Definition {
+func onNodes[T nodeVariable](name string, about shared.About) *values.Definition {
 	return define[T](name, values.ScopeNode, about, func(v *values.Value, usage values.Usage) []values.Problem {
 		return append(unusedByKubeadm(v, usage), ignoredByDocker(v, usage)...)
 	})
 }
 
-func onControlPlane[T controlPlaneVariable](name string, about value.About) *values.Definition {
+func onControlPlane[T controlPlaneVariable](name string, about shared.About) *values.Definition {
 	return define[T](name, values.ScopeControlPlane, about, unusedByKubeadm)
 }
 

@@ -9,7 +9,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/shared"
 )
 
 const (
@@ -104,7 +104,7 @@ func (e *Editor) mergeAdmission() {
 	if unreadable != nil {
 		return
 	}
-	file.Content = value.YAML(configuration)
+	file.Content = shared.YAML(configuration)
 	if classPath == "" {
 		c.APIServerFile(admissionFlag, file)
 		return

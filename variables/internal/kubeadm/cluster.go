@@ -6,7 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/shared"
 )
 
 // ValueOf returns the value in effect of the variable with the type T, and all that the class's settings and its packs
@@ -28,7 +28,7 @@ func ValueOf[T any](n *Node) (inEffect T, provided []T) {
 }
 
 // ProvidesSecret says whether the class's templates, its settings or its packs name a Secret.
-func (n *Node) ProvidesSecret(name value.SecretName) bool {
+func (n *Node) ProvidesSecret(name shared.SecretName) bool {
 	return name != "" && n.editor.in.ProvidesSecret(string(name))
 }
 

@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 
 	"capivara.dev/capivara/variables/internal/document"
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/shared"
 )
 
 // File is a file on the node.
@@ -23,7 +23,7 @@ type File struct {
 	// Jinja lets cloud-init expand Content.
 	Jinja bool
 	// From takes the place of Content.
-	From *value.SecretFile
+	From *shared.SecretFile
 	// FromField is the variable's field to recommend when Content is too long.
 	FromField string
 }
@@ -110,7 +110,7 @@ func (n *Node) checkLength(field any, limit int) {
 	}
 }
 
-func secretSource(key value.SecretKey) object {
+func secretSource(key shared.SecretKey) object {
 	return object{"secret": object{"name": string(key.Name), "key": key.Key}}
 }
 

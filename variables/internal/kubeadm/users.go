@@ -3,7 +3,7 @@ package kubeadm
 import (
 	"strings"
 
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/shared"
 )
 
 // User is an account on the node. Its name and groups must be plain YAML words, since Ignition's template uses a name
@@ -14,7 +14,7 @@ type User struct {
 	Shell             string
 	Sudo              string
 	SSHAuthorizedKeys []string
-	PasswordHashFrom  *value.SecretKey
+	PasswordHashFrom  *shared.SecretKey
 }
 
 var users = listShape{noun: "user", limit: 100, nameOf: namedBy("name")}

@@ -9,13 +9,13 @@ import (
 	"github.com/tidwall/gjson"
 
 	"capivara.dev/capivara/internal/jsonvalue"
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/shared"
 )
 
 // guard is an enforced field, together with one of the fields that can undo it.
 type guard struct {
-	value.Bypass
-	enforced value.Field
+	shared.Bypass
+	enforced shared.Field
 	// name is that of the enforced field, and entry enforces it.
 	name  string
 	entry *PackValue
@@ -53,8 +53,8 @@ func (r *Resolver) newGuards(l layer) map[string][]guard {
 }
 
 // fieldBelow returns a field as it is seen from a path with this many keys.
-func fieldBelow(f Field, length int) value.Field {
-	return value.Field{Key: strings.Join(f.Path.Keys()[length:], "."), Result: gjson.ParseBytes(jsonvalue.Encode(f.Value))}
+func fieldBelow(f Field, length int) shared.Field {
+	return shared.Field{Key: strings.Join(f.Path.Keys()[length:], "."), Result: gjson.ParseBytes(jsonvalue.Encode(f.Value))}
 }
 
 // undone returns a problem for each field of a variable that can undo an enforced one.
@@ -112,7 +112,7 @@ func (r *Resolver) bypasses(found *resolved, at Place) []Problem {
 // Cluster API gives to the machines of a place, in JSON.
 func (r *Resolver) CheckCluster(at Place, machineLabels string) []Problem {
 	guards := r.guards(at)
-	parts := map[string]string{value.MachineLabels: machineLabels, value.ClusterNetwork: r.builtin.Get("network").Raw}
+	parts := map[string]string{shared.MachineLabels: machineLabels, shared.ClusterNetwork: r.builtin.Get("network").Raw}
 	var problems []Problem
 	for _, path := range slices.Sorted(maps.Keys(parts)) {
 		label, key, _ := strings.Cut(path, ".")

@@ -5,7 +5,7 @@ import (
 	"context"
 	"slices"
 
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/shared"
 )
 
 // Class is all that a ClusterClass, its settings and its packs decide about the values of its Clusters.
@@ -51,7 +51,7 @@ func (o Offer) Fallback() *Value {
 type Patterns []string
 
 // Allow reports whether a name matches.
-func (p Patterns) Allow(name string) bool { return p == nil || value.MatchesAny(p, name) }
+func (p Patterns) Allow(name string) bool { return p == nil || shared.MatchesAny(p, name) }
 
 // Offer takes a name without the prefix. The result has no definition if the class does not offer the variable.
 func (c *Class) Offer(name string) Offer {

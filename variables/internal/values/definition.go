@@ -14,7 +14,7 @@ import (
 	"capivara.dev/capivara/internal/fieldpath"
 	"capivara.dev/capivara/internal/suggest"
 	"capivara.dev/capivara/variables/internal/schema"
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/shared"
 )
 
 // Scope says where a variable applies, and so where a Cluster may override it.
@@ -35,7 +35,7 @@ type Definition struct {
 	Scope Scope
 	// OptIn is true if a class must name the variable in order to offer it.
 	OptIn bool
-	About value.About
+	About shared.About
 	// FromPack is true for a pack's variable, and Pack is then the VariablePack's name, or empty for the setting pack.
 	FromPack bool
 	Pack     string
@@ -46,7 +46,7 @@ type Definition struct {
 	Merge *MergeRules
 
 	// Bypasses is set for a built-in variable.
-	Bypasses func() value.Bypasses
+	Bypasses func() shared.Bypasses
 	// These lead to the fields that a class's limits cover: Secrets' names, keys of Secrets, and keys of labels and annotations.
 	SecretNames, SecretKeys, MetadataKeys []fieldpath.Path
 	// ArgoCDProjects lead to the fields that the setting argoCDProjects covers.

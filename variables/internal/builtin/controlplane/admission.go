@@ -11,7 +11,7 @@ import (
 
 	"capivara.dev/capivara/internal/suggest"
 	"capivara.dev/capivara/variables/internal/kubeadm"
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/shared"
 )
 
 // Admission turns the API server's admission plugins on and off, and limits the rate of Events.
@@ -99,7 +99,7 @@ var removedPlugins = map[PluginName]uint{"JobValidation": 37, "PodGroupWorkloadE
 
 // Validate refuses a value that contradicts itself, or with which no cluster works.
 func (a Admission) Validate() field.ErrorList {
-	errs := value.Duplicates(field.NewPath("eventRateLimit", "limits"), a.EventRateLimit.Limits, "type", func(l EventLimit) string { return l.Type })
+	errs := shared.Duplicates(field.NewPath("eventRateLimit", "limits"), a.EventRateLimit.Limits, "type", func(l EventLimit) string { return l.Type })
 	if i := slices.Index(a.Enable, "AlwaysDeny"); i >= 0 {
 		errs = append(errs, field.Forbidden(field.NewPath("enable").Index(i), "would refuse every change, even kubeadm's; remove it"))
 	}
@@ -113,9 +113,9 @@ func (a Admission) Validate() field.ErrorList {
 
 func (a Admission) enabled() []string {
 	if len(a.EventRateLimit.Limits) > 0 {
-		return append(value.Strings(a.Enable), eventRateLimit)
+		return append(shared.Strings(a.Enable), eventRateLimit)
 	}
-	return value.Strings(a.Enable)
+	return shared.Strings(a.Enable)
 }
 
 // Declare merges the plugins into the class's flags, and configures EventRateLimit.
@@ -146,7 +146,7 @@ func (a Admission) Declare(controlPlane *kubeadm.ControlPlane) {
 				at.RefuseWeakening("the limits in the class's admission configuration, which may be stricter")
 			}
 			plugin.Path = ""
-			plugin.Configuration = json.RawMessage(value.JSON(struct {
+			plugin.Configuration = json.RawMessage(shared.JSON(struct {
 				APIVersion string       `json:"apiVersion"`
 				Kind       string       `json:"kind"`
 				Limits     []EventLimit `json:"limits"`
@@ -175,7 +175,7 @@ func (name PluginName) check(controlPlane *kubeadm.ControlPlane) {
 	case !known && controlPlane.KubernetesAtLeast(pluginsMinor+1):
 		controlPlane.Warn("is not a plugin of Kubernetes 1.%d, the newest that Capivara knows; the API server does not start unless it has that plugin", pluginsMinor)
 	case !known:
-		controlPlane.Refuse("is not an admission plugin; did you mean %q?", suggest.Nearest(string(name), value.Strings(slices.Sorted(maps.Keys(plugins)))))
+		controlPlane.Refuse("is not an admission plugin; did you mean %q?", suggest.Nearest(string(name), shared.Strings(slices.Sorted(maps.Keys(plugins)))))
 	}
 }
 
@@ -186,7 +186,7 @@ func (a Admission) declareFlags(controlPlane *kubeadm.ControlPlane) {
 
 	// The API server ignores the order of the plugins, so a change of it must not roll machines.
 	sorted := func(names []string) []string { return slices.Sorted(slices.Values(names)) }
-	disabled := joinWithout(a.enabled(), classDisabled, sorted(value.Strings(a.Disable)))
+	disabled := joinWithout(a.enabled(), classDisabled, sorted(shared.Strings(a.Disable)))
 	// The flag replaces kubeadm's own, which names NodeRestriction.
 	enabled := joinWithout(disabled, classEnabled, []string{nodeRestriction}, sorted(a.enabled()))
 	controlPlane.MergedAPIServerArgument(enableFlag, strings.Join(enabled, ","))
@@ -216,20 +216,20 @@ func joinWithout(excluded []string, lists ...[]string) []string {
 }
 
 // Bypasses has the flags that choose or configure the plugins. One plugin in both lists is refused in any case.
-func (Admission) Bypasses() value.Bypasses {
-	flags := value.ByFlags("apiServer", "admission-control", "admission-control-config-file", "disable-admission-plugins")
-	return value.Bypasses{
-		"enable": slices.Concat(flags, value.ByWhen(func(plugin, flag value.Field) bool {
+func (Admission) Bypasses() shared.Bypasses {
+	flags := shared.ByFlags("apiServer", "admission-control", "admission-control-config-file", "disable-admission-plugins")
+	return shared.Bypasses{
+		"enable": slices.Concat(flags, shared.ByWhen(func(plugin, flag shared.Field) bool {
 			return plugin.Str == nodeRestriction && !slices.Contains([]string{"Node,RBAC", "Node,RBAC,Webhook"}, flag.Str)
-		}, value.FlagPaths("apiServer", "authorization-mode", "authorization-config")...)),
-		"disable":               value.ByFlags("apiServer", "admission-control", "enable-admission-plugins"),
+		}, shared.FlagPaths("apiServer", "authorization-mode", "authorization-config")...)),
+		"disable":               shared.ByFlags("apiServer", "admission-control", "enable-admission-plugins"),
 		"eventRateLimit.limits": flags,
 	}
 }
 
 // AboutAdmission holds the documentation that does not come from the schema.
-var AboutAdmission = value.About{
-	Rollout: value.RollsControlPlane,
+var AboutAdmission = shared.About{
+	Rollout: shared.RollsControlPlane,
 	Verified: "kube-apiserver 1.34 turns the plugins on and off, keeps NodeRestriction, and limits Events beside Pod Security, alone and merged into a " +
 		"class's configuration. It has exactly the plugins that are accepted for 1.34. On guests, AlwaysPullImages changes a pod. No other " +
 		"version is run.",

@@ -2,7 +2,7 @@ package controlplane
 
 import (
 	"capivara.dev/capivara/variables/internal/kubeadm"
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/shared"
 )
 
 // APIServer adds names to the API server's certificate.
@@ -21,17 +21,17 @@ type CertificateName string
 
 // Declare adds the names.
 func (a APIServer) Declare(controlPlane *kubeadm.ControlPlane) {
-	controlPlane.At("certSANs").CertSANs(value.Strings(a.CertSANs))
+	controlPlane.At("certSANs").CertSANs(shared.Strings(a.CertSANs))
 }
 
 // Bypasses has the flags with which the API server presents another certificate.
-func (APIServer) Bypasses() value.Bypasses {
-	return value.Bypasses{"certSANs": value.ByFlags("apiServer", "tls-cert-file", "tls-sni-cert-key")}
+func (APIServer) Bypasses() shared.Bypasses {
+	return shared.Bypasses{"certSANs": shared.ByFlags("apiServer", "tls-cert-file", "tls-sni-cert-key")}
 }
 
 // AboutAPIServer holds the documentation that does not come from the schema.
-var AboutAPIServer = value.About{
-	Rollout:  value.RollsControlPlane,
+var AboutAPIServer = shared.About{
+	Rollout:  shared.RollsControlPlane,
 	Verified: "The names are in the certificate that kubeadm 1.34 creates. A client verifies a guest's API server under one of them.",
 	Example:  `certSANs: [api.example.com, 203.0.113.10]`,
 }

@@ -16,7 +16,7 @@ import (
 	strictjson "sigs.k8s.io/json"
 
 	"capivara.dev/capivara/variables/internal/kubeadm"
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/shared"
 )
 
 // Audit makes the API server write an audit log. The log is /var/log/kubernetes/audit/audit.log on each control plane node,
@@ -37,7 +37,7 @@ type Audit struct {
 	Policy *runtime.RawExtension `json:"policy,omitempty" merge:"replace"`
 
 	// policyFrom takes the Policy from a Secret. Capivara cannot validate it there.
-	PolicyFrom *value.SecretFile `json:"policyFrom,omitempty"`
+	PolicyFrom *shared.SecretFile `json:"policyFrom,omitempty"`
 
 	// log says where the log goes, and how it is rotated.
 	Log AuditLog `json:"log,omitempty"`
@@ -149,7 +149,7 @@ func (a Audit) policy() string {
 		_ = json.Unmarshal(a.Policy.Raw, &policy) // Validate has decoded it.
 		policy["apiVersion"] = json.RawMessage(strconv.Quote(auditAPIVersion))
 		policy["kind"] = json.RawMessage(`"Policy"`)
-		return value.YAML(policy)
+		return shared.YAML(policy)
 	case a.Preset == "RequestResponse":
 		return presetStart + "- level: Request\n  verbs: [get, list, watch]\n- level: RequestResponse\n"
 	default:
@@ -158,28 +158,28 @@ func (a Audit) policy() string {
 }
 
 // Bypasses has what keeps less of the log than the defaults do.
-func (Audit) Bypasses() value.Bypasses {
-	flags := value.ByWhen(func(_, flag value.Field) bool {
+func (Audit) Bypasses() shared.Bypasses {
+	flags := shared.ByWhen(func(_, flag shared.Field) bool {
 		losesNothing := []string{"audit-log-compress=true", "audit-log-format=json", "audit-log-mode=blocking", "audit-log-mode=blocking-strict"}
 		return strings.HasPrefix(flag.Key, "audit-log-") && !slices.Contains(losesNothing, flag.Key+"="+flag.Str)
 	}, "extraArgs.apiServer")
 	shorter := slices.Concat(flags,
-		value.ByWhen(value.Is("true"), "audit.log.stdout"),
-		value.ByWhen(value.IsBelow(defaultAuditMaxAgeDays), "audit.log.maxAgeDays"),
-		value.ByWhen(value.IsBelow(defaultAuditMaxBackups), "audit.log.maxBackups"),
-		value.ByWhen(value.IsBelow(defaultAuditMaxSizeMB), "audit.log.maxSizeMB"),
+		shared.ByWhen(shared.Is("true"), "audit.log.stdout"),
+		shared.ByWhen(shared.IsBelow(defaultAuditMaxAgeDays), "audit.log.maxAgeDays"),
+		shared.ByWhen(shared.IsBelow(defaultAuditMaxBackups), "audit.log.maxBackups"),
+		shared.ByWhen(shared.IsBelow(defaultAuditMaxSizeMB), "audit.log.maxSizeMB"),
 	)
-	return value.Bypasses{
+	return shared.Bypasses{
 		"preset": shorter, "policy": shorter, "policyFrom": shorter,
 		"log.maxAgeDays": shorter, "log.maxBackups": shorter, "log.maxSizeMB": shorter,
 		// Collectors of container logs look in the default folder.
-		"log.stdout": slices.Concat(flags, value.ByWhen(func(stdout, _ value.Field) bool { return stdout.Bool() }, "kubelet.podLogsDir")),
+		"log.stdout": slices.Concat(flags, shared.ByWhen(func(stdout, _ shared.Field) bool { return stdout.Bool() }, "kubelet.podLogsDir")),
 	}
 }
 
 // AboutAudit holds the documentation that does not come from the schema.
-var AboutAudit = value.About{
-	Rollout: value.RollsControlPlane,
+var AboutAudit = shared.About{
+	Rollout: shared.RollsControlPlane,
 	Verified: "kube-apiserver 1.34 writes events with the preset RequestResponse, and they contain no Secret or token. On guests, events reach the " +
 		"node's file and the pod's standard output. Rotation of the log is not tested.",
 	Example: `

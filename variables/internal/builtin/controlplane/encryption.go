@@ -2,7 +2,7 @@ package controlplane
 
 import (
 	"capivara.dev/capivara/variables/internal/kubeadm"
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/shared"
 )
 
 // EncryptionAtRest makes the API server encrypt what it stores in etcd, with your own EncryptionConfiguration. It replaces
@@ -20,7 +20,7 @@ import (
 // +capivara:variable
 type EncryptionAtRest struct {
 	// configFrom names the Secret with the EncryptionConfiguration. For a KMS provider, the class must mount the plugin's socket.
-	ConfigFrom *value.SecretFile `json:"configFrom,omitempty"`
+	ConfigFrom *shared.SecretFile `json:"configFrom,omitempty"`
 }
 
 // Declare mounts the configuration.
@@ -29,13 +29,13 @@ func (e EncryptionAtRest) Declare(controlPlane *kubeadm.ControlPlane) {
 }
 
 // Bypasses has nothing but the variable's own flag.
-func (EncryptionAtRest) Bypasses() value.Bypasses {
-	return value.Bypasses{"configFrom": value.ByFlags("apiServer", "encryption-provider-config")}
+func (EncryptionAtRest) Bypasses() shared.Bypasses {
+	return shared.Bypasses{"configFrom": shared.ByFlags("apiServer", "encryption-provider-config")}
 }
 
 // AboutEncryptionAtRest holds the documentation that does not come from the schema.
-var AboutEncryptionAtRest = value.About{
-	Rollout:  value.RollsControlPlane + " A change inside the Secret rolls nothing and reaches new machines only.",
+var AboutEncryptionAtRest = shared.About{
+	Rollout:  shared.RollsControlPlane + " A change inside the Secret rolls nothing and reaches new machines only.",
 	Verified: "kube-apiserver 1.34 stores a Secret in etcd encrypted, also on a guest. Key rotation across several control plane nodes is not tested.",
 	Example:  `configFrom: {name: encryption, key: config.yaml}`,
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"capivara.dev/capivara/variables/internal/kubeadm"
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/shared"
 )
 
 // Images says where kubeadm finds the control plane's images, for example at an air-gapped site.
@@ -53,19 +53,19 @@ func (i Images) Declare(controlPlane *kubeadm.ControlPlane) {
 }
 
 // Bypasses has the other places that an image can come from. A tag means nothing in a repository of the Cluster's choice.
-func (Images) Bypasses() value.Bypasses {
-	return value.Bypasses{
-		"repository":         slices.Concat(value.ByRedirectedImage, value.By("controlPlaneImages.etcd.repository", "controlPlaneImages.coreDNS.repository")),
-		"etcd.repository":    value.ByRedirectedImage,
-		"coreDNS.repository": value.ByRedirectedImage,
-		"etcd.tag":           value.By("controlPlaneImages.repository", "controlPlaneImages.etcd.repository"),
-		"coreDNS.tag":        value.By("controlPlaneImages.repository", "controlPlaneImages.coreDNS.repository"),
+func (Images) Bypasses() shared.Bypasses {
+	return shared.Bypasses{
+		"repository":         slices.Concat(shared.ByRedirectedImage, shared.By("controlPlaneImages.etcd.repository", "controlPlaneImages.coreDNS.repository")),
+		"etcd.repository":    shared.ByRedirectedImage,
+		"coreDNS.repository": shared.ByRedirectedImage,
+		"etcd.tag":           shared.By("controlPlaneImages.repository", "controlPlaneImages.etcd.repository"),
+		"coreDNS.tag":        shared.By("controlPlaneImages.repository", "controlPlaneImages.coreDNS.repository"),
 	}
 }
 
 // AboutImages holds the documentation that does not come from the schema.
-var AboutImages = value.About{
-	Rollout:  value.RollsControlPlane + " A change of `coreDNS` alone rolls nothing.",
+var AboutImages = shared.About{
+	Rollout:  shared.RollsControlPlane + " A change of `coreDNS` alone rolls nothing.",
 	Verified: "`kubeadm config images list` of 1.34 names the images. A guest pulls exactly those, pause among them, from such repositories.",
 	Example: `
 repository: registry.example.com/k8s

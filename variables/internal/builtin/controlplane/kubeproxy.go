@@ -8,7 +8,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"capivara.dev/capivara/variables/internal/kubeadm"
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/shared"
 )
 
 // KubeProxy chooses kube-proxy's mode when a cluster is created, or leaves kube-proxy out.
@@ -119,7 +119,7 @@ func (k KubeProxy) Declare(controlPlane *kubeadm.ControlPlane) {
 	if controlPlane.OnDocker() {
 		configuration.Conntrack.mergeWithDockers(controlPlane.At("conntrack"))
 	}
-	controlPlane.File(kubeadm.File{Path: "/etc/capivara/kube-proxy.yaml", Content: value.YAML(configuration)})
+	controlPlane.File(kubeadm.File{Path: "/etc/capivara/kube-proxy.yaml", Content: shared.YAML(configuration)})
 	controlPlane.Script(kubeadm.Configure, kubeProxyScript)
 }
 
@@ -136,24 +136,24 @@ func (c *Conntrack) mergeWithDockers(controlPlane *kubeadm.ControlPlane) {
 }
 
 // Bypasses has the modes in which kube-proxy ignores a field. The limit of conntrack is the larger of two.
-func (KubeProxy) Bypasses() value.Bypasses {
-	disabled := value.ByWhen(value.Is("Disabled"), "kubeProxy.mode")
-	notIPVS := value.ByWhen(value.IsNot("IPVS"), "kubeProxy.mode")
-	return value.Bypasses{
+func (KubeProxy) Bypasses() shared.Bypasses {
+	disabled := shared.ByWhen(shared.Is("Disabled"), "kubeProxy.mode")
+	notIPVS := shared.ByWhen(shared.IsNot("IPVS"), "kubeProxy.mode")
+	return shared.Bypasses{
 		"mode":                            nil,
 		"metrics":                         disabled,
 		"ipvs.scheduler":                  notIPVS,
 		"ipvs.strictARP":                  notIPVS,
-		"conntrack.maxPerCore":            slices.Concat(disabled, value.By("kubeProxy.conntrack.min")),
-		"conntrack.min":                   slices.Concat(disabled, value.ByWhen(value.Is("0"), "kubeProxy.conntrack.maxPerCore")),
+		"conntrack.maxPerCore":            slices.Concat(disabled, shared.By("kubeProxy.conntrack.min")),
+		"conntrack.min":                   slices.Concat(disabled, shared.ByWhen(shared.Is("0"), "kubeProxy.conntrack.maxPerCore")),
 		"conntrack.tcpEstablishedTimeout": disabled,
 		"conntrack.tcpCloseWaitTimeout":   disabled,
 	}
 }
 
 // AboutKubeProxy holds the documentation that does not come from the schema.
-var AboutKubeProxy = value.About{
-	Rollout: value.RollsControlPlane + " Setting or removing only `mode: Disabled` rolls at most the machine that ran `kubeadm init`.",
+var AboutKubeProxy = shared.About{
+	Rollout: shared.RollsControlPlane + " Setting or removing only `mode: Disabled` rolls at most the machine that ran `kubeadm init`.",
 	Verified: "kubeadm 1.34 puts each mode into kube-proxy's ConfigMap on a real API server. Under the real control plane controller, an upgrade keeps " +
 		"the mode, and creates no kube-proxy where it is Disabled. On guests, kube-proxy writes its rules with NFTables, and Disabled installs " +
 		"none. Cilium is not run.",

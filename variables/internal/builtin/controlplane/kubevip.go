@@ -15,7 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"capivara.dev/capivara/variables/internal/kubeadm"
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/shared"
 )
 
 // KubeVIP runs kube-vip on the control plane, so that its endpoint is a virtual IP address.
@@ -224,15 +224,15 @@ func (k KubeVIP) manifest(env kubeVIPEnv, port int) string {
 }
 
 // Bypasses has what makes kube-vip serve no control plane, run in another mode, or be another program.
-func (KubeVIP) Bypasses() value.Bypasses {
-	off := value.By("kubeVIP.env.cp_enable", "kubeVIP.env.config_file")
-	mode := value.By("kubeVIP.env.vip_arp", "kubeVIP.env.bgp_enable", "kubeVIP.env.vip_routingtable")
-	return value.Bypasses{
+func (KubeVIP) Bypasses() shared.Bypasses {
+	off := shared.By("kubeVIP.env.cp_enable", "kubeVIP.env.config_file")
+	mode := shared.By("kubeVIP.env.vip_arp", "kubeVIP.env.bgp_enable", "kubeVIP.env.vip_routingtable")
+	return shared.Bypasses{
 		"address":              off,
 		"port":                 off,
-		"interface":            slices.Concat(off, value.By("kubeVIP.env.vip_servicesinterface")),
-		"image":                value.ByRedirectedImage,
-		"env":                  value.By("kubeVIP.image", "kubeVIP.env.config_file"),
+		"interface":            slices.Concat(off, shared.By("kubeVIP.env.vip_servicesinterface")),
+		"image":                shared.ByRedirectedImage,
+		"env":                  shared.By("kubeVIP.image", "kubeVIP.env.config_file"),
 		"env.vip_arp":          mode,
 		"env.bgp_enable":       mode,
 		"env.vip_routingtable": mode,
@@ -240,8 +240,8 @@ func (KubeVIP) Bypasses() value.Bypasses {
 }
 
 // AboutKubeVIP holds the documentation that does not come from the schema.
-var AboutKubeVIP = value.About{
-	Rollout: value.RollsControlPlane,
+var AboutKubeVIP = shared.About{
+	Rollout: shared.RollsControlPlane,
 	Verified: "A real shell runs the commands for init and join, under cloud-init and Ignition, with IPv4 and IPv6. A real API server accepts the pod, " +
 		"and kubeadm 1.34 uses the port and the address. On a guest, kubeadm init succeeds with a script in kube-vip's place, which holds the " +
 		"address only if it gets super-admin.conf. kube-vip itself is not run: its settings were compared with its source code.",

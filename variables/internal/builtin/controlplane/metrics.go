@@ -4,7 +4,7 @@ import (
 	"net"
 
 	"capivara.dev/capivara/variables/internal/kubeadm"
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/shared"
 )
 
 // Metrics says where the control plane's components serve their metrics, so that Prometheus can reach them. A component that
@@ -48,17 +48,17 @@ func (m Metrics) Declare(controlPlane *kubeadm.ControlPlane) {
 }
 
 // Bypasses has the flags that move a component's metrics, or serve them to anyone.
-func (Metrics) Bypasses() value.Bypasses {
-	return value.Bypasses{
-		"controllerManager": value.ByFlags("controllerManager", "secure-port", "authorization-always-allow-paths"),
-		"scheduler":         value.ByFlags("scheduler", "secure-port", "authorization-always-allow-paths"),
-		"etcd":              value.ByFlags("etcd", "config-file", "listen-client-urls", "listen-client-http-urls"),
+func (Metrics) Bypasses() shared.Bypasses {
+	return shared.Bypasses{
+		"controllerManager": shared.ByFlags("controllerManager", "secure-port", "authorization-always-allow-paths"),
+		"scheduler":         shared.ByFlags("scheduler", "secure-port", "authorization-always-allow-paths"),
+		"etcd":              shared.ByFlags("etcd", "config-file", "listen-client-urls", "listen-client-http-urls"),
 	}
 }
 
 // AboutMetrics holds the documentation that does not come from the schema.
-var AboutMetrics = value.About{
-	Rollout: value.RollsControlPlane,
+var AboutMetrics = shared.About{
+	Rollout: shared.RollsControlPlane,
 	Verified: "The addresses are in the manifests that kubeadm 1.34 writes, for IPv4 and IPv6. On a guest, the components listen there, and etcd " +
 		"serves its metrics.",
 	Example: `

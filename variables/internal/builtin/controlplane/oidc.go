@@ -11,7 +11,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"capivara.dev/capivara/variables/internal/kubeadm"
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/shared"
 )
 
 // OIDC lets people log in to the API server with tokens from OpenID Connect issuers. It writes a structured authentication
@@ -92,10 +92,10 @@ type Issuer struct {
 	RequiredClaims map[string]TokenText `json:"requiredClaims,omitempty"`
 
 	// ca is the issuer's CA certificate, in PEM. Set at most one of ca and caFrom. Defaults to the system's CAs.
-	CA value.Certificates `json:"ca,omitempty"`
+	CA shared.Certificates `json:"ca,omitempty"`
 
 	// caFrom takes the issuer's CA certificate from a Secret.
-	CAFrom *value.SecretFile `json:"caFrom,omitempty"`
+	CAFrom *shared.SecretFile `json:"caFrom,omitempty"`
 }
 
 // Claim maps a claim of the token to a name in Kubernetes.
@@ -179,14 +179,14 @@ func (o OIDC) Validate() field.ErrorList {
 		return errs
 	}
 	issuers := field.NewPath("issuers")
-	errs := value.Duplicates(issuers, o.Issuers, "url", func(issuer Issuer) string { return issuer.URL })
+	errs := shared.Duplicates(issuers, o.Issuers, "url", func(issuer Issuer) string { return issuer.URL })
 	for i, issuer := range o.Issuers {
 		errs = append(errs, issuer.validateWithAPIServer(issuers.Index(i))...)
 		if issuer.DiscoveryURL != "" && slices.ContainsFunc(o.Issuers[:i], func(other Issuer) bool { return other.DiscoveryURL == issuer.DiscoveryURL }) {
 			errs = append(errs, field.Forbidden(issuers.Index(i), "has the same discoveryURL as an earlier entry; keep one of them"))
 		}
 		errs = append(errs, issuer.CA.Validate(issuers.Index(i).Child("ca"))...)
-		errs = append(errs, value.Duplicates(issuers.Index(i).Child("audiences"), issuer.Audiences, "value", func(audience TokenText) TokenText { return audience })...)
+		errs = append(errs, shared.Duplicates(issuers.Index(i).Child("audiences"), issuer.Audiences, "value", func(audience TokenText) TokenText { return audience })...)
 		if strings.HasPrefix(issuer.URL, "https://kubernetes.default.svc") {
 			errs = append(errs, field.Forbidden(issuers.Index(i).Child("url"), "is the issuer of the cluster's own service accounts; name an outside provider"))
 		}
@@ -229,7 +229,7 @@ func (o OIDC) Declare(controlPlane *kubeadm.ControlPlane) {
 		}
 		configuration.JWT = append(configuration.JWT, authenticator)
 	}
-	controlPlane.APIServerFile(flag, kubeadm.File{Path: path, Content: value.YAML(configuration), FromField: "caFrom"})
+	controlPlane.APIServerFile(flag, kubeadm.File{Path: path, Content: shared.YAML(configuration), FromField: "caFrom"})
 	if fromSecrets {
 		controlPlane.Script(kubeadm.Configure, oidcCAScript)
 	}
@@ -242,15 +242,15 @@ func (c *Claim) checkPrefix(controlPlane *kubeadm.ControlPlane) {
 }
 
 // Bypasses has the other ways to log in under the names that an enforced issuer gives.
-func (OIDC) Bypasses() value.Bypasses {
-	return value.Bypasses{"issuers": slices.Concat(
-		value.ByWhen(sharesNames, "oidc.issuers"),
-		value.ByFlags("apiServer", "authentication-config", "authentication-token-webhook-config-file", "token-auth-file"),
+func (OIDC) Bypasses() shared.Bypasses {
+	return shared.Bypasses{"issuers": slices.Concat(
+		shared.ByWhen(sharesNames, "oidc.issuers"),
+		shared.ByFlags("apiServer", "authentication-config", "authentication-token-webhook-config-file", "token-auth-file"),
 	)}
 }
 
 // sharesNames reports whether two issuers can name the same user or group. An expression can give any name.
-func sharesNames(enforced, given value.Field) bool {
+func sharesNames(enforced, given shared.Field) bool {
 	overlap := func(a, b gjson.Result) bool {
 		one, other := a.Get("prefix").Str, b.Get("prefix").Str
 		return a.Exists() && b.Exists() && (strings.HasPrefix(one, other) || strings.HasPrefix(other, one))
@@ -265,8 +265,8 @@ func sharesNames(enforced, given value.Field) bool {
 }
 
 // AboutOIDC holds the documentation that does not come from the schema.
-var AboutOIDC = value.About{
-	Rollout: value.RollsControlPlane,
+var AboutOIDC = shared.About{
+	Rollout: shared.RollsControlPlane,
 	Verified: "kube-apiserver 1.34 accepts tokens of two issuers on loopback with private CAs, with the configuration in v1 and in v1beta1. It maps " +
 		"tokens by expressions, and refuses those that break a rule or lack a required group. A token also logs in on a guest. No older API " +
 		"server is run, no real identity provider is called, and no egress selector is used.",

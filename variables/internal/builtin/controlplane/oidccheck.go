@@ -19,7 +19,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"capivara.dev/capivara/variables/internal/kubeadm"
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/shared"
 )
 
 // celMinor is the version of Kubernetes whose CEL libraries this program is built with.
@@ -47,7 +47,7 @@ func (i Issuer) validateWithAPIServer(path *field.Path) field.ErrorList {
 
 	var versioned apiserverv1.JWTAuthenticator
 	var internal apiserver.JWTAuthenticator
-	_ = json.Unmarshal([]byte(value.JSON(i.authenticator())), &versioned) // The two types have the same fields.
+	_ = json.Unmarshal([]byte(shared.JSON(i.authenticator())), &versioned) // The two types have the same fields.
 	if err := apiserverv1.Convert_v1_JWTAuthenticator_To_apiserver_JWTAuthenticator(&versioned, &internal, nil); err != nil {
 		return append(errs, field.InternalError(path, err))
 	}

@@ -10,7 +10,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"capivara.dev/capivara/variables/internal/kubeadm"
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/shared"
 )
 
 // PodSecurity sets the Pod Security levels of namespaces that have no labels of their own.
@@ -93,7 +93,7 @@ func (p PodSecurity) mergeInto(controlPlane *kubeadm.ControlPlane, plugin *kubea
 	}
 	p.applyTo(&configuration)
 	p.applyVersion(configuration.Defaults)
-	plugin.Configuration = json.RawMessage(value.JSON(configuration))
+	plugin.Configuration = json.RawMessage(shared.JSON(configuration))
 	return nil
 }
 
@@ -142,24 +142,24 @@ func (p PodSecurity) applyVersion(defaults map[string]string) {
 }
 
 // Bypasses has the exemptions and the older standards. v1.0 of the level restricted checks next to nothing.
-func (PodSecurity) Bypasses() value.Bypasses {
-	off := slices.Concat(value.ByWhen(value.Is("PodSecurity"), "admission.disable"), value.ByFlags("apiServer", "admission-control", "admission-control-config-file"))
+func (PodSecurity) Bypasses() shared.Bypasses {
+	off := slices.Concat(shared.ByWhen(shared.Is("PodSecurity"), "admission.disable"), shared.ByFlags("apiServer", "admission-control", "admission-control-config-file"))
 	relaxed := slices.Concat(off,
-		value.ByWhen(value.IsNot("latest"), "podSecurity.version"),
-		value.ByWhen(value.IsNot("kube-system"), "podSecurity.exemptNamespaces"),
-		value.By("podSecurity.exemptUsernames", "podSecurity.exemptRuntimeClasses"),
-		value.ByFlags("apiServer", "emulated-version"),
-		value.ByWhen(func(_, gates value.Field) bool { return strings.Contains(gates.Str, "PodSecurityStandards") }, "extraArgs.apiServer.feature-gates"),
+		shared.ByWhen(shared.IsNot("latest"), "podSecurity.version"),
+		shared.ByWhen(shared.IsNot("kube-system"), "podSecurity.exemptNamespaces"),
+		shared.By("podSecurity.exemptUsernames", "podSecurity.exemptRuntimeClasses"),
+		shared.ByFlags("apiServer", "emulated-version"),
+		shared.ByWhen(func(_, gates shared.Field) bool { return strings.Contains(gates.Str, "PodSecurityStandards") }, "extraArgs.apiServer.feature-gates"),
 	)
-	return value.Bypasses{
+	return shared.Bypasses{
 		"enforce": relaxed, "audit": relaxed, "warn": relaxed, "version": off,
 		"exemptNamespaces": nil, "exemptUsernames": nil, "exemptRuntimeClasses": nil,
 	}
 }
 
 // AboutPodSecurity holds the documentation that does not come from the schema.
-var AboutPodSecurity = value.About{
-	Rollout: value.RollsControlPlane,
+var AboutPodSecurity = shared.About{
+	Rollout: shared.RollsControlPlane,
 	Verified: "kube-apiserver 1.34 refuses a privileged pod and admits one in an exempt namespace, with the configuration alone and merged into a " +
 		"class's. A guest refuses such a pod too.",
 	Example: `

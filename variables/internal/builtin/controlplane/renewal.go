@@ -2,7 +2,7 @@ package controlplane
 
 import (
 	"capivara.dev/capivara/variables/internal/kubeadm"
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/shared"
 )
 
 // CertificateRenewal replaces each control plane machine before its certificates expire.
@@ -25,10 +25,10 @@ func (r CertificateRenewal) Declare(controlPlane *kubeadm.ControlPlane) {
 }
 
 // Bypasses has nothing.
-func (CertificateRenewal) Bypasses() value.Bypasses { return value.Bypasses{"daysBeforeExpiry": nil} }
+func (CertificateRenewal) Bypasses() shared.Bypasses { return shared.Bypasses{"daysBeforeExpiry": nil} }
 
 // AboutCertificateRenewal holds the documentation that does not come from the schema.
-var AboutCertificateRenewal = value.About{
+var AboutCertificateRenewal = shared.About{
 	Rollout:  "Not by itself. A control plane machine whose certificates expire within that many days rolls at once.",
 	Verified: "The real control plane's webhook accepts it, in v1beta1 and v1beta2. No test waits for a certificate to expire.",
 	Example:  `daysBeforeExpiry: 30`,

@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"capivara.dev/capivara/variables/internal/kubeadm"
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/shared"
 )
 
 // CredentialProviders has the kubelet get registry credentials from plugins, such as the one for Amazon ECR.
@@ -82,7 +82,7 @@ type EnvironmentVariable struct {
 
 	// valueFrom takes the value from a Secret, without the line breaks at its end. A change inside the Secret reaches new
 	// machines only.
-	ValueFrom *value.SecretKey `json:"valueFrom,omitempty"`
+	ValueFrom *shared.SecretKey `json:"valueFrom,omitempty"`
 }
 
 // TokenAttributes says which token a plugin gets.
@@ -129,9 +129,9 @@ var credentialProvidersScript = kubeadm.ReadScript(scripts, "credential-provider
 // Validate refuses what is listed twice, and what else would keep the kubelet from starting.
 func (c CredentialProviders) Validate() field.ErrorList {
 	var root *field.Path
-	errs := value.Duplicates(root, c, "name", func(provider CredentialProvider) string { return provider.Name })
+	errs := shared.Duplicates(root, c, "name", func(provider CredentialProvider) string { return provider.Name })
 	for i, provider := range c {
-		errs = append(errs, value.Duplicates(root.Index(i).Child("env"), provider.Env, "name", func(v EnvironmentVariable) string { return v.Name })...)
+		errs = append(errs, shared.Duplicates(root.Index(i).Child("env"), provider.Env, "name", func(v EnvironmentVariable) string { return v.Name })...)
 		if provider.TokenAttributes == nil {
 			continue
 		}
@@ -174,7 +174,7 @@ func (c CredentialProviders) Declare(node *kubeadm.Node) {
 		provider.DefaultCacheDuration = cmp.Or(provider.DefaultCacheDuration, "1m")
 		config.Providers = append(config.Providers, provider)
 	}
-	node.File(kubeadm.File{Path: credentialProvidersFile, Permissions: "0600", Content: value.JSON(config)})
+	node.File(kubeadm.File{Path: credentialProvidersFile, Permissions: "0600", Content: shared.JSON(config)})
 	node.Script(kubeadm.Configure, credentialProvidersScript, links...)
 	c.declareSecretEnvironment(node)
 
@@ -204,13 +204,13 @@ func (p CredentialProvider) paths() string {
 }
 
 // Bypasses has the flags that give the kubelet other plugins.
-func (CredentialProviders) Bypasses() value.Bypasses {
-	return value.Bypasses{"": value.ByFlags("kubelet", credentialProvidersFlag, "image-credential-provider-bin-dir")}
+func (CredentialProviders) Bypasses() shared.Bypasses {
+	return shared.Bypasses{"": shared.ByFlags("kubelet", credentialProvidersFlag, "image-credential-provider-bin-dir")}
 }
 
 // AboutCredentialProviders holds the documentation that does not come from the schema.
-var AboutCredentialProviders = value.About{
-	Rollout: value.RollsNodes,
+var AboutCredentialProviders = shared.About{
+	Rollout: shared.RollsNodes,
 	Verified: "kubeadm 1.34 passes the flags on. With them, the real kubelet reads and validates the configuration, and finds the plugins. On a guest, " +
 		"it pulls with the login from a plugin that is a script. No cloud's plugin is run.",
 	Example: `

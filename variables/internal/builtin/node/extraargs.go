@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"capivara.dev/capivara/variables/internal/kubeadm"
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/shared"
 )
 
 // ExtraArgs passes command-line flags to Kubernetes' components. Write each flag's name without the leading dashes, and its
@@ -119,7 +119,7 @@ func (e ExtraArgs) ControlPlaneFields() []string {
 func (e ExtraArgs) Validate() field.ErrorList {
 	var errs field.ErrorList
 	for _, c := range e.controlPlane() {
-		errs = append(errs, value.Duplicates(field.NewPath("mounts", c.field), c.mounts, "path", func(m Mount) string { return m.Path })...)
+		errs = append(errs, shared.Duplicates(field.NewPath("mounts", c.field), c.mounts, "path", func(m Mount) string { return m.Path })...)
 	}
 	return errs
 }
@@ -147,7 +147,7 @@ func (e ExtraArgs) Declare(node *kubeadm.Node) {
 }
 
 // stopsPodCollection reads the controller manager's --controllers, where the collector has two names.
-func stopsPodCollection(_, controllers value.Field) bool {
+func stopsPodCollection(_, controllers shared.Field) bool {
 	names := strings.Split(strings.ReplaceAll(controllers.Str, `"`, ""), ",")
 	has := func(prefix string) bool {
 		return slices.Contains(names, prefix+"podgc") || slices.Contains(names, prefix+"pod-garbage-collector-controller")
@@ -156,20 +156,20 @@ func stopsPodCollection(_, controllers value.Field) bool {
 }
 
 // Bypasses has the flags that are known to undo others. Two values for one flag are refused in any case.
-func (ExtraArgs) Bypasses() value.Bypasses {
-	admissionOff := slices.Concat(value.By("admission.disable"), value.ByFlags("apiServer", "admission-control", "disable-admission-plugins"))
-	bypasses := value.Bypasses{
-		"apiServer": value.ByWhen(func(enforced, given value.Field) bool {
+func (ExtraArgs) Bypasses() shared.Bypasses {
+	admissionOff := slices.Concat(shared.By("admission.disable"), shared.ByFlags("apiServer", "admission-control", "disable-admission-plugins"))
+	bypasses := shared.Bypasses{
+		"apiServer": shared.ByWhen(func(enforced, given shared.Field) bool {
 			return strings.HasPrefix(enforced.Key, "audit-") && strings.HasPrefix(given.Key, "audit-")
 		}, "extraArgs.apiServer"),
-		"apiServer.authorization-mode":                  value.ByFlags("apiServer", "authorization-config"),
+		"apiServer.authorization-mode":                  shared.ByFlags("apiServer", "authorization-config"),
 		"apiServer.admission-control-config-file":       admissionOff,
 		"apiServer.enable-admission-plugins":            admissionOff,
 		"controllerManager":                             nil,
-		"controllerManager.terminated-pod-gc-threshold": value.ByWhen(stopsPodCollection, "extraArgs.controllerManager.controllers"),
+		"controllerManager.terminated-pod-gc-threshold": shared.ByWhen(stopsPodCollection, "extraArgs.controllerManager.controllers"),
 		// These two ignore flags if they are given a file.
-		"scheduler":                value.ByFlags("scheduler", "config"),
-		"etcd":                     value.ByFlags("etcd", "config-file"),
+		"scheduler":                shared.ByFlags("scheduler", "config"),
+		"etcd":                     shared.ByFlags("etcd", "config-file"),
 		"kubelet":                  nil,
 		"kubeletJinja":             nil,
 		"mounts.apiServer":         nil,
@@ -187,7 +187,7 @@ func (ExtraArgs) Bypasses() value.Bypasses {
 }
 
 // AboutExtraArgs holds the documentation that does not come from the schema.
-var AboutExtraArgs = value.About{
+var AboutExtraArgs = shared.About{
 	Rollout: "Yes: the control plane for any change, and workers when `kubelet` or `kubeletJinja` changes. For a MachinePool, its provider decides.",
 	Verified: "The flags and mounts are in the manifests and the kubelet flags that kubeadm 1.34 writes. On guests, cloud-init expands `provider-id`, " +
 		"and the API server reads a mounted file.",

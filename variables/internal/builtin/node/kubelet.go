@@ -3,7 +3,7 @@ package node
 import (
 	"time"
 
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/shared"
 )
 
 // Kubelet tunes the kubelet, with fields that have the same names as in KubeletConfiguration. They go into a kubeadm patch,
@@ -230,8 +230,8 @@ func (d Duration) value() time.Duration {
 type Switch string
 
 // AboutKubelet holds the documentation that does not come from the schema.
-var AboutKubelet = value.About{
-	Rollout: value.RollsNodes,
+var AboutKubelet = shared.About{
+	Rollout: shared.RollsNodes,
 	Verified: "kubeadm 1.34 applies the patch beside a class's, and the real kubelet's validation accepts the result, for every field that 1.34 has. " +
 		"Each field of KubeletConfiguration 1.36 is offered, or excluded with a reason. On a guest, the running kubelet reports the values at " +
 		"/configz, gets a serving certificate, and stops pods in order at a shutdown. No other version of the kubelet is run, and the guest has " +

@@ -17,7 +17,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"capivara.dev/capivara/variables/internal/kubeadm"
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/shared"
 )
 
 // The kubelet sets all other thresholds to zero as soon as one is set, so its defaults have to be written out.
@@ -28,7 +28,7 @@ var defaultEvictionHard = Thresholds{
 // Validate refuses values that would stop the kubelet from starting, and that are too costly to check in CEL.
 func (k Kubelet) Validate() field.ErrorList {
 	reserved := field.NewPath("reservedMemory")
-	errs := value.Duplicates(reserved, k.ReservedMemory, "numaNode", func(r MemoryReservation) int32 { return r.NUMANode })
+	errs := shared.Duplicates(reserved, k.ReservedMemory, "numaNode", func(r MemoryReservation) int32 { return r.NUMANode })
 	if _, err := cpuset.Parse(k.ReservedSystemCPUs); err != nil {
 		errs = append(errs, field.Forbidden(field.NewPath("reservedSystemCPUs"), "has a range that runs backwards; write the lower number first"))
 	}
@@ -41,8 +41,8 @@ func (k Kubelet) Validate() field.ErrorList {
 			errs = append(errs, field.Forbidden(field.NewPath(name), "is the port of the kubelet's health check, which kubeadm waits for; choose another"))
 		}
 	}
-	errs = append(errs, value.Duplicates(field.NewPath("enforceNodeAllocatable"), k.EnforceNodeAllocatable, "value", func(e Enforcement) Enforcement { return e })...)
-	errs = append(errs, value.Duplicates(field.NewPath("shutdownGracePeriodByPodPriority"), k.ShutdownGracePeriodByPodPriority, "priority", func(p ShutdownPeriod) int32 { return p.Priority })...)
+	errs = append(errs, shared.Duplicates(field.NewPath("enforceNodeAllocatable"), k.EnforceNodeAllocatable, "value", func(e Enforcement) Enforcement { return e })...)
+	errs = append(errs, shared.Duplicates(field.NewPath("shutdownGracePeriodByPodPriority"), k.ShutdownGracePeriodByPodPriority, "priority", func(p ShutdownPeriod) int32 { return p.Priority })...)
 
 	unset := Threshold("0")
 	if k.keepsDefaultThresholds() {
@@ -159,12 +159,12 @@ var defaultsPatch = kubeletPatch(Kubelet{EvictionHard: defaultEvictionHard}.fiel
 func kubeletPatch(fields map[string]json.RawMessage) string {
 	fields["apiVersion"] = json.RawMessage(`"kubelet.config.k8s.io/v1beta1"`)
 	fields["kind"] = json.RawMessage(`"KubeletConfiguration"`)
-	return value.JSON(fields)
+	return shared.JSON(fields)
 }
 
 // fields returns the fields that are set, by their names in KubeletConfiguration.
 func (k Kubelet) fields() map[string]json.RawMessage {
 	var fields map[string]json.RawMessage
-	_ = json.Unmarshal([]byte(value.JSON(k)), &fields) // An encoded struct is an object.
+	_ = json.Unmarshal([]byte(shared.JSON(k)), &fields) // An encoded struct is an object.
 	return fields
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"capivara.dev/capivara/variables/internal/kubeadm"
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/shared"
 )
 
 // containerd has two places for a login, and neither is enough alone.
@@ -29,8 +29,8 @@ func (m Mirror) loginTable() string {
 
 // declareLogins puts the Secrets of the mirrors on the node. It returns "secret@server" for each server with a login.
 func (r Registries) declareLogins(node *kubeadm.Node) (logins []string) {
-	var secrets []value.SecretName
-	byServer := map[string]value.SecretName{}
+	var secrets []shared.SecretName
+	byServer := map[string]shared.SecretName{}
 	for i, registry := range r.Hosts {
 		for j, mirror := range registry.Mirrors {
 			secret := mirror.CredentialsSecretName
@@ -52,9 +52,9 @@ func (r Registries) declareLogins(node *kubeadm.Node) (logins []string) {
 			}
 		}
 	}
-	var keys []value.SecretKey
+	var keys []shared.SecretKey
 	for _, secret := range secrets {
-		keys = append(keys, value.SecretKey{Name: secret, Key: "username"}, value.SecretKey{Name: secret, Key: "password"})
+		keys = append(keys, shared.SecretKey{Name: secret, Key: "username"}, shared.SecretKey{Name: secret, Key: "password"})
 	}
 	node.At("hosts").SecretValues(mirrorLoginsFolder, keys)
 	return logins

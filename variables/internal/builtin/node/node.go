@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"capivara.dev/capivara/variables/internal/kubeadm"
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/shared"
 )
 
 // Node sets the labels, taints, sysctls and kernel modules that a node starts with.
@@ -83,7 +83,7 @@ type Taint struct {
 
 // Validate refuses a taint that is listed twice, and a sysctl that the kubelet would overwrite.
 func (n Node) Validate() field.ErrorList {
-	errs := value.Duplicates(field.NewPath("taints"), n.Taints, "key and effect", func(t Taint) string { return t.Key + ":" + t.Effect })
+	errs := shared.Duplicates(field.NewPath("taints"), n.Taints, "key and effect", func(t Taint) string { return t.Key + ":" + t.Effect })
 	return append(errs, validateSysctls(n.Sysctls)...)
 }
 
@@ -118,31 +118,31 @@ func (n Node) Declare(node *kubeadm.Node) {
 }
 
 // Bypasses has the labels that Cluster API copies from a Machine to its node, and the other names of a sysctl.
-func (Node) Bypasses() value.Bypasses {
+func (Node) Bypasses() shared.Bypasses {
 	const controlPlaneTaint = "node-role.kubernetes.io/control-plane"
-	registration := slices.Concat(value.ByFlags("kubelet", "config-dir"), byKubeletFlag(value.IsNot("true"), "register-node"))
-	return value.Bypasses{
-		"labels": slices.Concat(registration, value.ByWhen(func(enforced, given value.Field) bool {
-			return value.OverwritesKey(enforced, given) && len(labels.GetManagedLabels(map[string]string{given.Key: given.Str})) > 0
-		}, value.MachineLabels)),
-		"taints": slices.Concat(registration, value.ByWhen(func(taint, schedulable value.Field) bool {
+	registration := slices.Concat(shared.ByFlags("kubelet", "config-dir"), byKubeletFlag(shared.IsNot("true"), "register-node"))
+	return shared.Bypasses{
+		"labels": slices.Concat(registration, shared.ByWhen(func(enforced, given shared.Field) bool {
+			return shared.OverwritesKey(enforced, given) && len(labels.GetManagedLabels(map[string]string{given.Key: given.Str})) > 0
+		}, shared.MachineLabels)),
+		"taints": slices.Concat(registration, shared.ByWhen(func(taint, schedulable shared.Field) bool {
 			return taint.Get("key").Str == controlPlaneTaint && schedulable.Bool()
 		}, "node.schedulableControlPlane")),
-		"schedulableControlPlane": slices.Concat(value.ByFlags("kubelet", "register-with-taints"), value.ByWhen(func(schedulable, taint value.Field) bool {
+		"schedulableControlPlane": slices.Concat(shared.ByFlags("kubelet", "register-with-taints"), shared.ByWhen(func(schedulable, taint shared.Field) bool {
 			return schedulable.Bool() && taint.Get("key").Str == controlPlaneTaint
 		}, "node.taints")),
 		"controlPlaneInLoadBalancers": nil,
 		"kernelModules":               nil,
 		"sysctls": slices.Concat(
-			value.ByWhen(setsTheSameSysctl, "node.sysctls"),
-			value.ByWhen(func(sysctl, strict value.Field) bool { return strict.Bool() && strings.Contains(sysctl.Key, "arp_") }, "kubeProxy.ipvs.strictARP"),
+			shared.ByWhen(setsTheSameSysctl, "node.sysctls"),
+			shared.ByWhen(func(sysctl, strict shared.Field) bool { return strict.Bool() && strings.Contains(sysctl.Key, "arp_") }, "kubeProxy.ipvs.strictARP"),
 		),
 	}
 }
 
 // AboutNode holds the documentation that does not come from the schema.
-var AboutNode = value.About{
-	Rollout: value.RollsNodes + " `schedulableControlPlane` and `controlPlaneInLoadBalancers` roll only the control plane.",
+var AboutNode = shared.About{
+	Rollout: shared.RollsNodes + " `schedulableControlPlane` and `controlPlaneInLoadBalancers` roll only the control plane.",
 	Verified: "kubeadm 1.34 turns the labels and taints into kubelet flags, and the real kubelet agrees on which labels it may set. On a guest, the " +
 		"Node has them, and the sysctls and modules survive a reboot. The scheduler places pods on a schedulable control plane, which loses " +
 		"kubeadm's label for load balancers.",

@@ -2,7 +2,7 @@ package node
 
 import (
 	"capivara.dev/capivara/variables/internal/kubeadm"
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/shared"
 )
 
 // NTP sets the time servers of every node. They are added to the class's servers, and time synchronisation is turned on.
@@ -22,14 +22,14 @@ type NTP struct {
 type Host string
 
 // Declare adds the servers.
-func (n NTP) Declare(node *kubeadm.Node) { node.NTPServers(value.Strings(n.Servers)) }
+func (n NTP) Declare(node *kubeadm.Node) { node.NTPServers(shared.Strings(n.Servers)) }
 
 // Bypasses has nothing, since the enforced servers stay in the list.
-func (NTP) Bypasses() value.Bypasses { return value.Bypasses{"servers": nil} }
+func (NTP) Bypasses() shared.Bypasses { return shared.Bypasses{"servers": nil} }
 
 // AboutNTP holds the documentation that does not come from the schema.
-var AboutNTP = value.About{
-	Rollout: value.RollsNodes,
+var AboutNTP = shared.About{
+	Rollout: shared.RollsNodes,
 	Verified: "The real bootstrap provider's user data passes cloud-init's schema and Ignition's parser. On a guest, chrony has the servers as its " +
 		"sources. None of them answers.",
 	Example: `servers: [time.example.com, 10.0.0.123]`,

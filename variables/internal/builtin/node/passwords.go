@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"capivara.dev/capivara/variables/internal/kubeadm"
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/shared"
 )
 
 // Whenever a template changes, Cluster API logs the difference, with all of the template's files. So a password that the
@@ -54,7 +54,7 @@ func (p Proxy) checkLogin(node *kubeadm.Node) {
 }
 
 // givesLogin says whether the values name a Secret for a proxy, in one of them or in two that complete each other.
-func givesLogin(values []Proxy, secret value.SecretName, address ProxyURL) bool {
+func givesLogin(values []Proxy, secret shared.SecretName, address ProxyURL) bool {
 	return slices.ContainsFunc(values, func(login Proxy) bool {
 		return login.CredentialsSecretName == secret && slices.ContainsFunc(values, func(server Proxy) bool {
 			belongTogether := server.CredentialsSecretName == secret || server.CredentialsSecretName == "" || login.HTTP+login.HTTPS == ""
@@ -99,14 +99,14 @@ func (p Proxy) declareLogin(node *kubeadm.Node) {
 	if secret == "" {
 		return
 	}
-	node.At("credentialsSecretName").SecretValues(folder, []value.SecretKey{{Name: secret, Key: "username"}, {Name: secret, Key: "password"}})
+	node.At("credentialsSecretName").SecretValues(folder, []shared.SecretKey{{Name: secret, Key: "username"}, {Name: secret, Key: "password"}})
 	node.Script(kubeadm.Proxy, proxyLoginScript, string(secret))
 }
 
 // declareSecretEnvironment has the node wrap each plugin that has variables from Secrets in a script that sets them.
 func (c CredentialProviders) declareSecretEnvironment(node *kubeadm.Node) {
 	const folder = "/etc/capivara/credential-provider-secrets"
-	var keys []value.SecretKey
+	var keys []shared.SecretKey
 	var args []string
 	for _, provider := range c {
 		var assignments []string

@@ -10,7 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 	"golang.org/x/net/publicsuffix"
 
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/shared"
 )
 
 var privateRanges = []netip.Prefix{
@@ -40,7 +40,7 @@ func isPrivate(entry string) bool {
 
 // coversTheInternet finds a public suffix such as com as the service domain, and public ranges that together are wider than
 // any cluster needs: a /8, or a /32 of IPv6. A narrower range, or a company's domain, can be the cluster's own.
-func coversTheInternet(_, network value.Field) bool {
+func coversTheInternet(_, network shared.Field) bool {
 	shares := map[int]float64{}
 	for _, entry := range network.Array() {
 		text := strings.ToLower(strings.Trim(entry.Str, "."))
@@ -57,7 +57,7 @@ func coversTheInternet(_, network value.Field) bool {
 	return shares[32] > 1 || shares[128] > 1
 }
 
-func hasPublicHTTPMirror(_, registry value.Field) bool {
+func hasPublicHTTPMirror(_, registry shared.Field) bool {
 	return slices.ContainsFunc(registry.Get("mirrors.#.url").Array(), func(mirror gjson.Result) bool {
 		parsed, err := url.Parse(mirror.Str)
 		return err == nil && parsed.Scheme == "http" && !isPrivate(parsed.Host)

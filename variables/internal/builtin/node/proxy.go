@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"capivara.dev/capivara/variables/internal/kubeadm"
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/shared"
 )
 
 // Proxy sends the nodes' outside traffic through an HTTP proxy. containerd or CRI-O, the kubelet and the boot commands use
@@ -31,7 +31,7 @@ type Proxy struct {
 
 	// credentialsSecretName is a Secret in the Cluster's namespace with the keys `username` and `password`, which are the
 	// login for both proxies. A change inside it reaches new machines only. It needs http or https.
-	CredentialsSecretName value.SecretName `json:"credentialsSecretName,omitempty" capivara:"secretName"`
+	CredentialsSecretName shared.SecretName `json:"credentialsSecretName,omitempty" capivara:"secretName"`
 
 	// noProxy are further hosts, `.domains`, addresses and CIDR ranges to reach directly. It needs http or https.
 	// +kubebuilder:validation:MaxItems=128
@@ -149,14 +149,14 @@ func (p Proxy) noProxyList(network kubeadm.Network) string {
 }
 
 // Bypasses has all that adds to NO_PROXY, unless it stays in a private network. A mirror over http needs no https proxy.
-func (Proxy) Bypasses() value.Bypasses {
+func (Proxy) Bypasses() shared.Bypasses {
 	direct := slices.Concat(
-		value.ByWhen(func(_, entry value.Field) bool { return !isPrivate(entry.Str) }, "proxy.noProxy"),
-		value.ByWhen(coversTheInternet, value.ClusterNetwork),
+		shared.ByWhen(func(_, entry shared.Field) bool { return !isPrivate(entry.Str) }, "proxy.noProxy"),
+		shared.ByWhen(coversTheInternet, shared.ClusterNetwork),
 	)
-	return value.Bypasses{
+	return shared.Bypasses{
 		"http":      direct,
-		"https":     slices.Concat(direct, value.ByWhen(hasPublicHTTPMirror, "registries.hosts")),
+		"https":     slices.Concat(direct, shared.ByWhen(hasPublicHTTPMirror, "registries.hosts")),
 		"apiServer": direct,
 		"noProxy":   nil,
 
@@ -165,8 +165,8 @@ func (Proxy) Bypasses() value.Bypasses {
 }
 
 // AboutProxy holds the documentation that does not come from the schema.
-var AboutProxy = value.About{
-	Rollout: value.RollsNodes + " A change to the Cluster's network rolls them too.",
+var AboutProxy = shared.About{
+	Rollout: shared.RollsNodes + " A change to the Cluster's network rolls them too.",
 	Verified: "The boot commands run in a temporary folder. Go's httpproxy checks which addresses use the proxy, systemd-analyze checks the drop-ins, " +
 		"and kubeadm's manifests show which pods get the proxy. On guests, containerd pulls through a proxy with a login, and the API server " +
 		"reaches its OIDC issuer through one without. CRI-O is not run.",

@@ -15,7 +15,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"capivara.dev/capivara/variables/internal/kubeadm"
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/shared"
 )
 
 // Registries configures containerd's mirrors, CAs and sandbox image, and a pull Secret for the kubelet.
@@ -37,7 +37,7 @@ type Registries struct {
 	//
 	// Each mirror needs `forwardCredentials` beside this field. An entry for a mirror is not used, so give a mirror its
 	// login with `credentialsSecretName`.
-	PullSecretName value.SecretName `json:"pullSecretName,omitempty" capivara:"secretName"`
+	PullSecretName shared.SecretName `json:"pullSecretName,omitempty" capivara:"secretName"`
 
 	// sandboxImage is the pause image that containerd starts each pod with, such as `registry.example.com/k8s/pause:3.10.1`.
 	// It needs a tag or a digest. kubeadm pulls a pause image of its own choice too, from `controlPlaneImages.repository`, so
@@ -83,7 +83,7 @@ type Mirror struct {
 	// them for every pull: kubeadm's, the pause image's and the kubelet's. The registry itself never gets them. A control
 	// character in a value can break the user data. If a pod has its own credentials for the registry, containerd asks the
 	// mirror for a token with those instead. It needs https, except on loopback.
-	CredentialsSecretName value.SecretName `json:"credentialsSecretName,omitempty" capivara:"secretName"`
+	CredentialsSecretName shared.SecretName `json:"credentialsSecretName,omitempty" capivara:"secretName"`
 
 	// forwardCredentials lets this mirror get the logins that the kubelet has for the registry, from pullSecretName or a
 	// credential provider. containerd always sends them, so without this consent the two cannot be used together. Setting it
@@ -98,10 +98,10 @@ type Mirror struct {
 type RegistryTLS struct {
 	// ca is the server's CA certificate in PEM, trusted for this server only. Set at most one of ca, caFrom and
 	// insecureSkipVerify.
-	CA value.Certificates `json:"ca,omitempty"`
+	CA shared.Certificates `json:"ca,omitempty"`
 
 	// caFrom takes the server's CA certificate from a Secret.
-	CAFrom *value.SecretFile `json:"caFrom,omitempty"`
+	CAFrom *shared.SecretFile `json:"caFrom,omitempty"`
 
 	// insecureSkipVerify accepts any certificate. Defaults to false.
 	InsecureSkipVerify bool `json:"insecureSkipVerify,omitempty"`
@@ -110,11 +110,11 @@ type RegistryTLS struct {
 // Validate refuses an invalid certificate, a host or mirror that is listed twice, and mirrorsOnly without mirrors.
 func (r Registries) Validate() field.ErrorList {
 	hosts := field.NewPath("hosts")
-	errs := value.Duplicates(hosts, r.Hosts, "host", func(registry Registry) string { return registry.Host })
+	errs := shared.Duplicates(hosts, r.Hosts, "host", func(registry Registry) string { return registry.Host })
 	for i, registry := range r.Hosts {
 		mirrors := hosts.Index(i).Child("mirrors")
 		errs = append(errs, registry.CA.Validate(hosts.Index(i).Child("ca"))...)
-		errs = append(errs, value.Duplicates(mirrors, registry.Mirrors, "url", func(m Mirror) string { address, _ := m.address(); return address })...)
+		errs = append(errs, shared.Duplicates(mirrors, registry.Mirrors, "url", func(m Mirror) string { address, _ := m.address(); return address })...)
 		if registry.MirrorsOnly && len(registry.Mirrors) == 0 {
 			errs = append(errs, field.Forbidden(hosts.Index(i).Child("mirrorsOnly"), "leaves no server to pull from; add mirrors, or remove it"))
 		}
@@ -156,7 +156,7 @@ func (r Registries) declareHosts(node *kubeadm.Node) {
 }
 
 func (r Registries) declarePullSecret(node *kubeadm.Node) {
-	secret := &value.SecretFile{SecretKey: value.SecretKey{Name: r.PullSecretName, Key: ".dockerconfigjson"}}
+	secret := &shared.SecretFile{SecretKey: shared.SecretKey{Name: r.PullSecretName, Key: ".dockerconfigjson"}}
 	node.FileAfterCommands(kubeadm.File{Path: kubeletFolder + "/config.json", Permissions: "0600", From: secret})
 	node.RefuseArguments(kubeadm.Kubelet, func(name, folder string) bool { return name == "root-dir" && path.Clean(folder) != kubeletFolder },
 		"with which the kubelet reads config.json from that folder, where nodeSetup can write it")
@@ -259,19 +259,19 @@ func encodeTOML[T hostTable | map[string]map[string]hostTable](tables T) string 
 }
 
 // Bypasses has the other ways to configure pulls. containerd uses _default only for a registry that has no entry.
-func (Registries) Bypasses() value.Bypasses {
-	otherRuntime := value.ByFlags("kubelet", "container-runtime-endpoint", "image-service-endpoint")
-	return value.Bypasses{
+func (Registries) Bypasses() shared.Bypasses {
+	otherRuntime := shared.ByFlags("kubelet", "container-runtime-endpoint", "image-service-endpoint")
+	return shared.Bypasses{
 		"hosts": slices.Concat(otherRuntime,
-			value.ByWhen(func(enforced, _ value.Field) bool { return enforced.Get("host").Str == otherHosts }, "registries.hosts")),
+			shared.ByWhen(func(enforced, _ shared.Field) bool { return enforced.Get("host").Str == otherHosts }, "registries.hosts")),
 		"pullSecretName": nil,
-		"sandboxImage":   slices.Concat(otherRuntime, value.ByRedirectedImage),
+		"sandboxImage":   slices.Concat(otherRuntime, shared.ByRedirectedImage),
 	}
 }
 
 // AboutRegistries holds the documentation that does not come from the schema.
-var AboutRegistries = value.About{
-	Rollout: value.RollsNodes + " A change inside a Secret reaches new machines only.",
+var AboutRegistries = shared.About{
+	Rollout: shared.RollsNodes + " A change inside a Secret reaches new machines only.",
 	Verified: "containerd 1.6 and 2.2 dump the edited configuration. For kubeadm, each pulls images through a mirror on loopback that has a port, a " +
 		"path and a private CA, and that asks for Basic authentication or hands out tokens. containerd 2.2 does so with and without its transfer " +
 		"service. On guests, the kubelet uses the pull Secret, and kubeadm, the pause image and pods use a mirror's login. The mirror is a test " +

@@ -6,7 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"capivara.dev/capivara/variables/internal/kubeadm"
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/shared"
 )
 
 // Setup writes files and runs commands as root on every node.
@@ -50,7 +50,7 @@ type File struct {
 	Content string `json:"content,omitempty"`
 
 	// contentFrom takes the content from a Secret.
-	ContentFrom *value.SecretFile `json:"contentFrom,omitempty"`
+	ContentFrom *shared.SecretFile `json:"contentFrom,omitempty"`
 
 	// jinja makes cloud-init expand content as a template. The result ends in one line break. A mistake in the template
 	// breaks the machine's whole user data. It does not work with contentFrom or Ignition. Defaults to false.
@@ -72,7 +72,7 @@ type File struct {
 // Validate refuses a path that is listed twice, or that contains . or .. and so could hide a duplicate.
 func (s Setup) Validate() field.ErrorList {
 	files := field.NewPath("files")
-	errs := value.Duplicates(files, s.Files, "path", func(f File) string { return f.Path })
+	errs := shared.Duplicates(files, s.Files, "path", func(f File) string { return f.Path })
 	for i, file := range s.Files {
 		if file.Path != path.Clean(file.Path) {
 			errs = append(errs, field.Forbidden(files.Index(i).Child("path"), "has . or .. in it; write the path without them"))
@@ -101,13 +101,13 @@ func (s Setup) Declare(node *kubeadm.Node) {
 }
 
 // Bypasses has nothing. Another variable's file at the same path is refused in any case.
-func (Setup) Bypasses() value.Bypasses {
-	return value.Bypasses{"files": nil, "preKubeadmCommands": nil, "postKubeadmCommands": nil}
+func (Setup) Bypasses() shared.Bypasses {
+	return shared.Bypasses{"files": nil, "preKubeadmCommands": nil, "postKubeadmCommands": nil}
 }
 
 // AboutSetup holds the documentation that does not come from the schema.
-var AboutSetup = value.About{
-	Rollout: value.RollsNodes + " A change inside a Secret reaches new machines only.",
+var AboutSetup = shared.About{
+	Rollout: shared.RollsNodes + " A change inside a Secret reaches new machines only.",
 	Verified: "cloud-init's renderer and Ignition's parser give back generated texts byte for byte, and a real shell runs the commands. On a guest, " +
 		"the commands run before and after kubeadm, and files have their content, owner and mode.",
 	Example: `

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/shared"
 )
 
 // sameSysctl maps a parameter to another that is the same setting, or that the kernel resets when the first is written.
@@ -18,7 +18,7 @@ var sameSysctl = map[string]string{
 }
 
 // setsTheSameSysctl reports whether two keys can reach one parameter with different values.
-func setsTheSameSysctl(enforced, given value.Field) bool {
+func setsTheSameSysctl(enforced, given shared.Field) bool {
 	for _, one := range affectedSysctls(enforced.Key) {
 		for _, other := range affectedSysctls(given.Key) {
 			if enforced.Str != given.Str && slices.EqualFunc(strings.Split(one, "/"), strings.Split(other, "/"), mayBeTheSameName) {

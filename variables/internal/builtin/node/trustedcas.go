@@ -4,7 +4,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"capivara.dev/capivara/variables/internal/kubeadm"
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/shared"
 )
 
 // TrustedCAs adds CA certificates to every node's trust store. They are trusted before the class's own commands run. This
@@ -22,10 +22,10 @@ type TrustedCA struct {
 	Name string `json:"name" merge:"key"`
 
 	// pem is one or more certificates in PEM, with no private key. Set exactly one of pem and pemFrom.
-	PEM value.Certificates `json:"pem,omitempty"`
+	PEM shared.Certificates `json:"pem,omitempty"`
 
 	// pemFrom takes the certificates from a Secret. The boot stops if it holds none.
-	PEMFrom *value.SecretFile `json:"pemFrom,omitempty"`
+	PEMFrom *shared.SecretFile `json:"pemFrom,omitempty"`
 }
 
 var trustScript = kubeadm.ReadScript(scripts, "trust.sh")
@@ -33,7 +33,7 @@ var trustScript = kubeadm.ReadScript(scripts, "trust.sh")
 // Validate refuses an invalid certificate, and a name that is listed twice.
 func (t TrustedCAs) Validate() field.ErrorList {
 	var root *field.Path
-	errs := value.Duplicates(root, t, "name", func(ca TrustedCA) string { return ca.Name })
+	errs := shared.Duplicates(root, t, "name", func(ca TrustedCA) string { return ca.Name })
 	for i, ca := range t {
 		errs = append(errs, ca.PEM.Validate(root.Index(i).Child("pem"))...)
 	}
@@ -52,11 +52,11 @@ func (t TrustedCAs) Declare(node *kubeadm.Node) {
 }
 
 // Bypasses has nothing, since an enforced CA stays trusted.
-func (TrustedCAs) Bypasses() value.Bypasses { return value.Bypasses{"": nil} }
+func (TrustedCAs) Bypasses() shared.Bypasses { return shared.Bypasses{"": nil} }
 
 // AboutTrustedCAs holds the documentation that does not come from the schema.
-var AboutTrustedCAs = value.About{
-	Rollout: value.RollsNodes + " A change inside a Secret reaches new machines only.",
+var AboutTrustedCAs = shared.About{
+	Rollout: shared.RollsNodes + " A change inside a Secret reaches new machines only.",
 	Verified: "The script runs in temporary folders that are laid out like each family's images. On a Debian guest, containerd then trusts a registry. " +
 		"The tools of the other families are fakes.",
 	Example: `

@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"capivara.dev/capivara/variables/internal/kubeadm"
-	"capivara.dev/capivara/variables/internal/value"
+	"capivara.dev/capivara/variables/internal/shared"
 )
 
 // Users adds accounts to every node. A user replaces the class's user with the same name.
@@ -53,7 +53,7 @@ type User struct {
 
 	// passwordHashFrom names a Secret with a hash from `openssl passwd -6`. It allows login on the console, and never
 	// changes sshd.
-	PasswordHashFrom *value.SecretKey `json:"passwordHashFrom,omitempty"`
+	PasswordHashFrom *shared.SecretKey `json:"passwordHashFrom,omitempty"`
 }
 
 // AccountName is the name of a user or a group.
@@ -64,7 +64,7 @@ type AccountName string
 
 // Validate refuses a name that is listed twice.
 func (u Users) Validate() field.ErrorList {
-	return value.Duplicates(nil, u, "name", func(user User) AccountName { return user.Name })
+	return shared.Duplicates(nil, u, "name", func(user User) AccountName { return user.Name })
 }
 
 // Declare adds the accounts.
@@ -93,7 +93,7 @@ func (u Users) Declare(node *kubeadm.Node) {
 		}
 		names = append(names, string(user.Name))
 		node.At("[%d]", i).User(kubeadm.User{
-			Name: string(user.Name), Groups: value.Strings(user.Groups), Shell: user.Shell, Sudo: sudo,
+			Name: string(user.Name), Groups: shared.Strings(user.Groups), Shell: user.Shell, Sudo: sudo,
 			SSHAuthorizedKeys: keys, PasswordHashFrom: user.PasswordHashFrom,
 		})
 	}
@@ -109,11 +109,11 @@ func (u User) changesAccount() bool {
 func trimLineBreaks(line string) string { return strings.TrimRight(line, "\r\n") }
 
 // Bypasses has nothing, since an enforced user stays whoever else is added.
-func (Users) Bypasses() value.Bypasses { return value.Bypasses{"": nil} }
+func (Users) Bypasses() shared.Bypasses { return shared.Bypasses{"": nil} }
 
 // AboutUsers holds the documentation that does not come from the schema.
-var AboutUsers = value.About{
-	Rollout: value.RollsNodes,
+var AboutUsers = shared.About{
+	Rollout: shared.RollsNodes,
 	Verified: "cloud-init's renderer and Ignition's parser read back exactly what was typed. cloud-init's own module creates accounts in a temporary " +
 		"folder with the real useradd, and visudo agrees on which sudo rules are mistakes, as ssh-keygen does on keys. On a guest, users log in " +
 		"with a key, and use sudo with and without a password.",

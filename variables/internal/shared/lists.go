@@ -1,4 +1,4 @@
-package value
+package shared
 
 import (
 	"slices"

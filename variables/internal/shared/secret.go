@@ -1,4 +1,4 @@
-package value
+package shared
 
 // SecretName is the name of a Secret in the Cluster's namespace.
 // +kubebuilder:validation:MaxLength=253

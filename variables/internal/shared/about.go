@@ -1,4 +1,4 @@
-package value
+package shared
 
 // About holds the parts of a variable's documentation that do not come from its schema.
 type About struct {
