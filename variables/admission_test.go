@@ -1,6 +1,7 @@
 package variables_test
 
 import (
+	hook "capivara.dev/capivara/internal/testutil/testhook"
 	"strings"
 	"testing"
 
@@ -19,6 +20,7 @@ func TestClusterAPIAcceptsTheSchemas(t *testing.T) {
 	for _, v := range variables.Catalogue() {
 		all += v.Name + ","
 	}
+	checked := map[string]bool{}
 	for name, given := range map[string]settings{
 		"plain":                {"variables": all},
 		"locked":               {"variables": all, "locked": all, "secretNames": "", "kubeconfigMetadataKeys": "", "argoCDProjects": "", "variablePrefix": "acme"},
@@ -29,7 +31,14 @@ func TestClusterAPIAcceptsTheSchemas(t *testing.T) {
 		reference := clusterv1.ClusterClassTemplateReference{APIVersion: "example.com/v1", Kind: "SomeTemplate", Name: "some"}
 		class := &clusterv1.ClusterClass{}
 		class.Spec.Infrastructure.TemplateRef, class.Spec.ControlPlane.TemplateRef = reference, reference
-		class.Spec.Variables = definitions(t, given)
+		for _, d := range definitions(t, given) {
+			// Cluster API checks each schema on its own, and most differ between the cases only in the settings' digest.
+			digest := d.Schema.OpenAPIV3Schema.XMetadata.Annotations["capivara.dev/settings-digest"]
+			if key := strings.ReplaceAll(hook.JSON(d), digest, ""); !checked[key] {
+				checked[key] = true
+				class.Spec.Variables = append(class.Spec.Variables, d)
+			}
+		}
 		if _, err := (&admission.ClusterClass{}).ValidateCreate(t.Context(), class); err != nil {
 			t.Fatalf("%s: %s", name, strings.ReplaceAll(err.Error(), ", spec.variables", "\nspec.variables"))
 		}

@@ -1,6 +1,7 @@
 package variables_test
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -8,28 +9,35 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+	runtimehooksv1 "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
 	"sigs.k8s.io/yaml"
 
+	"capivara.dev/capivara/handlers"
 	hook "capivara.dev/capivara/internal/testutil/testhook"
 	"capivara.dev/capivara/variables"
 )
+
+// answer calls the hook without applying its patches, which takes longer than making them.
+func answer(t hook.T, request *runtimehooksv1.GeneratePatchesRequest) (response runtimehooksv1.GeneratePatchesResponse) {
+	t.Helper()
+	handlers.Hooks{Observe: func(_ context.Context, outcome handlers.Outcome) {
+		if outcome.Panic != "" {
+			t.Fatalf("the hook panics: %s", outcome.Panic)
+		}
+	}}.GeneratePatches(context.Background(), request, &response)
+	return response
+}
 
 // sameFailure returns the message of a failure, or "". Cluster API writes it into the Cluster, and each change of it
 // starts another reconcile, so it must not depend on the order of a map or of the request's items.
 func sameFailure(t hook.T, cluster hook.Cluster) string {
 	t.Helper()
 	var first string
+	request := cluster.Request()
 	for call := range 8 {
-		request := cluster.Request()
-		if call%2 == 1 {
-			slices.Reverse(request.Items)
-			slices.Reverse(request.Variables)
-		}
-		var message string
-		if _, err := hook.Call(request); err != nil {
-			message = err.Error()
-		}
-		if call == 0 {
+		slices.Reverse(request.Items)
+		slices.Reverse(request.Variables)
+		if message := answer(t, request).Message; call == 0 {
 			first = message
 		} else if message != first {
 			t.Fatalf("two calls give different messages:\n%s\n\n%s", first, message)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
+	runtimehooksv1 "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
 
 	hook "capivara.dev/capivara/internal/testutil/testhook"
 	"capivara.dev/capivara/variables"
@@ -172,14 +173,28 @@ func TestWithoutPacksEachValueReplacesTheOneBelow(t *testing.T) {
 	})
 }
 
+// patchesOf returns the patches of a Cluster that must be accepted, by their templates' UIDs.
+func patchesOf(t hook.T, c hook.Cluster) map[string]string {
+	t.Helper()
+	response := answer(t, c.Request())
+	if response.Status != runtimehooksv1.ResponseStatusSuccess {
+		t.Fatalf("the hook failed: %s", response.Message)
+	}
+	patches := map[string]string{}
+	for _, item := range response.Items {
+		patches[string(item.UID)] = string(item.Patch)
+	}
+	return patches
+}
+
 func TestLayersThatAddNothingRollNothing(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		c := drawCluster(t)(apiVersions.Draw(t, "version"))
-		want := specsOf(c.Patch(t))
+		want := patchesOf(t, c)
 		check := func(what string, c hook.Cluster, key, value string) {
 			c.Settings = maps.Clone(c.Request().Settings)
 			c.Settings[key] = value
-			if diff := cmp.Diff(want, specsOf(c.Patch(t))); diff != "" {
+			if diff := cmp.Diff(want, patchesOf(t, c)); diff != "" {
 				t.Fatalf("%s changes the output:\n%s", what, diff)
 			}
 		}
@@ -187,7 +202,7 @@ func TestLayersThatAddNothingRollNothing(t *testing.T) {
 		check("an entry for other Clusters", c, "pack", "values:\n"+entryOf("a", hook.Values{"users": "[{name: x}]", "kubelet": "{maxPods: 1}"}, "clusterSelector: {matchLabels: {a: b}},"))
 
 		c.Pools[1].Overrides = nil
-		want = specsOf(c.Patch(t))
+		want = patchesOf(t, c)
 		check("overrides: Merge with no override", c, "overrides", "Merge")
 		if len(c.Values) > 0 {
 			var set []string

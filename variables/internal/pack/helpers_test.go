@@ -4,10 +4,13 @@ import (
 	"errors"
 	"maps"
 	"os"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	runtimehooksv1 "sigs.k8s.io/cluster-api/api/runtime/hooks/v1alpha1"
 	"sigs.k8s.io/cluster-api/core/webhooks/admission"
@@ -44,11 +47,13 @@ targets:
 - {name: gpu, apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: DemoMachineTemplate, classes: ["gpu-*"]}
 `
 
+var demoCRDs = sync.OnceValue(func() []*apiextensionsv1.CustomResourceDefinition { return hook.ReadCRDs("testdata/*.yaml") })
+
 // demoProvider has the CRDs in testdata.
 func demoProvider() *hook.Installed {
 	installed := &hook.Installed{}
-	for _, crd := range hook.ReadCRDs("testdata/*.yaml") {
-		installed.AddCRD(crd)
+	for _, crd := range demoCRDs() {
+		installed.AddCRD(crd.DeepCopy())
 	}
 	return installed
 }
@@ -76,11 +81,30 @@ func discover(t testing.TB, c hook.Cluster) ([]clusterv1.ClusterClassVariable, e
 	}
 	reference := clusterv1.ClusterClassTemplateReference{APIVersion: "example.com/v1", Kind: "SomeTemplate", Name: "some"}
 	class := &clusterv1.ClusterClass{}
-	class.Spec.Infrastructure.TemplateRef, class.Spec.ControlPlane.TemplateRef, class.Spec.Variables = reference, reference, response.Variables
+	class.Spec.Infrastructure.TemplateRef = reference
+	class.Spec.ControlPlane.TemplateRef = reference
+	class.Spec.Variables = slices.Clone(response.Variables)
+	for i, v := range response.Variables {
+		if _, isAccepted := acceptedSchemas.Load(schemaKey(v)); isAccepted {
+			class.Spec.Variables[i].Schema.OpenAPIV3Schema = clusterv1.JSONSchemaProps{Type: "string"}
+		}
+	}
 	if _, err := (&admission.ClusterClass{}).ValidateCreate(t.Context(), class); err != nil {
 		t.Fatalf("Cluster API refuses the schemas: %s", strings.ReplaceAll(err.Error(), ", spec.variables", "\nspec.variables"))
 	}
+	for _, v := range response.Variables {
+		acceptedSchemas.Store(schemaKey(v), true)
+	}
 	return response.Variables, nil
+}
+
+// acceptedSchemas keeps the webhook from compiling the same rules for each test. It checks each schema on its own.
+var acceptedSchemas sync.Map
+
+// schemaKey is a variable's schema without the digest of its class's settings.
+func schemaKey(v clusterv1.ClusterClassVariable) string {
+	digest := v.Schema.OpenAPIV3Schema.XMetadata.Annotations["capivara.dev/settings-digest"]
+	return strings.ReplaceAll(hook.JSON(v.Schema), digest, "")
 }
 
 func mustDiscover(t testing.TB, c hook.Cluster) []clusterv1.ClusterClassVariable {
