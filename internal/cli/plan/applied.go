@@ -3,6 +3,7 @@ package plan
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	smdpath "sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"capivara.dev/capivara/internal/cli/diff"
 	"capivara.dev/capivara/internal/cli/kinds"
@@ -17,7 +18,7 @@ import (
 // may be nil. If generatedWasApplied is set, any difference between generated and live was made by a webhook, except in
 // what comes from editedSpec. That is the spec of the object's template, if it may have been edited since.
 func lastApplied(live, generated, wanted *unstructured.Unstructured, generatedWasApplied bool, editedSpec any) *unstructured.Unstructured {
-	var owned fieldSet
+	owned := smdpath.NewSet()
 	for _, entry := range live.GetManagedFields() {
 		if entry.Manager == topology.FieldManager && entry.Operation == metav1.ManagedFieldsOperationApply && entry.APIVersion == live.GetAPIVersion() {
 			owned = fieldsOf(entry)
@@ -31,9 +32,9 @@ func lastApplied(live, generated, wanted *unstructured.Unstructured, generatedWa
 	}
 	intent := topology.Intent(live)
 	known := kinds.IsClusterAPI(live.GroupVersionKind().GroupKind())
-	metadata := extraction{}.value(intent["metadata"], field(generated, "metadata"), field(wanted, "metadata"), owned.child("metadata"))
+	metadata := extraction{}.value(intent["metadata"], field(generated, "metadata"), field(wanted, "metadata"), below(owned, "metadata"))
 	spec := extraction{defaultsKnown: known, generatedWasApplied: generatedWasApplied && !known, edited: editedSpec}.
-		value(intent["spec"], field(generated, "spec"), field(wanted, "spec"), owned.child("spec"))
+		value(intent["spec"], field(generated, "spec"), field(wanted, "spec"), below(owned, "spec"))
 
 	object := &unstructured.Unstructured{Object: map[string]any{"metadata": metadata, "spec": spec}}
 	object.SetGroupVersionKind(live.GroupVersionKind())
@@ -42,7 +43,8 @@ func lastApplied(live, generated, wanted *unstructured.Unstructured, generatedWa
 	return object
 }
 
-// extraction walks a live object beside the generated and the wanted one.
+// extraction walks a live object beside the generated and the wanted one. apimachinery's ExtractInto would keep the
+// defaults inside a list that is owned whole, and all that a webhook has rewritten, and so would report them as changes.
 type extraction struct {
 	// defaultsKnown says that both sides are defaulted before they are compared, so defaulted fields can stay.
 	defaultsKnown       bool
@@ -61,7 +63,7 @@ func (e extraction) wasApplied(generated any) bool {
 }
 
 // value returns the applied part of a live value. owned is empty where managed fields give no detail, as in an atomic list.
-func (e extraction) value(live, generated, wanted any, owned fieldSet) any {
+func (e extraction) value(live, generated, wanted any, owned *smdpath.Set) any {
 	// Mutating webhooks drop empty values.
 	if !e.defaultsKnown && generated != nil && diff.Equal(generated, wanted) && (e.wasApplied(generated) || live == nil && jsonvalue.IsZero(wanted)) {
 		return wanted
@@ -79,12 +81,12 @@ func (e extraction) value(live, generated, wanted any, owned fieldSet) any {
 	return live
 }
 
-func (e extraction) object(live, generated, wanted map[string]any, owned fieldSet) map[string]any {
+func (e extraction) object(live, generated, wanted map[string]any, owned *smdpath.Set) map[string]any {
 	out := map[string]any{}
 	edited, _ := e.edited.(map[string]any)
 	keep := func(key string) {
 		e.edited = edited[key]
-		if value := e.value(live[key], generated[key], wanted[key], owned.child(key)); value != nil {
+		if value := e.value(live[key], generated[key], wanted[key], below(owned, key)); value != nil {
 			out[key] = value
 		}
 	}
@@ -92,7 +94,7 @@ func (e extraction) object(live, generated, wanted map[string]any, owned fieldSe
 		keep(key)
 	}
 	for key := range live {
-		wasApplied := owned.owns(key) || owned.Empty() && (e.defaultsKnown || generated[key] != nil)
+		wasApplied := owns(owned, key) || owned.Empty() && (e.defaultsKnown || generated[key] != nil)
 		if _, done := wanted[key]; !done && wasApplied {
 			keep(key)
 		}
@@ -100,12 +102,12 @@ func (e extraction) object(live, generated, wanted map[string]any, owned fieldSe
 	return out
 }
 
-func (e extraction) list(live, generated, wanted []any, owned fieldSet) []any {
+func (e extraction) list(live, generated, wanted []any, owned *smdpath.Set) []any {
 	out := []any{}
 	// A patch may have moved the items of an edited template, so that they cannot be told from its own.
 	e.generatedWasApplied, e.edited = e.generatedWasApplied && e.edited == nil, nil
 	for _, item := range live {
-		fields, wasApplied := owned.item(item)
+		fields, wasApplied := belowItem(owned, item)
 		if wasApplied || owned.Empty() {
 			out = append(out, e.value(item, at(generated, len(out)), at(wanted, len(out)), fields))
 		}

@@ -6,62 +6,68 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
-	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+	smdpath "sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"capivara.dev/capivara/internal/cli/diff"
 	"capivara.dev/capivara/internal/cli/topology"
+	"capivara.dev/capivara/internal/fieldpath"
 )
 
 // leftover is a variable, or a field of one, that a stored Cluster has and its manifest lacks. Most are defaults.
 type leftover struct {
 	variable string
-	// item is the JSON pointer to the variable, and fields lead from there to the leftover.
-	item   string
-	fields []string
+	// item leads to the variable, and fields lead from there to the leftover.
+	item, fields fieldpath.Path
 }
 
-func (l leftover) pointer() string {
-	steps := []string{l.item}
-	for _, field := range l.fields {
-		steps = append(steps, strings.NewReplacer("~", "~0", "/", "~1").Replace(field))
-	}
-	return strings.Join(steps, "/")
-}
+func (l leftover) pointer() string { return l.item.Join(l.fields).Pointer() }
 
+// String leaves out the field value, which all others lie in.
 func (l leftover) String() string {
 	if len(l.fields) == 0 {
 		return l.variable
 	}
-	return strings.Join(append([]string{l.variable}, l.fields[1:]...), ".")
+	return l.variable + l.fields[1:].Suffix()
 }
 
-// findLeftovers returns them in the order of the Cluster. parent says where the value lies.
-func findLeftovers(value any, manifest fieldSet, at place, parent leftover) []leftover {
+// findLeftovers returns those in the value at a path of a Cluster, in their order there.
+func findLeftovers(value any, manifest *smdpath.Set, path fieldpath.Path) []leftover {
 	var found []leftover
-	visit := func(element fieldpath.PathElement, value any, at place, child leftover) {
-		if at.variable != "" && !manifest.has(element) {
-			found = append(found, child)
-		} else {
-			found = append(found, findLeftovers(value, manifest.below(element), at, child)...)
+	object, _ := value.(map[string]any)
+	for _, name := range slices.Sorted(maps.Keys(object)) {
+		found = append(found, findLeftovers(object[name], below(manifest, name), path.Child(name))...)
+	}
+	list, _ := value.([]any)
+	for i, item := range list {
+		fields, isInManifest := belowItem(manifest, item)
+		name, _ := fieldpath.New("name").Get(item).(string)
+		variable := leftover{variable: name, item: path.Item(i)}
+		switch key := path[len(path)-1].Key; {
+		case key != "variables" && key != "overrides":
+			found = append(found, findLeftovers(item, fields, path.Item(i))...)
+		case isInManifest:
+			found = append(found, variable.fieldsOutside(fields, item)...)
+		default:
+			found = append(found, variable)
 		}
 	}
-	if object, ok := value.(map[string]any); ok {
-		for _, name := range slices.Sorted(maps.Keys(object)) {
-			child := leftover{item: parent.item + "/" + name}
-			if at.variable != "" {
-				child = leftover{at.variable, parent.item, append(slices.Clone(parent.fields), name)}
-			}
-			visit(fieldpath.FieldNameElement(name), object[name], at.child(name), child)
-		}
-	} else if list, ok := value.([]any); ok && at.mergesItems() {
-		for i, item := range list {
-			element, inner := at.item(item)
-			visit(element, item, inner, leftover{variable: inner.variable, item: parent.item + "/" + strconv.Itoa(i)})
+	return found
+}
+
+// fieldsOutside returns the fields below l that a manifest lacks. value is what the Cluster has at l.
+func (l leftover) fieldsOutside(manifest *smdpath.Set, value any) []leftover {
+	var found []leftover
+	object, _ := value.(map[string]any)
+	for _, name := range slices.Sorted(maps.Keys(object)) {
+		field := leftover{variable: l.variable, item: l.item, fields: l.fields.Child(name)}
+		if owns(manifest, name) {
+			found = append(found, field.fieldsOutside(below(manifest, name), object[name])...)
+		} else {
+			found = append(found, field)
 		}
 	}
 	return found
@@ -69,8 +75,8 @@ func findLeftovers(value any, manifest fieldSet, at place, parent leftover) []le
 
 // refusedLeftovers returns the leftovers without which the class accepts the Cluster's variables. It returns none if
 // the class accepts them as they are, or refuses them for another reason too.
-func refusedLeftovers(ctx context.Context, class *topology.Class, cluster *clusterv1.Cluster, manifest fieldSet) []leftover {
-	all := findLeftovers(contentOf(cluster), manifest, place{}, leftover{})
+func refusedLeftovers(ctx context.Context, class *topology.Class, cluster *clusterv1.Cluster, manifest *smdpath.Set) []leftover {
+	all := findLeftovers(contentOf(cluster), manifest, nil)
 	removed := map[string]bool{}
 	chosen := func() []leftover {
 		return slices.DeleteFunc(slices.Clone(all), func(l leftover) bool { return !removed[l.pointer()] })

@@ -2,11 +2,17 @@ package plan
 
 import (
 	"cmp"
+	_ "embed"
 	"slices"
+	"sync"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	runtimev1 "sigs.k8s.io/cluster-api/api/runtime/v1beta2"
-	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+	smdpath "sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+	"sigs.k8s.io/structured-merge-diff/v6/typed"
 
 	"capivara.dev/capivara/internal/cli/diff"
 )
@@ -17,9 +23,41 @@ var setByClusterAPI = []string{
 	clusterv1.ClusterTopologyUpgradeStepAnnotation, runtimev1.PendingHooksAnnotation,
 }
 
+// clusterSchemaYAML says how server-side apply merges a Cluster. It is built in, because files come with no definition.
+//
+//go:embed clusterschema.yaml
+var clusterSchemaYAML string
+
+var clusterSchema = sync.OnceValue(func() typed.ParseableType {
+	parser, err := typed.NewParser(typed.YAMLObject(clusterSchemaYAML))
+	utilruntime.Must(err) // It is generated.
+	return parser.Type(clusterv1.ClusterKind)
+})
+
+// fieldsIn returns the fields that a manager owns once it has applied the Cluster, or none if the server would refuse it.
+func fieldsIn(cluster *clusterv1.Cluster) *smdpath.Set {
+	object, _ := withSchema(clusterSchema(), contentOf(cluster))
+	return cmp.Or(object.fields, smdpath.NewSet())
+}
+
+// ownershipOf takes an old Cluster without managers, such as one from a file, to have been applied server-side as it is.
+func ownershipOf(old, given *clusterv1.Cluster) (assumed, serverSide ownership) {
+	if !slices.ContainsFunc(old.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool { return entry.Subresource == "" }) {
+		only := ownedBy(fieldsIn(old))
+		return only, only
+	}
+	wanted := fieldsIn(given).Leaves()
+	return divideManagers(old.ManagedFields, func(fields *smdpath.Set) int { return fields.Intersection(wanted).Size() })
+}
+
 // merge returns the stored Cluster as it is after the given one is applied, and before it is defaulted again.
 func merge(stored, given *clusterv1.Cluster, owners ownership) *clusterv1.Cluster {
-	merged := withContent(given, mergeObjects(contentOf(stored), contentOf(given), owners, place{}))
+	content, err := applyCluster(stored, given, owners)
+	if err != nil {
+		// A list has the same item twice, or one with no name. Admission has the better message for that.
+		content = contentOf(given)
+	}
+	merged := withContent(given, content)
 	merged.UID = stored.UID
 
 	// A file that was dumped from a server has these without owning them.
@@ -29,6 +67,44 @@ func merge(stored, given *clusterv1.Cluster, owners ownership) *clusterv1.Cluste
 	merged.Labels = withKeysOfClusterAPI(merged.Labels, stored.Labels)
 	merged.Annotations = withKeysOfClusterAPI(merged.Annotations, stored.Annotations)
 	return merged
+}
+
+func applyCluster(stored, given *clusterv1.Cluster, owners ownership) (map[string]any, error) {
+	current, err := withSchema(clusterSchema(), contentOf(stored))
+	if err != nil {
+		return nil, err
+	}
+	manifest, err := withSchema(clusterSchema(), contentOf(given))
+	if err != nil {
+		return nil, err
+	}
+	// Webhooks add variables and metadata.
+	fromWebhooks := smdpath.NewSet()
+	for path := range current.fields.All() {
+		if slices.ContainsFunc(path, func(step smdpath.PathElement) bool {
+			return step.FieldName != nil && (*step.FieldName == "variables" || *step.FieldName == "metadata")
+		}) {
+			fromWebhooks.Insert(path)
+		}
+	}
+	return owners.apply(current, manifest, fromWebhooks)
+}
+
+// contentOf returns the fields of a Cluster that a user writes.
+func contentOf(cluster *clusterv1.Cluster) map[string]any {
+	written := &clusterv1.Cluster{ObjectMeta: metav1.ObjectMeta{Labels: cluster.Labels, Annotations: cluster.Annotations}, Spec: cluster.Spec}
+	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(written)
+	utilruntime.Must(err) // The Cluster came from JSON.
+	return content
+}
+
+// withContent is the reverse of contentOf. The other fields are those of the given Cluster.
+func withContent(cluster *clusterv1.Cluster, content map[string]any) *clusterv1.Cluster {
+	written := &clusterv1.Cluster{}
+	utilruntime.Must(runtime.DefaultUnstructuredConverter.FromUnstructured(content, written)) // The content came from Clusters.
+	result := &clusterv1.Cluster{TypeMeta: cluster.TypeMeta, ObjectMeta: *cluster.ObjectMeta.DeepCopy(), Spec: written.Spec}
+	result.Labels, result.Annotations = written.Labels, written.Annotations
+	return result
 }
 
 func withKeysOfClusterAPI(merged, stored map[string]string) map[string]string {
@@ -42,90 +118,6 @@ func withKeysOfClusterAPI(merged, stored map[string]string) map[string]string {
 		}
 	}
 	return merged
-}
-
-// mergeValues may change given, which is nil where the manifest leaves the value out. It returns nil if nothing is left.
-func mergeValues(stored, given any, owners ownership, at place) any {
-	switch stored := stored.(type) {
-	case map[string]any:
-		if object, ok := given.(map[string]any); ok || given == nil {
-			if merged := mergeObjects(stored, object, owners, at); merged != nil {
-				return merged
-			}
-		}
-	case []any:
-		if list, _ := given.([]any); at.mergesItems() && !owners.clientSide {
-			if merged := mergeLists(stored, list, owners, at); merged != nil {
-				return merged
-			}
-		}
-	}
-	return given
-}
-
-func mergeObjects(stored, given map[string]any, owners ownership, at place) map[string]any {
-	for name, value := range stored {
-		element := fieldpath.FieldNameElement(name)
-		switch wanted, isGiven := given[name]; {
-		case !isGiven:
-			value = remainder(value, element, owners, at.child(name))
-		case wanted == nil:
-			continue
-		default:
-			value = mergeValues(value, wanted, owners.below(element), at.child(name))
-		}
-		if value != nil {
-			if given == nil {
-				given = map[string]any{}
-			}
-			given[name] = value
-		}
-	}
-	return given
-}
-
-// mergeLists puts each item that stays after the given item which it followed.
-func mergeLists(stored, given []any, owners ownership, at place) []any {
-	positions := map[string]int{}
-	for i, item := range given {
-		element, _ := at.item(item)
-		positions[element.String()] = i
-	}
-	staying, previous := map[int][]any{}, -1
-	for _, item := range stored {
-		element, inner := at.item(item)
-		if i, ok := positions[element.String()]; ok {
-			given[i], previous = mergeValues(item, given[i], owners.below(element), inner), i
-		} else if rest := remainder(item, element, owners, inner); rest != nil {
-			staying[previous] = append(staying[previous], rest)
-		}
-	}
-	merged := staying[-1]
-	for i, item := range given {
-		merged = append(append(merged, item), staying[i]...)
-	}
-	return merged
-}
-
-// remainder returns what stays of a stored field or item that the manifest leaves out, or nil. owners are those of its parent.
-func remainder(stored any, element fieldpath.PathElement, owners ownership, at place) any {
-	below := owners.below(element)
-	list, _ := stored.([]any)
-	switch isItem := element.Key != nil || at.variable != "" && at.field != "value"; {
-	case !owners.applier.has(element):
-		// Webhooks add variables and metadata. Any other field that seems to have no owner was applied under its name in v1beta1.
-		if owners.others.has(element) || at.inMetadata || at.variable != "" || at.field == "variables" && list != nil {
-			return stored
-		}
-	case !owners.others.has(element):
-	case isItem && !owners.others.Members.Has(element):
-		// An item goes with its last owner, even if another manager has changed a field in it.
-	case below.applier.Empty():
-		return stored
-	default:
-		return mergeValues(stored, nil, below, at)
-	}
-	return nil
 }
 
 func clusterChanges(before, after *clusterv1.Cluster) []diff.Change {

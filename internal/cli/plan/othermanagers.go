@@ -2,8 +2,8 @@ package plan
 
 import (
 	"fmt"
-	"maps"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -11,6 +11,7 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	runtimev1 "sigs.k8s.io/cluster-api/api/runtime/v1beta2"
+	smdpath "sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"capivara.dev/capivara/internal/cli/fleet"
 	"capivara.dev/capivara/internal/cli/kinds"
@@ -57,8 +58,6 @@ func keepInEntries[T any](k *keeper, apiVersion, kind string, live, applied map[
 type keeper struct {
 	live     *fleet.Fleet
 	warnings []string
-	// kept has the paths of what stays in the present object.
-	kept []string
 }
 
 // keep adds to the given object's spec, and reports whether it did.
@@ -67,68 +66,55 @@ func (k *keeper) keep(name fleet.Name, apiVersion string, stored, given map[stri
 	managers := k.live.Managers[name]
 	// A field may have another path in another version, so that its owner cannot be told.
 	if slices.ContainsFunc(managers, func(entry metav1.ManagedFieldsEntry) bool {
-		return entry.APIVersion != apiVersion && fieldsOf(entry).owns("spec")
+		return entry.APIVersion != apiVersion && owns(fieldsOf(entry), "spec")
 	}) {
 		return false
 	}
-	owners, _ := divideManagers(managers, func(fields fieldSet) int { return fields.child("spec").count(given["spec"]) })
-	k.kept = nil
-	spec := k.value(stored["spec"], given["spec"], owners.child("spec"), "spec")
-	if len(k.kept) == 0 {
+	// A spec that does not fit the stored one is left as it is, for admission to judge.
+	spec, kept, err := applySpec(managers, stored["spec"], given["spec"])
+	if err != nil || len(kept) == 0 {
 		return false
 	}
 	given["spec"] = spec
-	k.warnings = append(k.warnings, mask.Text(fmt.Sprintf("%s keeps what its file lacks and another field manager owns: %s", name, Abbreviate(k.kept, maxNamed))))
+	k.warnings = append(k.warnings, mask.Text(fmt.Sprintf("%s keeps what its file lacks and another field manager owns: %s", name, Abbreviate(kept, maxNamed))))
 	return true
 }
 
-// value may change given, which is nil where the file leaves out a value that another manager owns at least a part of.
-func (k *keeper) value(stored, given any, owners ownership, path string) any {
-	if given == nil && stored != nil && owners.applier.Empty() {
-		k.kept = append(k.kept, path)
-		return stored
+// applySpec returns the spec that is stored once the given one is applied, and the paths of what the given one lacks.
+func applySpec(managers []metav1.ManagedFieldsEntry, stored, given any) (spec any, kept []string, err error) {
+	managed := smdpath.NewSet()
+	for _, entry := range managers {
+		managed = managed.Union(fieldsOf(entry))
 	}
-	switch stored := stored.(type) {
-	case map[string]any:
-		object, _ := given.(map[string]any)
-		for _, name := range slices.Sorted(maps.Keys(stored)) {
-			// Cluster API injects the CA, which has no effect on a plan.
-			if !owners.others.owns(name) || path == "spec" && name == "clientConfig" {
-				continue
-			}
-			if value := k.value(stored[name], object[name], owners.child(name), path+"."+name); value != nil {
-				if object == nil {
-					object = map[string]any{}
-					given = object
-				}
-				object[name] = value
-			}
-		}
-	case []any:
-		if list, _ := given.([]any); !owners.clientSide {
-			if list = k.items(stored, list, owners, path); list != nil {
-				return list
-			}
-		}
+	schema := schemaOf(managed)
+	current, err := withSchema(schema, map[string]any{"spec": stored})
+	if err != nil {
+		return nil, nil, err
 	}
-	return given
-}
+	manifest, err := withSchema(schema, map[string]any{"spec": given})
+	if err != nil {
+		return nil, nil, err
+	}
+	owners, _ := divideManagers(managers, func(fields *smdpath.Set) int {
+		return manifest.withParents(fields).Intersection(manifest.fields).Size()
+	})
+	// Cluster API injects the CA, which has no effect on a plan.
+	owners.others = owners.others.RecursiveDifference(smdpath.NewSet(smdpath.MakePathOrDie("spec", "clientConfig")))
+	content, err := owners.apply(current, manifest, smdpath.NewSet())
+	if err != nil {
+		return nil, nil, err
+	}
 
-// items puts each item that stays after the given item which it followed.
-func (k *keeper) items(stored, given []any, owners ownership, path string) []any {
-	all := fieldSet{*owners.applier.Union(&owners.others.Set)}
-	next := 0
-	for _, item := range stored {
-		element, isOwned := all.elementOf(item)
-		if !isOwned {
-			continue
-		}
-		if i := slices.IndexFunc(given, func(other any) bool { return identifies(element, other) }); i >= 0 {
-			given[i], next = k.value(item, given[i], owners.below(element), path+element.String()), i+1
-		} else if owners.others.Members.Has(element) {
-			k.kept = append(k.kept, path+element.String())
-			given, next = slices.Insert(given, next, item), next+1
+	applied, err := withSchema(schema, content)
+	if err != nil {
+		return nil, nil, err
+	}
+	added := applied.fields.Difference(manifest.fields)
+	for path := range added.All() {
+		if !added.Has(path[:len(path)-1]) {
+			kept = append(kept, strings.TrimPrefix(path.String(), "."))
 		}
 	}
-	return given
+	slices.Sort(kept)
+	return content["spec"], kept, nil
 }

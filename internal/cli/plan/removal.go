@@ -2,13 +2,13 @@ package plan
 
 import (
 	"encoding/json"
-	"path"
 	"slices"
 	"strings"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	smdpath "sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 )
 
 // operation is a step of a JSON patch.
@@ -23,13 +23,13 @@ type operation struct {
 func removalOf(cluster *clusterv1.Cluster, leftovers []leftover) []operation {
 	// Without any manifest, every variable is a leftover.
 	remaining := map[string]int{}
-	for _, variable := range findLeftovers(contentOf(cluster), fieldSet{}, place{}, leftover{}) {
-		remaining[path.Dir(variable.item)]++
+	for _, variable := range findLeftovers(contentOf(cluster), smdpath.NewSet(), nil) {
+		remaining[variable.item.Parent().Pointer()]++
 	}
 	var operations []operation
 	for _, l := range slices.Backward(leftovers) {
-		list := path.Dir(l.item)
-		operations = append(operations, operation{Op: "test", Path: l.item + "/name", Value: l.variable}, operation{Op: "remove", Path: l.pointer()})
+		list := l.item.Parent().Pointer()
+		operations = append(operations, operation{Op: "test", Path: l.item.Child("name").Pointer(), Value: l.variable}, operation{Op: "remove", Path: l.pointer()})
 		if len(l.fields) == 0 {
 			remaining[list]--
 		}

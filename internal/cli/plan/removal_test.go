@@ -6,6 +6,7 @@ import (
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	smdpath "sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 )
 
 func TestRemovalOfTheLastVariableFailsOnceThereIsAnother(t *testing.T) {
@@ -17,7 +18,7 @@ func TestRemovalOfTheLastVariableFailsOnceThereIsAnother(t *testing.T) {
 	} {
 		cluster, one := &clusterv1.Cluster{}, apiextensionsv1.JSON{Raw: []byte("1")}
 		*listOf(cluster) = []clusterv1.ClusterVariable{{Name: "old", Value: one}}
-		operations := removalOf(cluster, findLeftovers(contentOf(cluster), fieldSet{}, place{}, leftover{}))
+		operations := removalOf(cluster, findLeftovers(contentOf(cluster), smdpath.NewSet(), nil))
 		if left := *listOf(patched(cluster, operations)); left != nil {
 			t.Errorf("%s: the patch leaves %v", name, left)
 		}
