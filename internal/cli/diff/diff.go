@@ -3,13 +3,12 @@
 package diff
 
 import (
-	"fmt"
 	"reflect"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"capivara.dev/capivara/internal/cli/kinds"
+	"capivara.dev/capivara/internal/fieldpath"
 )
 
 // Change is one field that differs. From or To is nil where the field is absent.
@@ -25,11 +24,14 @@ type Change struct {
 }
 
 // Values compares two JSON values that lie at the path in an object of that kind.
-func Values(object, path string, from, to any) []Change {
+func Values(object string, path fieldpath.Path, from, to any) []Change {
 	d := differ{object: object}
 	d.compare(path, "", from, to)
 	return d.changes
 }
+
+// anyIndex is the index of an item that is known by its name, and may have moved.
+const anyIndex = -1
 
 type differ struct {
 	object  string
@@ -37,7 +39,7 @@ type differ struct {
 }
 
 // compare adds the changes between two values. name is the field's or variable's name, which decides about masking.
-func (d *differ) compare(path, name string, from, to any) {
+func (d *differ) compare(path fieldpath.Path, name string, from, to any) {
 	if Equal(from, to) {
 		return
 	}
@@ -91,18 +93,18 @@ func both[T any](from, to any) (a, b T, ok bool) {
 	return a, b, (aOK || from == nil) && (bOK || to == nil)
 }
 
-func (d *differ) compareMaps(path, name string, from, to map[string]any) {
+func (d *differ) compareMaps(path fieldpath.Path, name string, from, to map[string]any) {
 	for _, key := range sets.List(sets.KeySet(from).Union(sets.KeySet(to))) {
 		if key == "content" {
-			d.compareContent(kinds.Child(path, key), name, from, to)
+			d.compareContent(path.Child(key), name, from, to)
 		} else {
-			d.compare(kinds.Child(path, key), nameOf(name, key, from, to), from[key], to[key])
+			d.compare(path.Child(key), nameOf(name, key, from, to), from[key], to[key])
 		}
 	}
 }
 
 // compareContent compares two files as the node gets them.
-func (d *differ) compareContent(path, parentName string, from, to map[string]any) {
+func (d *differ) compareContent(path fieldpath.Path, parentName string, from, to map[string]any) {
 	sameEncoding := Equal(from["encoding"], to["encoding"])
 	if sameEncoding && Equal(from["content"], to["content"]) {
 		return
@@ -115,12 +117,12 @@ func (d *differ) compareContent(path, parentName string, from, to map[string]any
 	}
 }
 
-func (d *differ) compareLists(path, listName string, from, to []any) {
+func (d *differ) compareLists(path fieldpath.Path, listName string, from, to []any) {
 	key := identifyingKey(from, to)
 	if key == "" {
 		if len(from) == len(to) && !slices.ContainsFunc(slices.Concat(from, to), isScalar) {
 			for i := range from {
-				d.compare(fmt.Sprintf("%s[%d]", path, i), listName, from[i], to[i])
+				d.compare(path.Item(i), listName, from[i], to[i])
 			}
 		}
 		return
@@ -142,13 +144,13 @@ func (d *differ) compareLists(path, listName string, from, to []any) {
 		d.compareItems(path, listName, key, name, fromItems[name], toItems[name])
 	}
 	if !Equal(keptBefore, keptAfter) {
-		d.add(path+"[*]."+key, "", keptBefore, keptAfter)
+		d.add(path.NamedItem(anyIndex, "*").Child(key), "", keptBefore, keptAfter)
 	}
 }
 
 // compareItems shows an added or removed item as one change. A file or a named value is shown field by field.
-func (d *differ) compareItems(path, listName, key, name string, from, to map[string]any) {
-	path = fmt.Sprintf("%s[%s]", path, name)
+func (d *differ) compareItems(path fieldpath.Path, listName, key, name string, from, to map[string]any) {
+	path = path.NamedItem(anyIndex, name)
 	// With the name on both sides, the name is not a change, but it can still decide about masking.
 	nameOnly := map[string]any{key: name}
 	switch {
@@ -194,7 +196,7 @@ func index(list []any, key string) ([]string, map[string]map[string]any) {
 	return names, items
 }
 
-func (d *differ) add(path, name string, from, to any) {
+func (d *differ) add(path fieldpath.Path, name string, from, to any) {
 	from, to = withFilesDecoded(from), withFilesDecoded(to)
 	change := Change{Object: d.object, Path: maskPath(path), From: masked(name, from), To: masked(name, to)}
 	if !fitOnALine(from, to) {

@@ -21,7 +21,7 @@ func describe(t *testing.T, from, to string) []string {
 		}
 	}
 	var out []string
-	for _, change := range Values("Thing", "", values[0], values[1]) {
+	for _, change := range Values("Thing", nil, values[0], values[1]) {
 		if change.Lines == nil {
 			out = append(out, fmt.Sprintf("%s: %s -> %s", change.Path, Inline(change.From), Inline(change.To)))
 			continue
@@ -54,7 +54,7 @@ func TestChangesNameTheField(t *testing.T) {
 		"nothing":        {"{a: 1, b: null}", "{a: 1}", nil},
 		"nested":         {"{}", "{a: {b: 1}}", []string{"a.b: null -> 1"}},
 		"empty object":   {"{}", "{a: {}}", []string{"a: null -> {}"}},
-		"dotted key":     {"{a: {x.io/y: b}}", "{a: {x.io/y: c}}", []string{`a[x.io/y]: "b" -> "c"`}},
+		"dotted key":     {"{a: {x.io/y: b}}", "{a: {x.io/y: c}}", []string{`a["x.io/y"]: "b" -> "c"`}},
 		"inserted item":  {"a: [{name: z, value: b}]", "a: [{name: m, value: c}, {name: z, value: b}]", []string{`a[m].value: null -> "c"`}},
 		"reordered":      {"a: [{name: b}, {name: c}]", "a: [{name: c}, {name: b}]", []string{`a[*].name: ["b","c"] -> ["c","b"]`}},
 		"unnamed items":  {"a: [{b: 1}, {b: 2}]", "a: [{b: 1}, {b: 3}]", []string{"a[1].b: 2 -> 3"}},
@@ -79,7 +79,7 @@ func TestChangesNameTheField(t *testing.T) {
 		"password as a number":       {"{}", "adminPassword: 1234", []string{`adminPassword: null -> "***"`}},
 		"password in the next item":  {"{}", "args: [--token, abc, -v]", []string{`args: null -> ["--token","***","-v"]`}},
 		"password in an item's key":  {"a: [{name: a}]", "a: [{name: a}, {name: b, 'u:one@p': 1}]", []string{`a[b]: null -> {"***@p":1,"name":"b"}`}},
-		"password in a key":          {"{}", "a: {'http://u:one@p': 1}", []string{"a[http://***@p]: null -> 1"}},
+		"password in a key":          {"{}", "a: {'http://u:one@p': 1}", []string{`a["http://***@p"]: null -> 1`}},
 		"password field":             {"users: [{name: a}]", "users: [{name: a}, {name: b, passwd: plain}]", []string{`users[b]: null -> {"name":"b","passwd":"***"}`}},
 		"under credentials":          {"{}", "v: [{name: credentials, value: {bob: a}}]", []string{`v[credentials].value.bob: null -> "***"`}},
 		"deep under passwords":       {"passwords: [{a: {b: c}}]", "passwords: [{a: {b: d}}]", []string{`passwords[0].a.b: "***" -> "***"`}},

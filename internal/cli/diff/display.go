@@ -15,6 +15,7 @@ import (
 	"k8s.io/utils/lru"
 
 	"capivara.dev/capivara/internal/cli/mask"
+	"capivara.dev/capivara/internal/fieldpath"
 )
 
 // maxDecodedBytes is more than any user data can hold, and keeps a small gzip from filling memory.
@@ -123,8 +124,9 @@ func maskOnce[K comparable](key K, compute func() string) string {
 	return result
 }
 
-func maskPath(field string) string {
-	return maskOnce(field, func() string { return mask.Text(field) })
+func maskPath(field fieldpath.Path) string {
+	text := field.String()
+	return maskOnce(text, func() string { return mask.Text(text) })
 }
 
 func maskValue(name, value string) string {

@@ -25,12 +25,12 @@ func constantsOf(operations []*operation) []constant {
 	var constants []constant
 	for len(operations) > 0 {
 		first := operations[0]
-		parent := first.path[:len(first.path)-1]
+		parent := first.path.Parent()
 		count := 0
 		for ; count < len(operations); count++ {
 			o := operations[count]
-			if o.patch != first.patch || o.definitionIndex != first.definitionIndex || o.appends() || isIndex(o.path[len(o.path)-1]) ||
-				len(parent) <= len(templateSpec) || !slices.Equal(o.path[:len(o.path)-1], parent) {
+			if o.patch != first.patch || o.definitionIndex != first.definitionIndex || o.appends() || isIndex(o.lastKey()) ||
+				len(parent) <= len(templateSpec) || !slices.Equal(o.path.Parent(), parent) {
 				break
 			}
 		}
@@ -38,7 +38,7 @@ func constantsOf(operations []*operation) []constant {
 		if count > 1 {
 			next.path, next.fields = parent, map[string]any{}
 			for _, o := range next.operations {
-				next.fields[o.path[len(parent)]] = o.constant()
+				next.fields[o.lastKey()] = o.constant()
 			}
 		}
 		constants, operations = append(constants, next), operations[len(next.operations):]

@@ -6,10 +6,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"capivara.dev/capivara/internal/cli/diff"
 	"capivara.dev/capivara/internal/cli/extract/translate"
+	"capivara.dev/capivara/internal/fieldpath"
+	"capivara.dev/capivara/internal/jsonvalue"
 )
 
 // decisions are what the proof and the order of patches have ruled out so far.
@@ -128,7 +129,7 @@ func (c *conversion) whyUnneeded(o *operation) string {
 			appliesToo := later.patch.EnabledIf == "" || later.patch.EnabledIf == o.patch.EnabledIf
 			return appliesToo && len(later.path) > len(o.path) && later.overlaps(place{[]*template{t}, o.path})
 		})
-		if old := t.valueAt(o.path); !diff.Equal(old, value) && (!isFilled || old != nil && !isEmptyParent(old)) {
+		if old := t.valueAt(o.path); !diff.Equal(old, value) && (!isFilled || old != nil && !jsonvalue.IsEmpty(old)) {
 			return ""
 		}
 	}
@@ -137,15 +138,14 @@ func (c *conversion) whyUnneeded(o *operation) string {
 
 func (c *conversion) checkForm(o *operation) error {
 	given := o.jsonPatches()[0]
-	_, isInSpec := cutPrefix(o.path, templateSpec)
 	switch {
 	case given.Op == "remove":
 		return errors.New("removes a field")
 	case o.isOfControlPlane("replicas"):
 		return errors.New("counts for a Cluster that gives no replicas, and a variable may not set that field")
-	case !isInSpec:
+	case !o.path.HasPrefix(templateSpec):
 		return errors.New("changes more than spec.template.spec")
-	case given.Op == "add" && isIndex(o.path[len(o.path)-1]):
+	case given.Op == "add" && isIndex(o.lastKey()):
 		return errors.New("inserts an item into a list")
 	case len(o.templates) == 0:
 		return errors.New("selects no template")
@@ -247,7 +247,7 @@ func (c *conversion) findEntry(name string) *entry {
 // add adds all of some entries, or none. One that exists already must do the same as before, to more fields.
 func (c *conversion) add(entries []*entry) error {
 	for i, e := range entries {
-		if slices.ContainsFunc(strings.Split(e.name(), "."), func(name string) bool { return !plainName.MatchString(name) }) {
+		if slices.ContainsFunc(e.self.Path().Keys(), func(name string) bool { return !fieldpath.IsPlain(name) }) {
 			return fmt.Errorf("reads %s, which cannot be the name of an entry", e.name())
 		}
 		for _, other := range slices.Concat(c.entries, entries[:i]) {

@@ -49,7 +49,7 @@ func (d *decider) decide(ctx context.Context) (*conversion, error) {
 			cases = slices.Concat(cases[i:], cases[:i])
 			continue
 		}
-		i := slices.IndexFunc(c.entries, func(e *entry) bool { return !d.prover.Exercises(ctx, strings.Split(e.name(), ".")) })
+		i := slices.IndexFunc(c.entries, func(e *entry) bool { return !d.prover.Exercises(ctx, e.self.Path()) })
 		if i < 0 {
 			return c, nil
 		}
@@ -141,7 +141,7 @@ func (c *conversion) asChange() (proof.Change, error) {
 
 // inMessages is how the API server's messages start to name a place, in a template and in the object made from it.
 func (p place) inMessages() string {
-	below := p.path[len(templateSpec)-1:]
+	below := p.path[len(templateSpec)-1:].Keys()
 	if i := slices.IndexFunc(below, func(name string) bool { return name == "-" || isIndex(name) }); i >= 0 {
 		below = below[:i]
 	}

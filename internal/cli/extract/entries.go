@@ -62,11 +62,7 @@ func (c *conversion) translate(o *operation) ([]translated, error) {
 // The proof tries each example of a value, so an example is evidence too.
 func (c *conversion) checkUnquotedText(t translated) error {
 	for _, leaf := range translate.Ambiguous(t.value) {
-		path := t.path
-		if t.appends() {
-			path = path[:len(path)-1]
-		}
-		path = slices.Concat(path, leaf.Path)
+		path := t.field().Child(leaf.Path...)
 		refs := translate.Variables(leaf.Value)
 		for _, template := range t.templates {
 			onlyText, known := template.takesOnlyText(path)
@@ -104,7 +100,7 @@ func (c *conversion) addCopies(o *operation) error {
 				return errNoCopy
 			}
 			field := t
-			field.path, field.value, paths = slices.Concat(t.path, leaf.Path), leaf.Value, append(paths, leaf.Path)
+			field.path, field.value, paths = t.path.Child(leaf.Path...), leaf.Value, append(paths, leaf.Path)
 			e, err := c.entryFor(refs[0], field)
 			if err != nil || e.Value != "" || e.SkipsNull && len(leaf.Path) > 0 {
 				return errNoCopy

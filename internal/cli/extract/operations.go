@@ -7,10 +7,13 @@ import (
 
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	"capivara.dev/capivara/internal/fieldpath"
+	"capivara.dev/capivara/internal/jsonvalue"
 )
 
 // templateSpec is where the paths of a pack start.
-var templateSpec = []string{"spec", "template", "spec"}
+var templateSpec = fieldpath.New("spec", "template", "spec")
 
 // operation is one JSON patch of a class, or several in a row that append to the same list. It is converted or kept whole.
 type operation struct {
@@ -26,10 +29,11 @@ type operation struct {
 	followsExtension bool
 }
 
-// place is a path from the root of some templates. A path that ends in "-" appends to a list.
+// place is a path from the root of some templates. It comes from a JSON pointer, so all its steps are keys, and one
+// that ends in "-" appends to a list.
 type place struct {
 	templates []*template
-	path      []string
+	path      fieldpath.Path
 }
 
 func (o *operation) jsonPatches() []clusterv1.JSONPatch {
@@ -37,8 +41,7 @@ func (o *operation) jsonPatches() []clusterv1.JSONPatch {
 }
 
 func (o *operation) isOfControlPlane(field string) bool {
-	below, _ := cutPrefix(o.path, templateSpec)
-	return len(o.templates) == 1 && o.templates[0].part == controlPlane && !o.templates[0].machines && slices.Equal(below, []string{field})
+	return len(o.templates) == 1 && o.templates[0].part == controlPlane && !o.templates[0].machines && slices.Equal(o.path, templateSpec.Child(field))
 }
 
 func (o *operation) isConstant() bool {
@@ -54,24 +57,40 @@ func (o *operation) constant() (value any) {
 }
 
 func (o *operation) makesEmptyParent() bool {
-	return !o.appends() && !isIndex(o.path[len(o.path)-1]) && isEmptyParent(o.constant())
+	return !o.appends() && !isIndex(o.lastKey()) && jsonvalue.IsEmpty(o.constant())
 }
 
-func (p place) appends() bool { return p.path[len(p.path)-1] == "-" }
+func (p place) lastKey() string { return p.path[len(p.path)-1].Key }
+
+func (p place) appends() bool { return p.lastKey() == "-" }
+
+// field returns the path of the field that changes, which is the list for an item that is appended.
+func (p place) field() fieldpath.Path {
+	if p.appends() {
+		return p.path.Parent()
+	}
+	return p.path
+}
 
 // String leaves out spec.template.spec.
 func (p place) String() string {
-	if below, found := cutPrefix(p.path, templateSpec); found && len(below) > 0 {
-		return strings.TrimSuffix(strings.Join(below, "."), ".-")
+	path := withItems(p.field(), nil)
+	if path.HasPrefix(templateSpec) && len(path) > len(templateSpec) {
+		path = path[len(templateSpec):]
 	}
-	return strings.Join(p.path, ".")
+	return path.String()
 }
 
-func cutPrefix(path, prefix []string) (rest []string, found bool) {
-	if len(path) < len(prefix) || !slices.Equal(path[:len(prefix)], prefix) {
-		return nil, false
+// withItems turns the numbers in a path of keys into the steps to items, except where root has an object.
+func withItems(keys fieldpath.Path, root any) fieldpath.Path {
+	path := slices.Clone(keys)
+	for i, step := range keys {
+		if _, isObject := path[:i].Get(root).(map[string]any); isIndex(step.Key) && !isObject {
+			path[i].Index, _ = strconv.Atoi(step.Key)
+			path[i].IsItem = true
+		}
 	}
-	return path[len(prefix):], true
+	return path
 }
 
 func isIndex(name string) bool {
@@ -83,16 +102,14 @@ func isIndex(name string) bool {
 // can move the others.
 func (p place) overlaps(other place) bool {
 	for i := range min(len(p.path), len(other.path)) {
-		if name := p.path[i]; name == "-" || isIndex(name) {
+		if name := p.path[i].Key; name == "-" || isIndex(name) {
 			break
-		} else if name != other.path[i] {
+		} else if name != other.path[i].Key {
 			return false
 		}
 	}
 	return slices.ContainsFunc(p.templates, func(t *template) bool { return slices.Contains(other.templates, t) })
 }
-
-var unescapePointer = strings.NewReplacer("~1", "/", "~0", "~")
 
 // operationsOf lists the inline operations in the order in which Cluster API applies them. runOf has the run of each inline patch.
 func operationsOf(class *clusterv1.ClusterClass, templates []*template) (operations []*operation, runOf map[int]int) {
@@ -120,10 +137,7 @@ func operationsOf(class *clusterv1.ClusterClass, templates []*template) (operati
 					continue
 				}
 				o := &operation{patch: patch, patchIndex: i, definitionIndex: j, items: []int{k}, run: run, followsExtension: followsExtension}
-				o.templates = selected
-				for name := range strings.SplitSeq(strings.TrimPrefix(jsonPatch.Path, "/"), "/") {
-					o.path = append(o.path, unescapePointer.Replace(name))
-				}
+				o.place = place{templates: selected, path: fieldpath.FromPointer(jsonPatch.Path)}
 				operations = append(operations, o)
 			}
 		}
@@ -149,14 +163,4 @@ func holdsOnly(value any, fields [][]string) bool {
 		}
 	}
 	return isObject
-}
-
-// isEmptyParent reports whether a value is an empty list, or objects with nothing else in them.
-func isEmptyParent(value any) bool {
-	list, isList := value.([]any)
-	object, isObject := value.(map[string]any)
-	for _, field := range object {
-		isObject = isObject && isEmptyParent(field)
-	}
-	return isList && len(list) == 0 || isObject
 }

@@ -4,15 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	yaml "go.yaml.in/yaml/v3"
 	"k8s.io/utils/ptr"
 
 	"capivara.dev/capivara/api/v1alpha1"
+	"capivara.dev/capivara/internal/fieldpath"
 )
 
 // lineWidth is the longest entry that is written on one line.
@@ -20,9 +19,6 @@ const lineWidth = 116
 
 // maxDescription is the limit of an entry's description. A longer one stays in the schema.
 const maxDescription = 4096
-
-// plainName matches what needs no brackets in a path, and may be a part of an entry's name.
-var plainName = regexp.MustCompile(`^[A-Za-z0-9_][-A-Za-z0-9_]*$`)
 
 // item is one of a pack's variables, before it is written.
 type item struct {
@@ -117,7 +113,7 @@ func (w *packWriter) itemsOf(name string, node *yaml.Node, schema ownSchema, req
 
 func hasOnlyNamedFields(s ownSchema) bool {
 	for name := range s.Properties {
-		if !plainName.MatchString(name) {
+		if !fieldpath.IsPlain(name) {
 			return false
 		}
 	}
@@ -154,12 +150,11 @@ func (w *packWriter) foldIntoFields(parent *item, items []item) []item {
 			return false
 		}
 		destinations := it.entry.destinations()
-		last := len(destinations[0].path) - 1
-		object := place{destinations[0].templates, destinations[0].path[:last]}
-		if len(destinations) > 1 || last < len(templateSpec) || it.name != parent.name+"."+destinations[0].path[last] || to != nil && !reflect.DeepEqual(*to, object) {
+		object := place{destinations[0].templates, destinations[0].path.Parent()}
+		if len(destinations) > 1 || len(object.path) < len(templateSpec) || it.name != parent.name+"."+destinations[0].lastKey() || to != nil && !reflect.DeepEqual(*to, object) {
 			return false
 		}
-		to, folded = &object, append(folded, destinations[0].path[last])
+		to, folded = &object, append(folded, destinations[0].lastKey())
 		return true
 	})
 	if len(folded) < 2 {
@@ -216,23 +211,11 @@ func expressionNode(cel string) *yaml.Node {
 func (w *packWriter) paths(e *entry) []string {
 	var paths []string
 	for _, to := range e.destinations() {
-		var below strings.Builder
-		for i := len(templateSpec); i < len(to.path); i++ {
-			_, isInObject := to.templates[0].valueAt(to.path[:i]).(map[string]any)
-			switch name := to.path[i]; {
-			case name == "-":
-			case isIndex(name) && !isInObject:
-				below.WriteString("[" + name + "]")
-			case plainName.MatchString(name):
-				below.WriteString("." + name)
-			default:
-				below.WriteString("[" + strconv.Quote(name) + "]")
-			}
-		}
+		below := withItems(to.field(), to.templates[0].object)[len(templateSpec):]
 		// The conversion has checked that there are targets for each entry.
 		targets, _ := w.targetsFor(to.templates)
 		for _, target := range targets {
-			paths = append(paths, w.nameOf(target)+below.String())
+			paths = append(paths, w.nameOf(target)+below.Suffix())
 		}
 	}
 	return paths

@@ -18,6 +18,7 @@ import (
 	"capivara.dev/capivara/internal/cli/fleet"
 	"capivara.dev/capivara/internal/cli/kinds"
 	"capivara.dev/capivara/internal/cli/manifest"
+	"capivara.dev/capivara/internal/jsonvalue"
 )
 
 // source is the class to extract, and what is known about it.
@@ -150,12 +151,10 @@ func (s *source) hasExample(r translate.Ref) bool {
 	if schema := r.Schema(); schema.Default != nil || schema.Example != nil || len(schema.Enum) > 0 {
 		return true
 	}
-	path := strings.Split(r.Name(), ".")
+	path := r.Path()
 	for _, cluster := range s.fleet.Clusters {
 		for _, given := range cluster.Value.Spec.Topology.Variables {
-			var value yaml.Node
-			if cluster.Value.GetClassKey() == s.key && given.Name == path[0] && yaml.Unmarshal(given.Value.Raw, &value) == nil &&
-				len(value.Content) == 1 && get(value.Content[0], path[1:]...) != nil {
+			if cluster.Value.GetClassKey() == s.key && given.Name == path[0].Key && path[1:].Get(jsonvalue.FromRaw(&given.Value)) != nil {
 				return true
 			}
 		}

@@ -41,7 +41,7 @@ func (s *source) suggestions() []string {
 		if len(o.templates) == 0 || first.Op == "remove" || o.makesEmptyParent() {
 			return nil
 		}
-		if kind := o.templates[0].kind; kind == "OpenStackClusterTemplate" && slices.Contains(o.path, "identityRef") {
+		if kind := o.templates[0].kind; kind == "OpenStackClusterTemplate" && slices.Contains(o.path.Keys(), "identityRef") {
 			return []string{"openstack"}
 		} else if !strings.HasPrefix(kind, "Kubeadm") {
 			return nil

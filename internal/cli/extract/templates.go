@@ -2,7 +2,6 @@ package extract
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -13,6 +12,7 @@ import (
 
 	"capivara.dev/capivara/internal/cli/fleet"
 	"capivara.dev/capivara/internal/cli/kinds"
+	"capivara.dev/capivara/internal/fieldpath"
 	"capivara.dev/capivara/internal/jsonvalue"
 	"capivara.dev/capivara/internal/workerclass"
 )
@@ -98,21 +98,10 @@ func (t *template) isSelectedBy(selector clusterv1.PatchSelector) bool {
 }
 
 // valueAt returns what the template has at a path from its root, or nil.
-func (t *template) valueAt(path []string) any {
-	var value any = t.object
-	for _, name := range path {
-		list, _ := value.([]any)
-		object, _ := value.(map[string]any)
-		value = object[name]
-		if i, err := strconv.Atoi(name); err == nil && i >= 0 && i < len(list) {
-			value = list[i]
-		}
-	}
-	return value
-}
+func (t *template) valueAt(path fieldpath.Path) any { return withItems(path, t.object).Get(t.object) }
 
 // hasPlaceholderAt reports whether a ${...} stands at, above or below a path, so that what is there is not known.
-func (t *template) hasPlaceholderAt(path []string) bool {
+func (t *template) hasPlaceholderAt(path fieldpath.Path) bool {
 	isPlaceholder := func(value any) bool {
 		text, _ := value.(string)
 		return strings.HasPrefix(text, "${")
@@ -128,12 +117,12 @@ func (t *template) hasPlaceholderAt(path []string) bool {
 
 // takesOnlyText reports whether the field at a path is a string, and whether that can be known. Kubeadm's templates
 // need no CRD for that, since Cluster API's Go types have their fields.
-func (t *template) takesOnlyText(path []string) (onlyText, known bool) {
+func (t *template) takesOnlyText(path fieldpath.Path) (onlyText, known bool) {
 	if schema := t.schemaAt(path); schema != nil {
 		return schema.Type == "string", true
 	}
 	accepts := func(value any) bool {
-		for _, name := range slices.Backward(path) {
+		for _, name := range slices.Backward(path.Keys()) {
 			if isIndex(name) {
 				value = []any{value}
 			} else {
@@ -151,9 +140,9 @@ func (t *template) takesOnlyText(path []string) (onlyText, known bool) {
 }
 
 // schemaAt returns the CRD's schema for a path from the template's root, or nil.
-func (t *template) schemaAt(path []string) *apiextensionsv1.JSONSchemaProps {
+func (t *template) schemaAt(path fieldpath.Path) *apiextensionsv1.JSONSchemaProps {
 	schema := t.schema
-	for _, name := range path {
+	for _, name := range path.Keys() {
 		if schema == nil {
 			return nil
 		}

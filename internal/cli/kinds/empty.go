@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"capivara.dev/capivara/internal/fieldpath"
 	"capivara.dev/capivara/internal/jsonvalue"
 )
 
@@ -23,7 +24,7 @@ func EmptyFields(object *unstructured.Unstructured) []error {
 		return nil
 	}
 	specType := jsonFields(reflect.TypeOf(typed).Elem())["spec"].Type
-	return typedValue{value: object.Object["spec"], path: "spec", goType: specType}.checkLeaves(checkNotEmpty)
+	return typedValue{value: object.Object["spec"], path: fieldpath.New("spec"), goType: specType}.checkLeaves(checkNotEmpty)
 }
 
 // NewErrors returns the errors that are not among the old ones. The server lets an object keep a mistake that it has.

@@ -8,12 +8,14 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"capivara.dev/capivara/internal/fieldpath"
 )
 
 // typedValue is a JSON value with the Go type that it is decoded into.
 type typedValue struct {
 	value any
-	path  string
+	path  fieldpath.Path
 	// goType is nil for a field that the parent lacks.
 	goType reflect.Type
 	// parent and key are set if the value is a field of a struct.
@@ -37,17 +39,17 @@ func (v typedValue) checkLeaves(check func(typedValue) error) (errs []error) {
 	switch {
 	case len(object) > 0 && is(reflect.Struct):
 		for _, key := range slices.Sorted(maps.Keys(object)) {
-			field := v.child(object[key], Child(v.path, key), jsonFields(v.goType)[key].Type)
+			field := v.child(object[key], v.path.Child(key), jsonFields(v.goType)[key].Type)
 			field.parent, field.key = v.goType, key
 			errs = append(errs, field.checkLeaves(check)...)
 		}
 	case len(object) > 0 && is(reflect.Map):
 		for _, key := range slices.Sorted(maps.Keys(object)) {
-			errs = append(errs, v.child(object[key], Child(v.path, key), v.goType.Elem()).checkLeaves(check)...)
+			errs = append(errs, v.child(object[key], v.path.Child(key), v.goType.Elem()).checkLeaves(check)...)
 		}
 	case len(list) > 0 && is(reflect.Slice):
 		for i, item := range list {
-			errs = append(errs, v.child(item, fmt.Sprintf("%s[%d]", v.path, i), v.goType.Elem()).checkLeaves(check)...)
+			errs = append(errs, v.child(item, v.path.Item(i), v.goType.Elem()).checkLeaves(check)...)
 		}
 	default:
 		if err := check(v); err != nil {
@@ -57,7 +59,7 @@ func (v typedValue) checkLeaves(check func(typedValue) error) (errs []error) {
 	return errs
 }
 
-func (v typedValue) child(value any, path string, goType reflect.Type) typedValue {
+func (v typedValue) child(value any, path fieldpath.Path, goType reflect.Type) typedValue {
 	return typedValue{value: value, path: path, goType: goType, schemaless: v.schemaless || isSchemaless(v.parent, v.key)}
 }
 
@@ -91,19 +93,4 @@ func jsonFields(t reflect.Type) map[string]reflect.StructField {
 	}
 	fieldsByType.Store(t, fields)
 	return fields
-}
-
-func needsBrackets(r rune) bool {
-	return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && r != '_' && r != '-'
-}
-
-// Child extends a field's path, with brackets around a key that has dots or slashes of its own.
-func Child(path, key string) string {
-	switch {
-	case key == "" || strings.ContainsFunc(key, needsBrackets):
-		return path + "[" + key + "]"
-	case path == "":
-		return key
-	}
-	return path + "." + key
 }

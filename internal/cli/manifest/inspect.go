@@ -92,6 +92,7 @@ func (s step) key() string { return s.parent.Content[s.index&^1].Value }
 
 func (s step) leavesList() bool { return s.parent.Kind == yamlv3.MappingNode && s.key() != "items" }
 
+// pathOf writes a path as the JSON library does for a duplicate key, since the collector gets paths from both.
 func pathOf(steps []step) string {
 	var path strings.Builder
 	for _, at := range steps {

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"capivara.dev/capivara/internal/fieldpath"
 )
 
 var (
@@ -25,21 +27,21 @@ func unfilledError(name string) error {
 // also allowed in the kubeadm configuration of an object that runs envsubst on the node, as templates for Flatcar do.
 func (o Object) Placeholders() []error {
 	var errs []error
-	report := func(path, text string) {
+	report := func(path fieldpath.Path, text string) {
 		match := placeholder.FindStringSubmatch(strings.ReplaceAll(text, "$${", ""))
-		isRunningText := strings.ContainsAny(text, " \t\n") || strings.HasSuffix(path, ".content")
+		isRunningText := strings.ContainsAny(text, " \t\n") || path[len(path)-1].Key == "content"
 		if match != nil && (match[0] == text || !isRunningText) {
 			errs = append(errs, o.Errorf("%s: %w", path, unfilledError(match[1])))
 		}
 	}
-	walkText(o.Object["metadata"], "metadata", false, report)
+	walkText(o.Object["metadata"], fieldpath.New("metadata"), false, report)
 
 	expandsOnNode := false
-	walkText(o.Object["spec"], "spec", true, func(_, text string) {
+	walkText(o.Object["spec"], fieldpath.New("spec"), true, func(_ fieldpath.Path, text string) {
 		expandsOnNode = expandsOnNode || strings.Contains(text, "envsubst")
 	})
-	walkText(o.Object["spec"], "spec", false, func(path, text string) {
-		if !expandsOnNode || !kubeadmField.MatchString(path) {
+	walkText(o.Object["spec"], fieldpath.New("spec"), false, func(path fieldpath.Path, text string) {
+		if !expandsOnNode || !kubeadmField.MatchString(path.String()) {
 			report(path, text)
 		}
 	})
@@ -49,18 +51,18 @@ func (o Object) Placeholders() []error {
 // kubeadmField matches the places from which a value can reach kubeadm's configuration file.
 var kubeadmField = regexp.MustCompile(`\.(cluster|init|join)Configuration\.|\.jsonPatches\[`)
 
-func walkText(value any, path string, includeShell bool, visit func(path, text string)) {
+func walkText(value any, path fieldpath.Path, includeShell bool, visit func(path fieldpath.Path, text string)) {
 	switch value := value.(type) {
 	case string:
 		visit(path, value)
 	case []any:
 		for i, item := range value {
-			walkText(item, fmt.Sprintf("%s[%d]", path, i), includeShell, visit)
+			walkText(item, path.Item(i), includeShell, visit)
 		}
 	case map[string]any:
 		for _, key := range slices.Sorted(maps.Keys(value)) {
 			if includeShell || !holdsShell(value, key) {
-				walkText(value[key], path+"."+key, includeShell, visit)
+				walkText(value[key], path.Child(key), includeShell, visit)
 			}
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"capivara.dev/capivara/internal/cli/diff"
 	"capivara.dev/capivara/internal/controllers/desired"
+	"capivara.dev/capivara/internal/fieldpath"
 	"capivara.dev/capivara/variables"
 )
 
@@ -66,7 +67,7 @@ func (c *comparison) controllerTargets() []*Target {
 	var targets []*Target
 	if before.kubeconfig != nil || after.kubeconfig != nil {
 		target := newTarget(kubeconfigTarget, c.after.cluster.Name)
-		target.record(diff.Values("Secret", "metadata", before.kubeconfig, after.kubeconfig))
+		target.record(diff.Values("Secret", fieldpath.New("metadata"), before.kubeconfig, after.kubeconfig))
 		if c.before == nil {
 			target.raise(Create)
 		}
@@ -84,7 +85,7 @@ func (c *comparison) controllerTargets() []*Target {
 		case to == nil:
 			target.addReason(Delete, "delivery stops; the copy in the workload cluster stays")
 		default:
-			target.record(diff.Values(secretTarget, "", from, to))
+			target.record(diff.Values(secretTarget, nil, from, to))
 			c.compareSource(target, after.sources[name])
 		}
 		target.block(after.refused[name])
@@ -111,7 +112,7 @@ func compareArgoCD(cluster string, before, after *desired.Registration) *Target 
 		}
 		return all
 	}
-	target.record(diff.Values(argoCDTarget, "", fields(before), fields(after)))
+	target.record(diff.Values(argoCDTarget, nil, fields(before), fields(after)))
 	for key, was := range before.Labels {
 		if is, found := after.Labels[key]; !found || is != was {
 			target.addReason(InPlace, "an ApplicationSet that no longer selects the cluster by its labels deletes the Applications that it made for it, "+

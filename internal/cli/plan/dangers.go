@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"capivara.dev/capivara/internal/cli/topology"
+	"capivara.dev/capivara/internal/truncate"
 )
 
 // secretKey is a value of a Secret in the Cluster's namespace.
@@ -87,15 +88,7 @@ func dangersOf(clusters []Cluster) []string {
 	}
 	var dangers []string
 	for _, danger := range slices.Sorted(maps.Keys(concerned)) {
-		dangers = append(dangers, fmt.Sprintf("DANGER in %s: %s", Abbreviate(slices.Compact(concerned[danger]), maxNamed), danger))
+		dangers = append(dangers, fmt.Sprintf("DANGER in %s: %s", strings.Join(truncate.List(slices.Compact(concerned[danger]), maxNamed), ", "), danger))
 	}
 	return dangers
-}
-
-// Abbreviate lists the first names, and counts the rest.
-func Abbreviate(names []string, limit int) string {
-	if len(names) <= limit {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:limit], ", "), len(names)-limit)
 }

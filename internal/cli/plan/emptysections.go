@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"capivara.dev/capivara/internal/cli/kinds"
+	"capivara.dev/capivara/internal/fieldpath"
 )
 
 // checkEmptiedSections finds a change that a KubeadmControlPlane cannot take in v1beta1. That version spells out empty
@@ -17,10 +18,10 @@ func checkEmptiedSections(before, after *unstructured.Unstructured) []error {
 	if gvk.GroupKind() != kinds.KubeadmControlPlane || gvk.Version == kinds.HubVersion || gvk != before.GroupVersionKind() {
 		return nil
 	}
-	return findEmptied("spec", before.Object["spec"], after.Object["spec"])
+	return findEmptied(fieldpath.New("spec"), before.Object["spec"], after.Object["spec"])
 }
 
-func findEmptied(path string, before, after any) []error {
+func findEmptied(path fieldpath.Path, before, after any) []error {
 	had, _ := before.(map[string]any)
 	has, stays := after.(map[string]any)
 	if stays && len(has) == 0 && len(had) > 0 {
@@ -28,7 +29,7 @@ func findEmptied(path string, before, after any) []error {
 	}
 	var errs []error
 	for _, key := range slices.Sorted(maps.Keys(has)) {
-		errs = append(errs, findEmptied(kinds.Child(path, key), had[key], has[key])...)
+		errs = append(errs, findEmptied(path.Child(key), had[key], has[key])...)
 	}
 	return errs
 }

@@ -9,6 +9,7 @@ import (
 
 	"capivara.dev/capivara/internal/cli/fleet"
 	"capivara.dev/capivara/internal/cli/topology"
+	"capivara.dev/capivara/internal/fieldpath"
 )
 
 // encryptionFlag is the API server's, whether encryptionAtRest sets it or the class does.
@@ -22,18 +23,15 @@ type encryptionSource struct {
 }
 
 func encryptionSourceOf(controlPlane *unstructured.Unstructured) encryptionSource {
-	field := func(path ...string) any {
-		value, _, _ := unstructured.NestedFieldNoCopy(controlPlane.Object, append([]string{"spec", "kubeadmConfigSpec"}, path...)...)
-		return value
-	}
+	config := fieldpath.New("spec", "kubeadmConfigSpec")
 	// The flags are a map in v1beta1, and a list in v1beta2.
-	flags := field("clusterConfiguration", "apiServer", "extraArgs")
+	flags := config.Child("clusterConfiguration", "apiServer", "extraArgs").Get(controlPlane.Object)
 	byName, _ := flags.(map[string]any)
 	path, enabled := byName[encryptionFlag].(string)
 	if flag := findItem(flags, "name", encryptionFlag); flag != nil {
 		path, enabled = flag["value"].(string)
 	}
-	contentFrom, _ := findItem(field("files"), "path", path)["contentFrom"].(map[string]any)
+	contentFrom, _ := findItem(config.Child("files").Get(controlPlane.Object), "path", path)["contentFrom"].(map[string]any)
 	return encryptionSource{enabled, secretKeyIn(contentFrom)}
 }
 

@@ -124,7 +124,7 @@ func clusterChanges(before, after *clusterv1.Cluster) []diff.Change {
 	if before == after {
 		return nil
 	}
-	return diff.Values(clusterTarget, "", withSortedVariables(before), withSortedVariables(after))
+	return diff.Values(clusterTarget, nil, withSortedVariables(before), withSortedVariables(after))
 }
 
 // withSortedVariables returns the content of a Cluster for a comparison, in which the order of the variables has no effect.

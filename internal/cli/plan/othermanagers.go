@@ -16,6 +16,7 @@ import (
 	"capivara.dev/capivara/internal/cli/fleet"
 	"capivara.dev/capivara/internal/cli/kinds"
 	"capivara.dev/capivara/internal/cli/mask"
+	"capivara.dev/capivara/internal/truncate"
 )
 
 // KeepOtherManagersFields returns the changes with the classes, templates and ExtensionConfigs as the server would store
@@ -76,7 +77,7 @@ func (k *keeper) keep(name fleet.Name, apiVersion string, stored, given map[stri
 		return false
 	}
 	given["spec"] = spec
-	k.warnings = append(k.warnings, mask.Text(fmt.Sprintf("%s keeps what its file lacks and another field manager owns: %s", name, Abbreviate(kept, maxNamed))))
+	k.warnings = append(k.warnings, mask.Text(fmt.Sprintf("%s keeps what its file lacks and another field manager owns: %s", name, strings.Join(truncate.List(kept, maxNamed), ", "))))
 	return true
 }
 

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -26,6 +27,7 @@ import (
 	"capivara.dev/capivara/internal/cli/manifest"
 	"capivara.dev/capivara/internal/cli/mask"
 	"capivara.dev/capivara/internal/cli/topology"
+	"capivara.dev/capivara/internal/truncate"
 )
 
 // loadedFiles is a fleet from files, with all the mistakes in them.
@@ -101,7 +103,7 @@ func warnOfUnpruned(before, changes *fleet.Fleet) []string {
 	if len(names) == 0 {
 		return nil
 	}
-	return []string{"-f looks like a whole tree, and lacks objects that --from has. The plan keeps them; add --prune if they are deleted: " + Abbreviate(names, maxNamed)}
+	return []string{"-f looks like a whole tree, and lacks objects that --from has. The plan keeps them; add --prune if they are deleted: " + strings.Join(truncate.List(names, maxNamed), ", ")}
 }
 
 // Live compares the input with a management cluster. With no files, it compares what this binary generates with

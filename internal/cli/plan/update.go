@@ -11,6 +11,7 @@ import (
 	"capivara.dev/capivara/internal/cli/diff"
 	"capivara.dev/capivara/internal/cli/kinds"
 	"capivara.dev/capivara/internal/cli/topology"
+	"capivara.dev/capivara/internal/fieldpath"
 )
 
 // objectChange describes the change to one object. before and after are set only if the object changes.
@@ -78,7 +79,7 @@ func (c *comparison) compareObject(ctx context.Context, target *Target, before, 
 	case before == nil && after == nil || before != nil && after != nil && diff.Equal(before.Object, after.Object):
 		return objectChange{}
 	case after == nil:
-		target.record(diff.Values(before.GetKind(), "kind", before.GetKind(), nil))
+		target.record(diff.Values(before.GetKind(), fieldpath.New("kind"), before.GetKind(), nil))
 		return objectChange{specChanged: true}
 	case before == nil || before.GroupVersionKind().GroupKind() != after.GroupVersionKind().GroupKind():
 		var old any
@@ -88,7 +89,7 @@ func (c *comparison) compareObject(ctx context.Context, target *Target, before, 
 				target.addReason(Blocked, "%s cannot become %s", before.GroupVersionKind().GroupKind(), after.GroupVersionKind().GroupKind())
 			}
 		}
-		target.record(diff.Values(after.GetKind(), "kind", old, after.GetKind()))
+		target.record(diff.Values(after.GetKind(), fieldpath.New("kind"), old, after.GetKind()))
 		c.admitNew(ctx, target, after)
 		return objectChange{specChanged: true}
 	}
@@ -117,12 +118,12 @@ func (c *comparison) compareObject(ctx context.Context, target *Target, before, 
 		target.addReason(Unknown, "%s has a field that is newer than this binary's Cluster API: %v", after.GetKind(), err)
 	}
 	if from, to := e.before.GetAPIVersion(), e.after.GetAPIVersion(); from != to {
-		target.record(diff.Values(after.GetKind(), "apiVersion", from, to))
+		target.record(diff.Values(after.GetKind(), fieldpath.New("apiVersion"), from, to))
 		target.addReason(Unknown, "only its provider can convert a %s from %s to %s, and so tell whether it changes", after.GetKind(), from, to)
 		return objectChange{}
 	}
 	e.specChanged = !diff.Equal(e.before.Object["spec"], e.after.Object["spec"])
-	e.changes = diff.Values(after.GetKind(), "", topology.Intent(e.before.Unstructured), topology.Intent(e.after.Unstructured))
+	e.changes = diff.Values(after.GetKind(), nil, topology.Intent(e.before.Unstructured), topology.Intent(e.after.Unstructured))
 	target.record(e.changes)
 	if len(e.changes) == 0 {
 		return objectChange{}

@@ -17,6 +17,7 @@ import (
 
 	"capivara.dev/capivara/internal/cli/diff"
 	"capivara.dev/capivara/internal/cli/topology"
+	"capivara.dev/capivara/internal/fieldpath"
 	"capivara.dev/capivara/internal/jsonvalue"
 )
 
@@ -137,7 +138,7 @@ func compareStates(before, after *topology.State, exact bool) string {
 	for i, part := range before.Parts {
 		objects := after.Parts[i].Objects()
 		for j, object := range part.Objects() {
-			if changes := diff.Values(object.GetKind(), "", object.Object, objects[j].Object); len(changes) > 0 {
+			if changes := diff.Values(object.GetKind(), nil, object.Object, objects[j].Object); len(changes) > 0 {
 				return fmt.Sprintf("changes %s of the %s", changes[0].Path, object.GetKind())
 			} else if exact && !reflect.DeepEqual(object.Object, objects[j].Object) {
 				return "changes a field that is null in the " + object.GetKind()
@@ -151,16 +152,8 @@ func compareStates(before, after *topology.State, exact bool) string {
 }
 
 // Exercises reports whether some case with the same objects has a value at a variable, or at a field of one.
-func (p *Prover) Exercises(ctx context.Context, path []string) bool {
+func (p *Prover) Exercises(ctx context.Context, path fieldpath.Path) bool {
 	return slices.ContainsFunc(p.Cases, func(c *Case) bool {
-		if !c.HasSameObjects {
-			return false
-		}
-		var value any = valuesOf(p.before(ctx, c).defaulted)
-		for _, name := range path {
-			object, _ := value.(map[string]any)
-			value = object[name]
-		}
-		return value != nil
+		return c.HasSameObjects && path.Get(valuesOf(p.before(ctx, c).defaulted)) != nil
 	})
 }

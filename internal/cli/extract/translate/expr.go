@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	"capivara.dev/capivara/internal/fieldpath"
 )
 
 // Expr is a value or a condition.
@@ -116,6 +118,9 @@ func (r Ref) Schema() clusterv1.JSONSchemaProps { return r.steps[len(r.steps)-1]
 
 // Name is the name that a pack gives the entry for this variable or field, such as network.tags.
 func (r Ref) Name() string { return strings.TrimPrefix(r.key(), varsName+".") }
+
+// Path leads to a variable or field from an object of all variables.
+func (r Ref) Path() fieldpath.Path { return fieldpath.New(strings.Split(r.Name(), ".")...) }
 
 func (r Ref) key() string {
 	names := make([]string, len(r.steps))

@@ -11,6 +11,7 @@ import (
 	"capivara.dev/capivara/internal/cli/diff"
 	"capivara.dev/capivara/internal/cli/kinds"
 	"capivara.dev/capivara/internal/cli/plan"
+	"capivara.dev/capivara/internal/truncate"
 )
 
 // headline says in one sentence what matters most.
@@ -56,7 +57,7 @@ func deletedObjects(p *plan.Plan) string {
 	for _, name := range p.Deleted {
 		names = append(names, name.String())
 	}
-	return printable(plan.Abbreviate(names, maxNamed))
+	return printable(strings.Join(truncate.List(names, maxNamed), ", "))
 }
 
 func count(n int, one, many string) string {
@@ -173,5 +174,5 @@ func (s *section) title() string {
 	for _, other := range s.others {
 		names = append(names, other.cluster+" "+other.target)
 	}
-	return plan.Abbreviate(names, maxNamed)
+	return strings.Join(truncate.List(names, maxNamed), ", ")
 }

@@ -10,6 +10,7 @@ import (
 	"capivara.dev/capivara/internal/cli/diff"
 	"capivara.dev/capivara/internal/cli/fleet"
 	"capivara.dev/capivara/internal/cli/plan"
+	"capivara.dev/capivara/internal/fieldpath"
 )
 
 func planOf(clusters int, pool string, content func(int) string) *plan.Plan {
@@ -17,7 +18,7 @@ func planOf(clusters int, pool string, content func(int) string) *plan.Plan {
 	for i := range clusters {
 		p.Clusters = append(p.Clusters, plan.Cluster{Namespace: "a", Name: fmt.Sprint("c", i), Targets: []plan.Target{
 			{Kind: "ControlPlane", Verdict: plan.Unchanged},
-			{Kind: "MachineDeployment", Name: pool, Verdict: plan.Rollout, Machines: 2, Changes: diff.Values("Config", "content", "kept\nold\n", content(i))},
+			{Kind: "MachineDeployment", Name: pool, Verdict: plan.Rollout, Machines: 2, Changes: diff.Values("Config", fieldpath.New("content"), "kept\nold\n", content(i))},
 		}})
 	}
 	return p
@@ -51,7 +52,7 @@ a/c1     MachineDeployment md  rollout    2
 a/c2     MachineDeployment md  rollout    2
 a/c3     MachineDeployment md  rollout    2
 
-a/c0 MachineDeployment md, a/c1 MachineDeployment md, a/c2 MachineDeployment md and 1 more: rollout
+a/c0 MachineDeployment md, a/c1 MachineDeployment md, a/c2 MachineDeployment md, and 1 more: rollout
   ~ Config content
       kept
     - old
