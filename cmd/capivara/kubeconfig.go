@@ -1,11 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/spf13/pflag"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+
+	"capivara.dev/capivara/internal/cli"
 )
 
 // kubeconfigFlags say how to reach the management cluster.
@@ -31,4 +35,17 @@ func (k *kubeconfigFlags) load(givenNamespace, alternative string) (config *rest
 	}
 	namespace, _, err = loader.Namespace()
 	return config, namespace, err
+}
+
+// loadUnlessFiles returns nil if the input has files. Either way, it gives the input a namespace.
+func (k *kubeconfigFlags) loadUnlessFiles(input *cli.Input, alternative string) (config *rest.Config, err error) {
+	switch {
+	case len(input.Files) == 0:
+		config, input.Namespace, err = k.load(input.Namespace, alternative)
+	case *k != kubeconfigFlags{}:
+		err = errors.New("-f reads everything from files, so --kubeconfig and --context do not apply")
+	default:
+		input.Namespace = cmp.Or(input.Namespace, metav1.NamespaceDefault)
+	}
+	return config, err
 }

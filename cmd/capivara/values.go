@@ -5,8 +5,6 @@ import (
 	"errors"
 
 	"github.com/spf13/cobra"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/rest"
 
 	"capivara.dev/capivara/internal/cli"
 	"capivara.dev/capivara/internal/cli/values"
@@ -56,17 +54,4 @@ or else from the management cluster. Credentials are masked as in 'capivara plan
 		return errors.Join(values.Text(cmd.OutOrStdout(), result), failures)
 	}
 	return cmd
-}
-
-// loadUnlessFiles returns nil if the input has files. Either way, it gives the input a namespace.
-func (k *kubeconfigFlags) loadUnlessFiles(input *cli.Input, alternative string) (config *rest.Config, err error) {
-	switch {
-	case len(input.Files) == 0:
-		config, input.Namespace, err = k.load(input.Namespace, alternative)
-	case *k != kubeconfigFlags{}:
-		err = errors.New("-f reads everything from files, so --kubeconfig and --context do not apply")
-	default:
-		input.Namespace = cmp.Or(input.Namespace, metav1.NamespaceDefault)
-	}
-	return config, err
 }

@@ -1,13 +1,10 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"io"
 
 	"github.com/spf13/cobra"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/rest"
 
 	"capivara.dev/capivara/internal/cli"
 	"capivara.dev/capivara/internal/cli/variables"
@@ -74,25 +71,18 @@ The class, its packs and their CRDs come from -f, or else from the management cl
 }
 
 func (o *variablesOptions) variables(cmd *cobra.Command) (variables.Variables, error) {
-	input, usesCluster := *o.input, o.kubeconfigFlags != kubeconfigFlags{}
-	var config *rest.Config
-	var err error
-	switch {
-	case o.class == "" && (len(input.Files) > 0 || usesCluster):
-		return nil, errors.New("-f, --kubeconfig and --context need --class, the class whose variables to list")
-	case o.class == "":
-		return variables.BuiltIn(), nil
-	case len(input.Files) > 0 && usesCluster:
-		return nil, errors.New("-f reads the class from files, so --kubeconfig and --context do not apply")
-	case len(input.Files) > 0:
-		input.Stdin, input.Namespace = cmd.InOrStdin(), cmp.Or(input.Namespace, metav1.NamespaceDefault)
-	default:
-		config, input.Namespace, err = o.load(input.Namespace, "the class's files with -f")
-		if err != nil {
-			return nil, err
+	if o.class == "" {
+		if len(o.input.Files) > 0 || o.kubeconfigFlags != (kubeconfigFlags{}) {
+			return nil, errors.New("-f, --kubeconfig and --context need --class, the class whose variables to list")
 		}
+		return variables.BuiltIn(), nil
 	}
-	offer, err := variables.OfClass(cmd.Context(), input, config, o.class)
+	config, err := o.loadUnlessFiles(o.input, "the class's files with -f")
+	if err != nil {
+		return nil, err
+	}
+	o.input.Stdin = cmd.InOrStdin()
+	offer, err := variables.OfClass(cmd.Context(), *o.input, config, o.class)
 	warn(cmd, offer.Warnings)
 	return offer.Variables, err
 }

@@ -8,7 +8,6 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/types"
-	utiljson "k8s.io/apimachinery/pkg/util/json"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/yaml"
 
@@ -16,6 +15,9 @@ import (
 	"capivara.dev/capivara/internal/cli/diff"
 	"capivara.dev/capivara/internal/cli/fleet"
 	"capivara.dev/capivara/internal/cli/mask"
+	"capivara.dev/capivara/internal/cli/topology"
+	"capivara.dev/capivara/internal/fieldpath"
+	"capivara.dev/capivara/internal/jsonvalue"
 )
 
 // Credentials are the values that are masked for the name of their variable or field. A patch may copy one to a field of
@@ -28,7 +30,9 @@ func CredentialsOf(clusters []types.NamespacedName, fleets ...*fleet.Fleet) (fou
 	for _, f := range fleets {
 		for _, key := range clusters {
 			if entry := f.Clusters[key]; entry != nil && entry.Value != nil {
-				found.addCluster(&entry.Value.Spec.Topology)
+				for _, variable := range topology.VariablesOf(entry.Value) {
+					found.Add(variable.Name, jsonvalue.FromRaw(&variable.Value))
+				}
 			}
 		}
 		for _, class := range f.Classes {
@@ -53,29 +57,6 @@ func CredentialsOf(clusters []types.NamespacedName, fleets ...*fleet.Fleet) (fou
 // Add searches the value of a variable or field.
 func (c *Credentials) Add(name string, value any) { *c = append(*c, diff.Credentials(name, value)...) }
 
-func (c *Credentials) addJSON(name string, raw []byte) {
-	var value any
-	if utiljson.Unmarshal(raw, &value) == nil {
-		c.Add(name, value)
-	}
-}
-
-func (c *Credentials) addCluster(topology *clusterv1.Topology) {
-	add := func(variables []clusterv1.ClusterVariable) {
-		for _, variable := range variables {
-			c.addJSON(variable.Name, variable.Value.Raw)
-		}
-	}
-	add(topology.Variables)
-	add(topology.ControlPlane.Variables.Overrides)
-	for _, pool := range topology.Workers.MachineDeployments {
-		add(pool.Variables.Overrides)
-	}
-	for _, pool := range topology.Workers.MachinePools {
-		add(pool.Variables.Overrides)
-	}
-}
-
 func (c *Credentials) addClass(f *fleet.Fleet, class *clusterv1.ClusterClass) {
 	for _, variable := range class.Spec.Variables {
 		c.addSchema(variable.Name, &variable.Schema.OpenAPIV3Schema)
@@ -88,9 +69,8 @@ func (c *Credentials) addClass(f *fleet.Fleet, class *clusterv1.ClusterClass) {
 func (c *Credentials) addSettings(f *fleet.Fleet, settings map[string]string) {
 	for key, text := range settings {
 		if name, isValue := strings.CutPrefix(key, "values."); isValue {
-			if raw, err := yaml.YAMLToJSON([]byte(text)); err == nil {
-				c.addJSON(name, raw)
-			}
+			raw, _ := yaml.YAMLToJSON([]byte(text))
+			c.Add(name, jsonvalue.FromRaw(&apiextensionsv1.JSON{Raw: raw}))
 		}
 	}
 	for _, pack := range f.PacksIn(settings) {
@@ -100,9 +80,7 @@ func (c *Credentials) addSettings(f *fleet.Fleet, settings map[string]string) {
 
 func (c *Credentials) addPack(pack *v1alpha1.VariablePackSpec) {
 	for _, variable := range pack.Variables {
-		if variable.Default != nil {
-			c.addJSON(variable.Name, variable.Default.Raw)
-		}
+		c.Add(variable.Name, jsonvalue.FromRaw(variable.Default))
 		if variable.Schema != nil {
 			var schema clusterv1.JSONSchemaProps
 			_ = json.Unmarshal(variable.Schema.Raw, &schema) // It reads on after a keyword of the wrong type.
@@ -112,7 +90,7 @@ func (c *Credentials) addPack(pack *v1alpha1.VariablePackSpec) {
 	}
 	for _, entry := range pack.Values {
 		for name, value := range entry.Set {
-			c.addJSON(name, value.Raw)
+			c.Add(name, jsonvalue.FromRaw(&value))
 		}
 		for path, expression := range entry.Compute {
 			c.addExpression(path, string(expression))
@@ -122,13 +100,10 @@ func (c *Credentials) addPack(pack *v1alpha1.VariablePackSpec) {
 
 // addSchema searches the defaults, examples and choices in the schema of a variable or field.
 func (c *Credentials) addSchema(name string, schema *clusterv1.JSONSchemaProps) {
-	for _, sample := range []*apiextensionsv1.JSON{schema.Default, schema.Example} {
-		if sample != nil {
-			c.addJSON(name, sample.Raw)
-		}
-	}
+	c.Add(name, jsonvalue.FromRaw(schema.Default))
+	c.Add(name, jsonvalue.FromRaw(schema.Example))
 	for _, choice := range schema.Enum {
-		c.addJSON(name, choice.Raw)
+		c.Add(name, jsonvalue.FromRaw(&choice))
 	}
 	for _, below := range SameNamedSchemas(schema) {
 		c.addSchema(name, below)
@@ -145,12 +120,9 @@ var stringInCEL = regexp.MustCompile(`"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'`)
 
 // addExpression takes each string in an expression for a value of the field that gets its result.
 func (c *Credentials) addExpression(path, expression string) {
-	keys := strings.Split(path, ".")
+	field := fieldpath.New(strings.Split(path, ".")...)
 	for _, match := range stringInCEL.FindAllStringSubmatch(expression, -1) {
-		var value any = match[1] + match[2]
-		for _, key := range slices.Backward(keys) {
-			value = map[string]any{key: value}
-		}
+		value, _ := field.Set(nil, match[1]+match[2]) // Nothing is in the way.
 		c.Add("", value)
 	}
 }

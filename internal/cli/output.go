@@ -3,6 +3,8 @@ package cli
 import (
 	"encoding/json"
 	"io"
+	"strconv"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -41,4 +43,17 @@ func PrintJSON(out io.Writer, value any) error {
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(value)
+}
+
+// Escape replaces each character that is not safe to print with its escape sequence.
+func Escape(text string, isSafe func(rune) bool) string {
+	var out strings.Builder
+	for _, r := range text {
+		if isSafe(r) {
+			out.WriteRune(r)
+		} else {
+			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		}
+	}
+	return out.String()
 }

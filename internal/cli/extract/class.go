@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	yaml "go.yaml.in/yaml/v3"
-	"k8s.io/apimachinery/pkg/types"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"capivara.dev/capivara/handlers"
@@ -100,11 +99,7 @@ func (s *source) callNode(run int) *yaml.Node {
 
 // cancelledSettings are those of the ExtensionConfig that would give the class's variables other names or values, or add some.
 func (s *source) cancelledSettings() []string {
-	config := s.fleet.Extensions[types.NamespacedName{Name: s.ExtensionConfigs[0]}]
-	if config == nil {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(config.Value.Spec.Settings)), func(key string) bool {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.fleet.SettingsOf(s.ExtensionConfigs[0]))), func(key string) bool {
 		return !strings.HasPrefix(key, "values.") && !slices.Contains([]string{"fleetPacks", "pack", "variablePrefix", "locked", "overrides"}, key)
 	})
 }

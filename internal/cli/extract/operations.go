@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	utiljson "k8s.io/apimachinery/pkg/util/json"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"capivara.dev/capivara/internal/fieldpath"
@@ -49,11 +48,11 @@ func (o *operation) isConstant() bool {
 }
 
 // constant returns the value that the operation always writes, or nil.
-func (o *operation) constant() (value any) {
-	if given := o.jsonPatches()[0]; given.Value != nil && given.Op != "remove" {
-		_ = utiljson.Unmarshal(given.Value.Raw, &value) // Cluster API has accepted the class.
+func (o *operation) constant() any {
+	if given := o.jsonPatches()[0]; given.Op != "remove" {
+		return jsonvalue.FromRaw(given.Value)
 	}
-	return value
+	return nil
 }
 
 func (o *operation) makesEmptyParent() bool {

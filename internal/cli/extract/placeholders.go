@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,9 +15,6 @@ import (
 	"capivara.dev/capivara/internal/cli/manifest"
 	"capivara.dev/capivara/internal/jsonvalue"
 )
-
-// placeholder matches what clusterctl fills in, with the name and the default.
-var placeholder = regexp.MustCompile(`\$\{([A-Za-z_]\w*)(?::?[-=]([^}\n]*))?\}`)
 
 // placeholders fills in clusterctl's ${...} for the comparison, alike before and after. The output keeps them. It has the
 // text for the names that need a particular one, and is nil if the input needs no filling in.
@@ -48,7 +44,7 @@ func findPlaceholders(ctx context.Context, objects []manifest.Object) placeholde
 func (p placeholders) addDefault(ctx context.Context, value any) {
 	object, _ := value.(map[string]any)
 	text, _ := object["default"].(string)
-	match := placeholder.FindStringSubmatch(text)
+	match := manifest.Placeholder.FindStringSubmatch(text)
 	var schema samples.Schema
 	if raw, _ := json.Marshal(object); match == nil || match[0] != text || json.Unmarshal(raw, &schema) != nil {
 		return
@@ -67,8 +63,8 @@ func (p placeholders) fill(text []byte) []byte {
 	if p == nil {
 		return text
 	}
-	return placeholder.ReplaceAllFunc(text, func(whole []byte) []byte {
-		match := placeholder.FindSubmatch(whole)
+	return manifest.Placeholder.ReplaceAllFunc(text, func(whole []byte) []byte {
+		match := manifest.Placeholder.FindSubmatch(whole)
 		if name := string(match[1]); len(match[2]) == 0 && p[name] != "" {
 			return []byte(p[name])
 		} else if len(match[2]) == 0 {

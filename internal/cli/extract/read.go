@@ -117,7 +117,7 @@ func (s *source) readLive(ctx context.Context) (*fleet.Entry[*clusterv1.ClusterC
 	if err != nil {
 		return nil, err
 	}
-	key := fleet.ClassKey(s.Class, s.Namespace)
+	key := fleet.ParseKey(s.Class, s.Namespace)
 	inUse, err := client.ClassInUse(ctx, key, s.ExtensionConfigs[0], cmp.Or(s.PackName, defaultPackName(key.Name)))
 	if err != nil {
 		return nil, err

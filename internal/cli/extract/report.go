@@ -10,7 +10,6 @@ import (
 
 	yamlv3 "go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/yaml"
 
 	"capivara.dev/capivara/internal/cli/extract/proof"
@@ -128,7 +127,7 @@ func (c *conversion) cautions() []string {
 	if len(unchecked) > 0 {
 		notes = append(notes, fmt.Sprintf("There was no CRD for %s. With those, the paths are checked and more schemas can go.", strings.Join(slices.Sorted(maps.Keys(unchecked)), ", ")))
 	}
-	if name := c.ExtensionConfigs[0]; c.fleet.Extensions[types.NamespacedName{Name: name}] == nil {
+	if name := c.ExtensionConfigs[0]; c.fleet.Extension(name) == nil {
 		notes = append(notes, fmt.Sprintf("There was no ExtensionConfig %s. If yours has settings, such as fleetPacks, extract again with it.", name))
 	} else if cancelled := c.cancelledSettings(); len(cancelled) > 0 {
 		notes = append(notes, fmt.Sprintf("The class cancels these settings of the ExtensionConfig, since it did not have them before: %s.", strings.Join(cancelled, ", ")))
@@ -154,28 +153,12 @@ func (s *source) linesBefore() int {
 
 // countLines counts a JSON value as block YAML without descriptions.
 func countLines(value any) int {
-	text, _ := jsonvalue.ToYAML(withoutDescriptions(value)) // It is a JSON value.
-	return bytes.Count(text, []byte("\n"))
-}
-
-func withoutDescriptions(value any) any {
-	switch value := value.(type) {
-	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = withoutDescriptions(item)
-		}
-		return items
-	case map[string]any:
-		fields := map[string]any{}
-		for name, field := range value {
-			if _, isText := field.(string); name != "description" || !isText {
-				fields[name] = withoutDescriptions(field)
-			}
-		}
-		return fields
+	isDescription := func(name string, field any) bool {
+		_, isText := field.(string)
+		return name == "description" && isText
 	}
-	return value
+	text, _ := jsonvalue.ToYAML(jsonvalue.WithoutFields(value, isDescription)) // It is a JSON value.
+	return bytes.Count(text, []byte("\n"))
 }
 
 // String returns the report for a terminal, masked.

@@ -11,8 +11,8 @@ import (
 	"capivara.dev/capivara/internal/suggest"
 )
 
-// ClassKey reads NAME or NAMESPACE/NAME.
-func ClassKey(name, defaultNamespace string) types.NamespacedName {
+// ParseKey reads NAME or NAMESPACE/NAME.
+func ParseKey(name, defaultNamespace string) types.NamespacedName {
 	if namespace, rest, found := strings.Cut(name, "/"); found {
 		return types.NamespacedName{Namespace: namespace, Name: rest}
 	}
@@ -22,7 +22,7 @@ func ClassKey(name, defaultNamespace string) types.NamespacedName {
 // FindClass returns the class that a user has named. A name without a namespace may also be that of the only such class
 // in another namespace.
 func (f *Fleet) FindClass(name, defaultNamespace string) (*Entry[*clusterv1.ClusterClass], error) {
-	key := ClassKey(name, defaultNamespace)
+	key := ParseKey(name, defaultNamespace)
 	if class := f.Classes[key]; class != nil {
 		return class, nil
 	}

@@ -8,6 +8,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/types"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	runtimev1 "sigs.k8s.io/cluster-api/api/runtime/v1beta2"
 
 	"capivara.dev/capivara/api/v1alpha1"
 	"capivara.dev/capivara/internal/classsettings"
@@ -16,12 +17,20 @@ import (
 
 // HookSettings returns the settings that each of a class's patches sends to handlers with Capivara's names.
 func (f *Fleet) HookSettings(class *clusterv1.ClusterClass) []classsettings.Use {
-	return classsettings.Of(class, func(name string) map[string]string {
-		if config := f.Extensions[types.NamespacedName{Name: name}]; config != nil && config.Value != nil {
-			return config.Value.Spec.Settings
-		}
-		return nil
-	})
+	return classsettings.Of(class, f.SettingsOf)
+}
+
+// Extension returns an ExtensionConfig, or nil.
+func (f *Fleet) Extension(name string) *Entry[*runtimev1.ExtensionConfig] {
+	return f.Extensions[types.NamespacedName{Name: name}]
+}
+
+// SettingsOf returns the settings of an ExtensionConfig. There are none if it is missing or malformed.
+func (f *Fleet) SettingsOf(extension string) map[string]string {
+	if config := f.Extension(extension); config != nil && config.Value != nil {
+		return config.Value.Spec.Settings
+	}
+	return nil
 }
 
 // PackNames lists the VariablePacks that a class uses, also through its ExtensionConfig.

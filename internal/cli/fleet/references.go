@@ -168,7 +168,7 @@ func (f *Fleet) IsComplete(key types.NamespacedName) bool {
 	class, err := f.Class(cluster)
 	return err == nil && class.Value != nil && f.Check([]types.NamespacedName{key}, nil, nil) == nil &&
 		!slices.ContainsFunc(ExtensionNames(class.Value), func(name string) bool {
-			config := f.Extensions[types.NamespacedName{Name: name}]
+			config := f.Extension(name)
 			return config != nil && config.Value == nil
 		}) && !f.hasMalformedPack(class.Value)
 }
@@ -209,5 +209,5 @@ func (f *Fleet) AffectedBy(changes *Fleet) (clusters, classes []types.Namespaced
 
 func (f *Fleet) hasDependencyOf(class *clusterv1.ClusterClass) bool {
 	return slices.ContainsFunc(References(class), func(ref Reference) bool { return f.Templates[ref.TemplateKey] != nil }) ||
-		slices.ContainsFunc(ExtensionNames(class), func(name string) bool { return f.Extensions[types.NamespacedName{Name: name}] != nil })
+		slices.ContainsFunc(ExtensionNames(class), func(name string) bool { return f.Extension(name) != nil })
 }

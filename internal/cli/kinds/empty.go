@@ -23,7 +23,7 @@ func EmptyFields(object *unstructured.Unstructured) []error {
 	if err != nil || !IsClusterAPI(gvk.GroupKind()) || gvk.Version != HubVersion {
 		return nil
 	}
-	specType := jsonFields(reflect.TypeOf(typed).Elem())["spec"].Type
+	specType := JSONFields(reflect.TypeOf(typed).Elem())["spec"].Type
 	return typedValue{value: object.Object["spec"], path: fieldpath.New("spec"), goType: specType}.checkLeaves(checkNotEmpty)
 }
 
@@ -39,7 +39,7 @@ func checkNotEmpty(v typedValue) error {
 		return nil
 	}
 	object, _ := v.value.(map[string]any)
-	if (v.value == "" || len(object) == 0 && jsonvalue.IsEmpty(v.value)) && refusesEmpty(v.parent, jsonFields(v.parent)[v.key]) {
+	if (v.value == "" || len(object) == 0 && jsonvalue.IsEmpty(v.value)) && refusesEmpty(v.parent, JSONFields(v.parent)[v.key]) {
 		return fmt.Errorf("%s refuses an empty value here; leave the field out", HubVersion)
 	}
 	return nil

@@ -30,7 +30,7 @@ func TestEmptyValuesAndNestedSchemasAreTreatedAsInTheDefinitions(t *testing.T) {
 			gvk := schema.GroupVersionKind{Group: crd.Spec.Group, Version: version.Name, Kind: crd.Spec.Names.Kind}
 			if typed, _ := Scheme().New(gvk); IsClusterAPI(gvk.GroupKind()) && version.Name == HubVersion {
 				checked++
-				compareWithSchema(t, jsonFields(reflect.TypeOf(typed).Elem())["spec"].Type, version.Schema.OpenAPIV3Schema.Properties["spec"])
+				compareWithSchema(t, JSONFields(reflect.TypeOf(typed).Elem())["spec"].Type, version.Schema.OpenAPIV3Schema.Properties["spec"])
 			}
 		}
 	}
@@ -48,7 +48,7 @@ func compareWithSchema(t *testing.T, of reflect.Type, props apiextensionsv1.JSON
 			compareWithSchema(t, of.Elem(), *props.Items.Schema)
 		}
 	case reflect.Struct:
-		for name, field := range jsonFields(of) {
+		for name, field := range JSONFields(of) {
 			child, described := props.Properties[name]
 			refused := child.MinLength != nil || child.MinItems != nil || child.MinProperties != nil || len(child.Required)+len(child.Enum) > 0
 			if described && refusesEmpty(of, field) && !refused {

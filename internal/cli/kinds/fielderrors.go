@@ -23,7 +23,7 @@ func checkType(v typedValue) error {
 		return nil
 	}
 	if v.goType == nil {
-		if nearest := suggest.Nearest(v.key, slices.Sorted(maps.Keys(jsonFields(v.parent)))); nearest != "" {
+		if nearest := suggest.Nearest(v.key, slices.Sorted(maps.Keys(JSONFields(v.parent)))); nearest != "" {
 			return fmt.Errorf("unknown field; the nearest is %q", nearest)
 		}
 		return errors.New("unknown field")
@@ -33,7 +33,7 @@ func checkType(v typedValue) error {
 		err = json.Unmarshal(data, reflect.New(v.goType).Interface())
 	}
 	switch got, want := reflect.TypeOf(v.value), v.goType; {
-	case err == nil || decodesItself(want):
+	case err == nil || DecodesItself(want):
 		return err
 	case want.Kind() == reflect.String && got.Kind() != reflect.Map && got.Kind() != reflect.Slice:
 		return fmt.Errorf("must be a string, not %s; put it in quotes", describe(got))

@@ -32,14 +32,14 @@ func (v typedValue) checkLeaves(check func(typedValue) error) (errs []error) {
 		v.goType = v.goType.Elem()
 	}
 	is := func(kind reflect.Kind) bool {
-		return v.goType != nil && v.goType.Kind() == kind && !decodesItself(v.goType)
+		return v.goType != nil && v.goType.Kind() == kind && !DecodesItself(v.goType)
 	}
 	object, _ := v.value.(map[string]any)
 	list, _ := v.value.([]any)
 	switch {
 	case len(object) > 0 && is(reflect.Struct):
 		for _, key := range slices.Sorted(maps.Keys(object)) {
-			field := v.child(object[key], v.path.Child(key), jsonFields(v.goType)[key].Type)
+			field := v.child(object[key], v.path.Child(key), JSONFields(v.goType)[key].Type)
 			field.parent, field.key = v.goType, key
 			errs = append(errs, field.checkLeaves(check)...)
 		}
@@ -69,15 +69,16 @@ func isSchemaless(parent reflect.Type, key string) bool {
 		slices.Contains([]string{"properties", "additionalProperties", "items", "allOf", "anyOf", "oneOf", "not"}, key)
 }
 
-func decodesItself(t reflect.Type) bool {
+// DecodesItself reports whether a type, such as a time or a duration, is not written the way it is built.
+func DecodesItself(t reflect.Type) bool {
 	return reflect.PointerTo(t).Implements(reflect.TypeFor[json.Unmarshaler]())
 }
 
-// fieldsByType caches the results of jsonFields.
+// fieldsByType caches the results of JSONFields.
 var fieldsByType sync.Map
 
-// jsonFields returns a struct's fields by their names in JSON. The caller must not change the map.
-func jsonFields(t reflect.Type) map[string]reflect.StructField {
+// JSONFields returns a struct's fields by their names in JSON. The caller must not change the map.
+func JSONFields(t reflect.Type) map[string]reflect.StructField {
 	if cached, ok := fieldsByType.Load(t); ok {
 		return cached.(map[string]reflect.StructField)
 	}
@@ -86,7 +87,7 @@ func jsonFields(t reflect.Type) map[string]reflect.StructField {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		switch {
 		case name == "" && field.Anonymous && field.Type.Kind() == reflect.Struct:
-			maps.Copy(fields, jsonFields(field.Type))
+			maps.Copy(fields, JSONFields(field.Type))
 		case name != "" && name != "-":
 			fields[name] = field
 		}

@@ -11,8 +11,8 @@ import (
 )
 
 var (
-	// placeholder matches what clusterctl and envsubst fill in, with or without a default.
-	placeholder = regexp.MustCompile(`\$\{([A-Za-z_]\w*)(?::?[-=][^}\n]*)?\}`)
+	// Placeholder matches what clusterctl and envsubst fill in. Its groups are the name and the default.
+	Placeholder = regexp.MustCompile(`\$\{([A-Za-z_]\w*)(?::?[-=]([^}\n]*))?\}`)
 	// shellField matches the names of fields and variables that hold what a node's shell expands.
 	shellField = regexp.MustCompile(`(?i)commands?$|cmds?$|scripts?$|^args$|^description$`)
 )
@@ -28,7 +28,7 @@ func unfilledError(name string) error {
 func (o Object) Placeholders() []error {
 	var errs []error
 	report := func(path fieldpath.Path, text string) {
-		match := placeholder.FindStringSubmatch(strings.ReplaceAll(text, "$${", ""))
+		match := Placeholder.FindStringSubmatch(strings.ReplaceAll(text, "$${", ""))
 		isRunningText := strings.ContainsAny(text, " \t\n") || path[len(path)-1].Key == "content"
 		if match != nil && (match[0] == text || !isRunningText) {
 			errs = append(errs, o.Errorf("%s: %w", path, unfilledError(match[1])))

@@ -135,9 +135,9 @@ func (r *reader) readStream(name string, in io.Reader) {
 }
 
 func (r *reader) readData(name string, data []byte) {
-	text, line, err := toUTF8(data)
+	text, err := toUTF8(data)
 	if err != nil {
-		r.fail(Source{name, line}.String(), err)
+		r.fail(Source{name, 1 + countLines(text)}.String(), errNotText)
 		return
 	}
 	r.values += countValues(text)

@@ -18,10 +18,12 @@ func (p *parser) failYAML(err error) {
 		message = message[len(match[0]):]
 	}
 	// The parser counts some errors' lines from zero.
-	if strings.Contains(message, "expected ','") && placeholder.Match(lineOf(p.document, line+1)) {
+	if strings.Contains(message, "expected ','") && Placeholder.Match(lineOf(p.document, line+1)) {
 		line++
 	}
 	switch text := string(lineOf(p.document, line)); {
+	case bytes.Contains(p.document, []byte{0}):
+		message += "; " + errNotText.Error()
 	case strings.HasPrefix(text, "\t"):
 		message += "; indent with spaces, not tabs"
 	case strings.HasPrefix(text, "```"):
@@ -35,7 +37,7 @@ func (p *parser) failYAML(err error) {
 }
 
 // unquotedPlaceholder matches a ${VARIABLE} whose braces break JSON and YAML's flow style.
-var unquotedPlaceholder = regexp.MustCompile(`[\[{,:]\s*(` + placeholder.String() + `)`)
+var unquotedPlaceholder = regexp.MustCompile(`[\[{,:]\s*(` + Placeholder.String() + `)`)
 
 // failSyntax reports a parser's error, or the real cause where that is known.
 func (p *parser) failSyntax(line int, err error) {

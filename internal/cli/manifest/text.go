@@ -5,31 +5,22 @@ import (
 	"errors"
 	"iter"
 	"regexp"
-	"unicode/utf8"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
 var errNotText = errors.New("the file is neither UTF-8 nor UTF-16 with a byte order mark; save it as UTF-8")
 
-// toUTF8 returns the text with Unix line ends. On an error it also returns the line, where there is one.
-func toUTF8(data []byte) (text []byte, line int, err error) {
-	text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return nil, 0, err
-	}
+// toUTF8 returns the text with Unix line ends. On an error, it returns the text before the mistake.
+func toUTF8(data []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), data)
 	// Files that were joined with cat have a byte order mark at the start of a later line.
 	for _, lineEnd := range []string{"\r\n", "\r", "\n\uFEFF"} {
 		text = bytes.ReplaceAll(text, []byte(lineEnd), []byte("\n"))
 	}
-	for content := range bytes.Lines(text) {
-		line++
-		if !utf8.Valid(content) || bytes.IndexByte(content, 0) >= 0 {
-			return nil, line, errNotText
-		}
-	}
-	return text, 0, nil
+	return text, err
 }
 
 // separator matches a line that ends one document or begins the next.

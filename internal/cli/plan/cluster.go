@@ -28,7 +28,7 @@ type side struct {
 
 // comparison is the work on one Cluster.
 type comparison struct {
-	*Planner
+	*planner
 	// before is nil for a new Cluster.
 	before, after *side
 	// live is nil for a new Cluster too, and when planning against files.
@@ -36,7 +36,7 @@ type comparison struct {
 }
 
 // planCluster returns no targets for a Cluster that Cluster API's topology controller leaves alone.
-func (p *Planner) planCluster(ctx context.Context, key types.NamespacedName) ([]*Target, error) {
+func (p *planner) planCluster(ctx context.Context, key types.NamespacedName) ([]*Target, error) {
 	if p.Deleted.Clusters[key] != nil {
 		return p.deletedCluster(ctx, key)
 	}
@@ -58,7 +58,7 @@ func (p *Planner) planCluster(ctx context.Context, key types.NamespacedName) ([]
 		return nil, nil
 	}
 
-	c := &comparison{Planner: p}
+	c := &comparison{planner: p}
 	if old != nil {
 		if err := c.generatePreviousState(ctx, old, given); err != nil {
 			return nil, err
@@ -107,7 +107,7 @@ func (c *comparison) generatePreviousState(ctx context.Context, old, given *clus
 			classes = append(classes, class.Value)
 		}
 		var err error
-		c.live, err = c.Live(ctx, old, classes...)
+		c.live, err = c.Live.State(ctx, old, classes...)
 		if err != nil {
 			return err
 		}

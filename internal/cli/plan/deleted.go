@@ -16,7 +16,7 @@ import (
 )
 
 // deletedCluster returns the targets of a Cluster that is deleted with all its parts.
-func (p *Planner) deletedCluster(ctx context.Context, key types.NamespacedName) ([]*Target, error) {
+func (p *planner) deletedCluster(ctx context.Context, key types.NamespacedName) ([]*Target, error) {
 	cluster := p.Deleted.Clusters[key].Value
 	target := newTarget(clusterTarget, key.Name)
 	if _, withNamespace := p.Deleted.NamespaceLabels[key.Namespace]; withNamespace {
@@ -29,7 +29,7 @@ func (p *Planner) deletedCluster(ctx context.Context, key types.NamespacedName) 
 		return targets, nil
 	}
 
-	c := &comparison{Planner: p}
+	c := &comparison{planner: p}
 	if err := c.generatePreviousState(ctx, cluster, cluster); err != nil {
 		return nil, err
 	}
@@ -48,7 +48,7 @@ func (p *Planner) deletedCluster(ctx context.Context, key types.NamespacedName) 
 }
 
 // deletedDependencies returns why the Clusters of a class cannot do without what the change deletes.
-func (p *Planner) deletedDependencies(key types.NamespacedName) []error {
+func (p *planner) deletedDependencies(key types.NamespacedName) []error {
 	if p.Deleted.Classes[key] != nil {
 		return []error{fmt.Errorf("ClusterClass %s is deleted, which Cluster API refuses while a Cluster uses it", key)}
 	}
@@ -70,7 +70,7 @@ func (p *Planner) deletedDependencies(key types.NamespacedName) []error {
 		addDefinition(schema.GroupKind{Group: ref.Group, Kind: strings.TrimSuffix(ref.Kind, clusterv1.TemplateSuffix)})
 	}
 	for _, name := range fleet.ExtensionNames(class) {
-		add(p.Deleted.Extensions[types.NamespacedName{Name: name}] != nil, "ExtensionConfig "+name)
+		add(p.Deleted.Extension(name) != nil, "ExtensionConfig "+name)
 	}
 	for _, name := range p.After.PackNames(class) {
 		add(p.Deleted.Pack(name) != nil, "VariablePack "+name)

@@ -2,19 +2,18 @@ package plan
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
-	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	smdpath "sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"capivara.dev/capivara/internal/cli/diff"
 	"capivara.dev/capivara/internal/cli/topology"
 	"capivara.dev/capivara/internal/fieldpath"
+	"capivara.dev/capivara/internal/jsonvalue"
 )
 
 // leftover is a variable, or a field of one, that a stored Cluster has and its manifest lacks. Most are defaults.
@@ -161,11 +160,10 @@ func (c *comparison) warnOfKeptDefaults(given *clusterv1.Cluster) {
 }
 
 func defaultOf(class *topology.Class, name string) any {
-	var value any
 	for _, variable := range class.Status.Variables {
-		if given := variable.Definitions[0].Schema.OpenAPIV3Schema.Default; variable.Name == name && given != nil {
-			utilruntime.Must(json.Unmarshal(given.Raw, &value)) // The class came from JSON.
+		if variable.Name == name {
+			return jsonvalue.FromRaw(variable.Definitions[0].Schema.OpenAPIV3Schema.Default)
 		}
 	}
-	return value
+	return nil
 }

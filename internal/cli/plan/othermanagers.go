@@ -19,9 +19,9 @@ import (
 	"capivara.dev/capivara/internal/truncate"
 )
 
-// KeepOtherManagersFields returns the changes with the classes, templates and ExtensionConfigs as the server would store
+// keepOtherManagersFields returns the changes with the classes, templates and ExtensionConfigs as the server would store
 // them: with the fields that the files lack and that another field manager owns. A warning names those fields.
-func KeepOtherManagersFields(live, changes *fleet.Fleet) (*fleet.Fleet, []string) {
+func keepOtherManagersFields(live, changes *fleet.Fleet) (*fleet.Fleet, []string) {
 	k, applied := &keeper{live: live}, fleet.New().With(changes)
 	keepInEntries(k, clusterv1.GroupVersion.String(), kinds.ClusterClass.Kind, live.Classes, applied.Classes)
 	keepInEntries(k, runtimev1.GroupVersion.String(), kinds.ExtensionConfig.Kind, live.Extensions, applied.Extensions)

@@ -30,23 +30,12 @@ import (
 	"capivara.dev/capivara/internal/truncate"
 )
 
-// loadedFiles is a fleet from files, with all the mistakes in them.
-type loadedFiles struct {
-	*fleet.Fleet
-	err error
-}
-
-func load(in cli.Input, paths []string) loadedFiles {
-	f, err := in.Load(paths)
-	return loadedFiles{Fleet: f, err: err}
-}
-
 // checkNotEmpty returns an error if the files hold nothing to plan, because an empty plan would look like success.
-func (l loadedFiles) checkNotEmpty(in cli.Input) error {
-	if len(in.Files) == 0 || !l.Empty() {
+func (c change) checkNotEmpty(in cli.Input) error {
+	if len(in.Files) == 0 || !c.Empty() {
 		return nil
 	}
-	return cmp.Or(l.err, errors.New("-f holds no Cluster, ClusterClass, template, VariablePack, CRD or ExtensionConfig"))
+	return cmp.Or(c.err, errors.New("-f holds no Cluster, ClusterClass, template, VariablePack, CRD or ExtensionConfig"))
 }
 
 // Files compares the input with the files in from. What the input lacks stays.
@@ -64,20 +53,20 @@ func planFiles(ctx context.Context, in cli.Input, from []string, scope cli.Scope
 	if slices.Contains(in.Files, manifest.Stdin) && slices.Contains(from, manifest.Stdin) {
 		return nil, errors.New("only one of -f and --from can read standard input")
 	}
-	before, changes := load(in, from), load(in, in.Files)
-	change := change{loadedFiles: changes, deleted: fleet.New()}
+	before, beforeErr := in.Load(from)
+	changes := loadChange(in)
 	if prune {
-		change.deleted = before.PrunedBy(changes.Fleet)
+		changes.deleted = before.PrunedBy(changes.Fleet)
 	}
-	hasSomethingElse := !change.deleted.Empty() || len(before.BesideChangedSecrets(changes.Fleet)) > 0
+	hasSomethingElse := !changes.deleted.Empty() || len(before.BesideChangedSecrets(changes.Fleet)) > 0
 	if err := changes.checkNotEmpty(in); err != nil && !hasSomethingElse {
-		return nil, errors.Join(before.err, err)
+		return nil, errors.Join(beforeErr, err)
 	}
-	change.err = errors.Join(before.err, changes.err)
-	result, err := planChange(ctx, in, before.Fleet, change, scope, nil)
-	if err == nil && !prune && (repeatsFolder(in.Files, from) || changes.LooksLikeWholeTree(before.Fleet)) {
+	changes.err = errors.Join(beforeErr, changes.err)
+	result, err := planChange(ctx, in, before, changes, scope, nil)
+	if err == nil && !prune && (repeatsFolder(in.Files, from) || changes.LooksLikeWholeTree(before)) {
 		// Right after the dangers, because a long list of warnings is cut short in Markdown.
-		result.Warnings = slices.Insert(result.Warnings, len(result.Dangers), warnOfUnpruned(before.Fleet, changes.Fleet)...)
+		result.Warnings = slices.Insert(result.Warnings, len(result.Dangers), warnOfUnpruned(before, changes.Fleet)...)
 	}
 	return result, err
 }
@@ -110,7 +99,7 @@ func warnOfUnpruned(before, changes *fleet.Fleet) []string {
 // what is running.
 func Live(ctx context.Context, in cli.Input, config *rest.Config, scope cli.Scope) (_ *Plan, err error) {
 	defer cli.MaskError(&err)
-	changes := load(in, in.Files)
+	changes := loadChange(in)
 	if err := changes.checkNotEmpty(in); err != nil {
 		return nil, err
 	}
@@ -133,8 +122,8 @@ func Live(ctx context.Context, in cli.Input, config *rest.Config, scope cli.Scop
 		return nil, errors.Join(changes.err, err)
 	}
 	var kept []string
-	changes.Fleet, kept = KeepOtherManagersFields(before, changes.Fleet)
-	result, err := planChange(ctx, in, before, change{loadedFiles: changes, deleted: fleet.New()}, scope, client)
+	changes.Fleet, kept = keepOtherManagersFields(before, changes.Fleet)
+	result, err := planChange(ctx, in, before, changes, scope, client)
 	if err != nil {
 		return nil, err
 	}
@@ -147,8 +136,15 @@ func Live(ctx context.Context, in cli.Input, config *rest.Config, scope cli.Scop
 
 // change is what is applied, and what is deleted.
 type change struct {
-	loadedFiles
+	*fleet.Fleet
 	deleted *fleet.Fleet
+	// err lists the mistakes in the files.
+	err error
+}
+
+func loadChange(in cli.Input) change {
+	applied, err := in.Load(in.Files)
+	return change{Fleet: applied, deleted: fleet.New(), err: err}
 }
 
 // affected returns the Clusters and the classes to plan. It takes the deleted Clusters out of the fleet after the change.
@@ -187,20 +183,20 @@ func planChange(ctx context.Context, in cli.Input, before *fleet.Fleet, changes 
 		return nil, known.Error(err)
 	}
 
-	planner := &Planner{
+	p := &planner{
 		Engine: &topology.Engine{ExtensionConfigs: in.ExtensionConfigs},
 		Before: before, After: after, Deleted: changes.deleted, NewBinary: len(in.Files) == 0, Now: time.Now(), Progress: in.Progress,
 	}
 	if client != nil {
-		planner.Live = client.States(slices.DeleteFunc(slices.Clone(clusters), func(key types.NamespacedName) bool {
+		p.Live = client.States(slices.DeleteFunc(slices.Clone(clusters), func(key types.NamespacedName) bool {
 			return before.Clusters[key] == nil
-		})).State
+		}))
 	}
-	result, err := planner.Plan(ctx, clusters, classes)
+	result, err := p.Plan(ctx, clusters, classes)
 	if err != nil {
 		return nil, known.Error(err)
 	}
-	result.Warnings = append(result.Warnings, planner.Engine.CheckUnusedPacks(ctx, changes.Fleet, before, after)...)
+	result.Warnings = append(result.Warnings, p.Engine.CheckUnusedPacks(ctx, changes.Fleet, before, after)...)
 	hideInPlan(known, result)
 	if left := affected - len(clusters); left > 0 {
 		result.Warnings = append(result.Warnings, fmt.Sprintf("Clusters outside namespace %s that these files could change, and that are left out: %d", in.Namespace, left))

@@ -13,22 +13,20 @@ import (
 	"capivara.dev/capivara/internal/cli/diff"
 	"capivara.dev/capivara/internal/cli/fleet"
 	"capivara.dev/capivara/internal/cli/kinds"
+	"capivara.dev/capivara/internal/cli/live"
 	"capivara.dev/capivara/internal/cli/mask"
 	"capivara.dev/capivara/internal/cli/topology"
 )
 
-// LiveState reads what is running of a Cluster, in the API versions that the classes name.
-type LiveState func(ctx context.Context, cluster *clusterv1.Cluster, classes ...*clusterv1.ClusterClass) (*topology.State, error)
-
-// Planner compares two fleets.
-type Planner struct {
+// planner compares two fleets.
+type planner struct {
 	Engine        *topology.Engine
 	Before, After *fleet.Fleet
 	// Deleted is what the change deletes, and may be empty. After still holds all of it but the Clusters, so that the
 	// plan can say what depends on it.
 	Deleted *fleet.Fleet
 	// Live is nil when Before comes from files. What is running is then assumed to be what those files generate.
-	Live LiveState
+	Live *live.States
 	// NewBinary says that both fleets are the same. The plan then shows whether this binary's patches differ from those
 	// that are running.
 	NewBinary bool
@@ -43,7 +41,7 @@ type Planner struct {
 }
 
 // Plan plans these Clusters, and checks these classes whether or not a Cluster uses them.
-func (p *Planner) Plan(ctx context.Context, clusters, classes []types.NamespacedName) (*Plan, error) {
+func (p *planner) Plan(ctx context.Context, clusters, classes []types.NamespacedName) (*Plan, error) {
 	p.refusedClasses = map[types.NamespacedName][]error{}
 	for _, key := range classes {
 		p.refusedClasses[key] = append(p.deletedDependencies(key), topology.AdmitClass(ctx, key, p.Before, p.After)...)
@@ -78,13 +76,13 @@ func (p *Planner) Plan(ctx context.Context, clusters, classes []types.Namespaced
 	return plan, nil
 }
 
-func (p *Planner) warn(warnings ...string) {
+func (p *planner) warn(warnings ...string) {
 	for _, warning := range warnings {
 		p.warnings.Store(warning, true)
 	}
 }
 
-func (p *Planner) warnOfEditedTemplates(class *clusterv1.ClusterClass) {
+func (p *planner) warnOfEditedTemplates(class *clusterv1.ClusterClass) {
 	for _, ref := range fleet.References(class) {
 		before, after := p.Before.Templates[ref.TemplateKey], p.After.Templates[ref.TemplateKey]
 		if before != nil && after != nil && !kinds.IsClusterAPI(ref.GroupKind) && !diff.Equal(before.Object.Object["spec"], after.Object.Object["spec"]) {
@@ -93,7 +91,7 @@ func (p *Planner) warnOfEditedTemplates(class *clusterv1.ClusterClass) {
 	}
 }
 
-func (p *Planner) unusedBlockedClasses(ctx context.Context, clusters, classes []types.NamespacedName) []Class {
+func (p *planner) unusedBlockedClasses(ctx context.Context, clusters, classes []types.NamespacedName) []Class {
 	used := map[types.NamespacedName]bool{}
 	for _, key := range clusters {
 		if cluster := p.After.Clusters[key]; cluster != nil {

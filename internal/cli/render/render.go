@@ -80,14 +80,7 @@ func (r *renderer) cluster(ctx context.Context, entry *fleet.Entry[*clusterv1.Cl
 	}
 	rendering, errs := r.generate(ctx, entry.Value)
 	rendering.Warnings = append(rendering.Warnings, r.emptyFields(entry, rendering.Objects)...)
-	located := make([]error, len(errs))
-	for i, err := range errs {
-		if _, ofClass := errors.AsType[*topology.ClassError](err); !ofClass {
-			err = entry.Origin.Errorf("%w", err)
-		}
-		located[i] = err
-	}
-	return rendering, errors.Join(located...)
+	return rendering, topology.ErrorsOf(entry.Origin, errs)
 }
 
 // emptyFields returns warnings, not errors. Published classes have empty fields, and it helps to see their result.

@@ -22,5 +22,5 @@ func OfClass(ctx context.Context, in cli.Input, config *rest.Config, name string
 			offered[i].ClusterSchema = v.Schema
 		}
 	}
-	return ForClass(offer.Class, offered, offer.HasOthers), offer.Warnings, nil
+	return forClass(offer.Class, offered, offer.HasOthers), offer.Warnings, nil
 }

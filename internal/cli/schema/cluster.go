@@ -1,9 +1,7 @@
 package schema
 
 import (
-	"encoding/json"
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -12,12 +10,13 @@ import (
 	clusterv1beta1 "sigs.k8s.io/cluster-api/api/core/v1beta1" //nolint:staticcheck // Cluster API still serves it.
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
+	"capivara.dev/capivara/internal/cli/kinds"
 	"capivara.dev/capivara/variables"
 )
 
-// ForClass returns the schema of a class's Clusters, in both of Cluster API's versions. othersAllowed is true if
+// forClass returns the schema of a class's Clusters, in both of Cluster API's versions. othersAllowed is true if
 // another extension gives the class variables that are not among the offered ones.
-func ForClass(class *clusterv1.ClusterClass, offered []variables.Variable, othersAllowed bool) *Schema {
+func forClass(class *clusterv1.ClusterClass, offered []variables.Variable, othersAllowed bool) *Schema {
 	offered = slices.DeleteFunc(slices.Clone(offered), func(v variables.Variable) bool { return v.Locked })
 	definitions := map[string]*Schema{
 		"variables":             listOf(offered, othersAllowed),
@@ -115,19 +114,14 @@ func fromGoType(t reflect.Type) *Schema {
 	if t.Kind() == reflect.Pointer {
 		return fromGoType(t.Elem())
 	}
-	// Such a type, like a time or a duration, is not written the way it is built.
-	if reflect.PointerTo(t).Implements(reflect.TypeFor[json.Unmarshaler]()) || t == reflect.TypeFor[metav1.ManagedFieldsEntry]() {
+	if kinds.DecodesItself(t) || t == reflect.TypeFor[metav1.ManagedFieldsEntry]() {
 		return &Schema{}
 	}
 	switch t.Kind() {
 	case reflect.Struct:
 		s := &Schema{Type: types{"object"}, Properties: map[string]*Schema{}, AdditionalProperties: &additional{}}
-		for f := range t.Fields() {
-			if name, _, _ := strings.Cut(f.Tag.Get("json"), ","); name == "" {
-				maps.Copy(s.Properties, fromGoType(f.Type).Properties)
-			} else if name != "-" {
-				s.Properties[name] = fromGoType(f.Type)
-			}
+		for name, field := range kinds.JSONFields(t) {
+			s.Properties[name] = fromGoType(field.Type)
 		}
 		return s
 	case reflect.Map:

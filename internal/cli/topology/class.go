@@ -10,7 +10,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/cluster-api/util/contract"
@@ -102,13 +101,10 @@ func contractLabels(definitions kinds.Definitions, kind schema.GroupKind, templa
 
 func (c *Class) findExtensions(f *fleet.Fleet, capivaraNames []string) {
 	for _, name := range fleet.ExtensionNames(c.ClusterClass) {
-		found := extension{isCapivara: slices.Contains(capivaraNames, name)}
-		if config := f.Extensions[types.NamespacedName{Name: name}]; config != nil {
-			found.settings = config.Value.Spec.Settings
-		} else if f.Live {
+		c.extensions[name] = extension{isCapivara: slices.Contains(capivaraNames, name), settings: f.SettingsOf(name)}
+		if f.Live && f.Extension(name) == nil {
 			c.Errors = append(c.Errors, fmt.Errorf("spec.patches: the ExtensionConfig %s is missing", name))
 		}
-		c.extensions[name] = found
 	}
 	isOtherExtension := func(handler string) bool {
 		_, name, _ := strings.Cut(handler, ".")

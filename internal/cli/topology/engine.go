@@ -2,6 +2,7 @@ package topology
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,10 +12,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/types"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"capivara.dev/capivara/internal/cli/fleet"
+	"capivara.dev/capivara/internal/cli/manifest"
 )
 
 // Engine prepares each class once, however many Clusters and fleets share it. It is safe for concurrent use.
@@ -34,7 +35,7 @@ func (e *Engine) Class(ctx context.Context, f *fleet.Fleet, class *clusterv1.Clu
 		fmt.Fprintf(&identity, " %p", f.Templates[ref.TemplateKey])
 	}
 	for _, name := range fleet.ExtensionNames(class) {
-		fmt.Fprintf(&identity, " %p", f.Extensions[types.NamespacedName{Name: name}])
+		fmt.Fprintf(&identity, " %p", f.Extension(name))
 	}
 	identity.WriteString(packsIdentity(f, class))
 	prepare, _ := e.classes.LoadOrStore(identity.String(), sync.OnceValue(func() *Class { return e.prepare(ctx, f, class) }))
@@ -65,10 +66,21 @@ func (e *Engine) ClassOf(ctx context.Context, f *fleet.Fleet, cluster *clusterv1
 // ClassError is a mistake in a class, and so is the same for all its Clusters. It names the class.
 type ClassError struct{ error }
 
+// ErrorsOf joins the errors of one Cluster, and puts its file and name before each that is not a ClassError.
+func ErrorsOf(cluster manifest.Object, errs []error) error {
+	located := slices.Clone(errs)
+	for i, err := range errs {
+		if _, ofClass := errors.AsType[*ClassError](err); !ofClass {
+			located[i] = cluster.Errorf("%w", err)
+		}
+	}
+	return errors.Join(located...)
+}
+
 // selectsNamespace reports whether an ExtensionConfig applies to a namespace. If the Namespace object was not read, a
 // requirement on its labels is assumed to match.
 func selectsNamespace(f *fleet.Fleet, extensionName, namespace string) bool {
-	config := f.Extensions[types.NamespacedName{Name: extensionName}]
+	config := f.Extension(extensionName)
 	if config == nil || config.Value.Spec.NamespaceSelector == nil {
 		return true
 	}

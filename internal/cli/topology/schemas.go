@@ -56,7 +56,7 @@ func (s *compiledSchema) accepts(ctx context.Context, raw []byte) bool {
 // skippingSchemas is like forCluster, but a variable accepts anything if canSkip is true of all its values in the Cluster.
 func (c *Class) skippingSchemas(cluster *clusterv1.Cluster, canSkip func(schema *compiledSchema, value []byte) bool) *clusterv1.ClusterClass {
 	skipped := map[string]bool{}
-	for _, variable := range variablesOf(cluster) {
+	for _, variable := range VariablesOf(cluster) {
 		compile := c.discovery.schemas[variable.Name]
 		if skippedSoFar, seen := skipped[variable.Name]; compile != nil && (skippedSoFar || !seen) {
 			skipped[variable.Name] = compile() != nil && canSkip(compile(), variable.Value.Raw)

@@ -48,8 +48,8 @@ func (c *Class) Default(ctx context.Context, cluster, old *clusterv1.Cluster) (*
 	return cluster, nil
 }
 
-// variablesOf returns a Cluster's variables and overrides.
-func variablesOf(cluster *clusterv1.Cluster) []clusterv1.ClusterVariable {
+// VariablesOf returns a Cluster's variables and overrides.
+func VariablesOf(cluster *clusterv1.Cluster) []clusterv1.ClusterVariable {
 	topology := &cluster.Spec.Topology
 	all := slices.Concat(topology.Variables, topology.ControlPlane.Variables.Overrides)
 	for _, pool := range topology.Workers.MachineDeployments {
@@ -64,7 +64,7 @@ func variablesOf(cluster *clusterv1.Cluster) []clusterv1.ClusterVariable {
 // undefinedVariables lists the variables that the Cluster sets and the class's status lacks.
 func (c *Class) undefinedVariables(cluster *clusterv1.Cluster) []string {
 	var names []string
-	for _, variable := range variablesOf(cluster) {
+	for _, variable := range VariablesOf(cluster) {
 		defines := func(defined clusterv1.ClusterClassStatusVariable) bool { return defined.Name == variable.Name }
 		if !slices.ContainsFunc(c.Status.Variables, defines) && !slices.Contains(names, variable.Name) {
 			names = append(names, variable.Name)

@@ -70,8 +70,8 @@ const (
 	Dropped    = "Dropped"
 )
 
-// Of describes a Cluster as it was given, before its defaults. It has one explanation for each of Capivara's patches.
-func Of(given *clusterv1.Cluster, explanations []*variables.Explanation) Cluster {
+// describe takes a Cluster as it was given, before its defaults. It has one explanation for each of Capivara's patches.
+func describe(given *clusterv1.Cluster, explanations []*variables.Explanation) Cluster {
 	cluster := Cluster{Namespace: given.Namespace, Name: given.Name, Class: given.GetClassKey().String(), Parts: []Part{}}
 	for _, explanation := range explanations {
 		cluster.Skipped = append(cluster.Skipped, maskAll(explanation.Skipped)...)

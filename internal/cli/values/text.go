@@ -2,14 +2,14 @@ package values
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
 	"text/tabwriter"
 	"unicode"
 
+	"capivara.dev/capivara/internal/cli"
+	"capivara.dev/capivara/internal/cli/diff"
 	"capivara.dev/capivara/variables"
 )
 
@@ -88,11 +88,7 @@ func shortOrigin(origin variables.Source) string {
 // shortValue returns JSON on one line, and cuts it short if it is as long as a certificate.
 func shortValue(value any) string {
 	const maxLength = 200
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // It was decoded from JSON.
-	line := printable(strings.TrimSpace(text.String()))
+	line := printable(diff.Inline(value))
 	if len(line) > maxLength {
 		return strings.ToValidUTF8(line[:maxLength], "") + "..."
 	}
@@ -100,14 +96,4 @@ func shortValue(value any) string {
 }
 
 // printable escapes what would break a table's columns or control a terminal.
-func printable(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		if unicode.IsPrint(r) {
-			out.WriteRune(r)
-		} else {
-			out.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
-	}
-	return out.String()
-}
+func printable(text string) string { return cli.Escape(text, unicode.IsPrint) }

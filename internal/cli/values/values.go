@@ -20,14 +20,14 @@ import (
 	"capivara.dev/capivara/internal/suggest"
 )
 
-// Explain explains the values of one Cluster, named NAME or NAMESPACE/NAME, or of all if name is empty. They come from
+// Explain describes the values of one Cluster, named NAME or NAMESPACE/NAME, or of all if name is empty. They come from
 // the input's files or, if config is not nil, from a management cluster. The scope limits all Clusters to in.Namespace,
 // unless it is AllNamespaces. If some Clusters fail, the report has the others.
 func Explain(ctx context.Context, in cli.Input, config *rest.Config, name string, scope cli.Scope) (_ *Report, err error) {
 	defer cli.MaskError(&err)
-	key := types.NamespacedName{Namespace: in.Namespace, Name: name}
-	if namespace, rest, found := strings.Cut(name, "/"); found {
-		key, scope = types.NamespacedName{Namespace: namespace, Name: rest}, cli.OneNamespace
+	key := fleet.ParseKey(name, in.Namespace)
+	if strings.Contains(name, "/") {
+		scope = cli.OneNamespace
 	}
 	f, err := load(ctx, in, config, key, scope)
 	if err != nil {
@@ -48,12 +48,7 @@ func Explain(ctx context.Context, in cli.Input, config *rest.Config, name string
 		entry := f.Clusters[keys[i]]
 		var failures []error
 		parts[i], failures = explainCluster(ctx, engine, f, entry.Value, &inEffect[i])
-		for _, err := range failures {
-			if _, ofClass := errors.AsType[*topology.ClassError](err); !ofClass {
-				err = entry.Origin.Errorf("%w", err)
-			}
-			errs[i] = errors.Join(errs[i], err)
-		}
+		errs[i] = topology.ErrorsOf(entry.Origin, failures)
 		return nil
 	})
 	if err != nil {
@@ -137,7 +132,7 @@ func explainCluster(ctx context.Context, engine *topology.Engine, f *fleet.Fleet
 			}
 		}
 	}
-	report := Report{Clusters: []Cluster{Of(given, explanations)}}
+	report := Report{Clusters: []Cluster{describe(given, explanations)}}
 	for _, warning := range slices.Concat(class.Warnings, warnings) {
 		warning = mask.Text(warning)
 		if !slices.ContainsFunc(report.Clusters[0].Skipped, func(skipped string) bool { return strings.HasSuffix(warning, skipped) }) {

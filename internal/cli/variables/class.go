@@ -31,7 +31,7 @@ type Offer struct {
 // NAMESPACE/NAME. The class comes from the input's files or, if config is not nil, from a management cluster.
 func OfClass(ctx context.Context, in cli.Input, config *rest.Config, name string) (_ Offer, err error) {
 	defer cli.MaskError(&err)
-	f, err := loadForClass(ctx, in, config, fleet.ClassKey(name, in.Namespace))
+	f, err := loadForClass(ctx, in, config, fleet.ParseKey(name, in.Namespace))
 	if err != nil {
 		return Offer{}, err
 	}
@@ -61,7 +61,7 @@ func OfClass(ctx context.Context, in cli.Input, config *rest.Config, name string
 		}
 	}
 	for _, own := range class.Value.Spec.Variables {
-		offer.Variables = append(offer.Variables, ClassVariable(own))
+		offer.Variables = append(offer.Variables, classVariable(own))
 	}
 	offer.hide(known)
 	return offer, nil

@@ -42,8 +42,8 @@ func BuiltIn() Variables { return variables.Catalogue() }
 // ScopeClass is the scope of a variable in a class's own spec.variables.
 const ScopeClass variables.Scope = "Class"
 
-// ClassVariable describes a variable of a class's own.
-func ClassVariable(own clusterv1.ClusterClassVariable) variables.Variable {
+// classVariable describes a variable of a class's own.
+func classVariable(own clusterv1.ClusterClassVariable) variables.Variable {
 	schema := own.Schema.OpenAPIV3Schema
 	return variables.Variable{
 		Name: own.Name, Scope: ScopeClass, Schema: schema, Required: ptr.Deref(own.Required, false), Summary: Field{Schema: schema}.Summary(),

@@ -4,24 +4,20 @@ import (
 	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	utiljson "k8s.io/apimachinery/pkg/util/json"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"capivara.dev/capivara/internal/cli"
 	"capivara.dev/capivara/internal/cli/diff"
 	"capivara.dev/capivara/internal/cli/mask"
+	"capivara.dev/capivara/internal/jsonvalue"
 )
 
 // hideInSchema hides the credentials in a schema, in place. It drops an enum or a pattern that has one, because a masked
 // one would refuse valid values.
 func hideInSchema(known *mask.Known, s *clusterv1.JSONSchemaProps) {
-	hideText := func(text string) string { return known.Text(mask.Text(text)) }
-	for _, sample := range []*apiextensionsv1.JSON{s.Default, s.Example} {
-		if sample != nil {
-			sample.Raw, _ = hideInJSON(known, sample.Raw)
-		}
-	}
-	if slices.ContainsFunc(s.Enum, func(choice apiextensionsv1.JSON) bool { _, found := hideInJSON(known, choice.Raw); return found }) {
+	hideInJSON(known, s.Default)
+	hideInJSON(known, s.Example)
+	if slices.ContainsFunc(s.Enum, func(choice apiextensionsv1.JSON) bool { return hideInJSON(known, &choice) }) {
 		s.Enum = nil
 	}
 	if known.Text(s.Pattern) != s.Pattern {
@@ -30,7 +26,7 @@ func hideInSchema(known *mask.Known, s *clusterv1.JSONSchemaProps) {
 	s.Description = hideInProse(known, s.Description)
 	for i := range s.XValidations {
 		rule := &s.XValidations[i]
-		rule.Rule, rule.Message, rule.MessageExpression = hideInProse(known, rule.Rule), hideText(rule.Message), hideInProse(known, rule.MessageExpression)
+		rule.Rule, rule.Message, rule.MessageExpression = hideInProse(known, rule.Rule), known.Text(mask.Text(rule.Message)), hideInProse(known, rule.MessageExpression)
 	}
 
 	for name, property := range s.Properties {
@@ -45,16 +41,14 @@ func hideInSchema(known *mask.Known, s *clusterv1.JSONSchemaProps) {
 // hideInProse does not judge names, since what follows a word such as "password:" in a description or a rule is seldom one.
 func hideInProse(known *mask.Known, text string) string { return mask.Formats(known.Text(text)) }
 
-// hideInJSON hides the known credentials, and those that have a known format. It does not judge the field's name,
-// because a provider's public defaults and choices have names such as httpTokens too.
-func hideInJSON(known *mask.Known, raw []byte) (hidden []byte, found bool) {
-	var value any
-	if utiljson.Unmarshal(raw, &value) != nil {
-		return raw, false
-	}
+// hideInJSON hides in place the known credentials, and those that have a known format. It does not judge the field's
+// name, because a provider's public defaults and choices have names such as httpTokens too. raw may be nil.
+func hideInJSON(known *mask.Known, raw *apiextensionsv1.JSON) (found bool) {
+	value := jsonvalue.FromRaw(raw)
 	masked := diff.Without(known, diff.Masked("", value))
 	if diff.Equal(masked, value) {
-		return raw, false
+		return false
 	}
-	return []byte(diff.Inline(masked)), true
+	raw.Raw = []byte(diff.Inline(masked))
+	return true
 }

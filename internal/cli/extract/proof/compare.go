@@ -3,7 +3,6 @@ package proof
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"reflect"
@@ -115,9 +114,7 @@ func valuesOf(cluster *clusterv1.Cluster) map[string]any {
 	values := map[string]any{}
 	add := func(holder string, variables []clusterv1.ClusterVariable) {
 		for _, variable := range variables {
-			var value any
-			_ = json.Unmarshal(variable.Value.Raw, &value) // Cluster API has accepted it.
-			values[holder+variable.Name] = value
+			values[holder+variable.Name] = jsonvalue.FromRaw(&variable.Value)
 		}
 	}
 	topology := cluster.Spec.Topology

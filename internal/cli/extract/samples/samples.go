@@ -12,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
-	kjson "sigs.k8s.io/json"
 
 	"capivara.dev/capivara/internal/jsonvalue"
 	"capivara.dev/capivara/internal/openapi"
@@ -86,8 +85,7 @@ func Validator(ctx context.Context, schema Schema) func(value any) bool {
 func decode(given ...*apiextensionsv1.JSON) []any {
 	var values []any
 	for _, raw := range given {
-		var value any
-		if raw != nil && kjson.UnmarshalCaseSensitivePreserveInts(raw.Raw, &value) == nil && value != nil {
+		if value := jsonvalue.FromRaw(raw); value != nil {
 			values = append(values, value)
 		}
 	}

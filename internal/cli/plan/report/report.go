@@ -3,11 +3,12 @@ package report
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
+	"capivara.dev/capivara/internal/cli"
 	"capivara.dev/capivara/internal/cli/diff"
 	"capivara.dev/capivara/internal/cli/kinds"
 	"capivara.dev/capivara/internal/cli/plan"
@@ -136,12 +137,9 @@ func inline(value any) string {
 	return diff.Inline(value)
 }
 
-// invisible matches the characters that would move a terminal's cursor, start a line or hide text.
-var invisible = regexp.MustCompile(`[^\t\pL\pM\pN\pP\pS\p{Zs}]`)
-
-// printable replaces invisible characters with their escape sequences.
+// printable escapes the characters that would move a terminal's cursor, start a line or hide text.
 func printable(text string) string {
-	return invisible.ReplaceAllStringFunc(text, func(char string) string { return strings.Trim(strconv.QuoteToASCII(char), `"`) })
+	return cli.Escape(text, func(r rune) bool { return r == '\t' || unicode.IsGraphic(r) })
 }
 
 // section is the details that one or more rows have in common, so that a change to a fleet is shown once.
