@@ -41,7 +41,7 @@ func addOutputFlag(cmd *cobra.Command, formats ...string) *choice {
 }
 
 func addInputFlags(cmd *cobra.Command, filesUsage string) *cli.Input {
-	input := &cli.Input{}
+	input := &cli.Input{OwnsProcess: true}
 	cmd.Flags().StringArrayVarP(&input.Files, "filename", "f", nil, filesUsage)
 	cmd.Flags().StringSliceVar(&input.ExtensionConfigs, "extension-config", []string{"capivara"},
 		"The names of the ExtensionConfigs that register Capivara; any other name belongs to another extension")

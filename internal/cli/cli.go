@@ -31,6 +31,8 @@ type Input struct {
 	ExtensionConfigs []string
 	// Progress, if set, is called after each Cluster, by one goroutine at a time.
 	Progress func(done, total int)
+	// OwnsProcess says that nothing else runs in this process, so that the garbage collector may be tuned and run.
+	OwnsProcess bool
 }
 
 // Scope says which Clusters a command covers.
@@ -50,12 +52,13 @@ const readingMemoryBytes = 850 << 20
 
 // Load reads a fleet from files. The error lists all their mistakes, and the fleet has what could be read in spite of them.
 func (in Input) Load(paths []string) (*fleet.Fleet, error) {
-	// Parsing needs far more memory than its result, and the collector would let the heap grow to a multiple of that.
-	limit := debug.SetMemoryLimit(-1)
-	debug.SetMemoryLimit(min(limit, readingMemoryBytes))
-	defer debug.SetMemoryLimit(limit)
-	defer runtime.GC()
-
+	if in.OwnsProcess {
+		// Parsing needs far more memory than its result, and the collector would let the heap grow to a multiple of that.
+		limit := debug.SetMemoryLimit(-1)
+		debug.SetMemoryLimit(min(limit, readingMemoryBytes))
+		defer debug.SetMemoryLimit(limit)
+		defer runtime.GC()
+	}
 	objects, readErr := manifest.Read(paths, in.Stdin)
 	f, loadErr := fleet.Load(objects, in.Namespace)
 	return f, errors.Join(readErr, loadErr)
