@@ -22,7 +22,7 @@ type window struct {
 
 func parseWindow(spec v1alpha1.Window) (window, error) {
 	zone, err := time.LoadLocation(spec.TimeZone)
-	if err != nil || zone == time.Local {
+	if err != nil || spec.TimeZone == "Local" {
 		return window{}, fmt.Errorf("timeZone: there is no time zone %q; write a name such as Europe/Berlin", spec.TimeZone)
 	}
 	if strings.Contains(spec.Schedule, "=") {
