@@ -24,8 +24,9 @@ import (
 // class is what a ClusterClass asks of a rollout.
 type class struct {
 	// name has a namespace, a slash and a name.
-	name       string
-	generation int64
+	name string
+	// version changes with each edit of the class, or of an ExtensionConfig that it calls.
+	version string
 	// policy is "" if the class names none.
 	policy string
 	// unknown is true if that cannot be told, or if the class belongs to another installation of Capivara.
@@ -55,8 +56,8 @@ type classes struct {
 
 type knownClass struct {
 	class
-	// inputs has the version of all that the class was derived from.
-	inputs string
+	// packs is the version of the packs and the CRDs that it was derived from.
+	packs int
 	// A failure may be that of a moment, so it holds only for a while after this time.
 	time time.Time
 }
@@ -91,15 +92,15 @@ func (c *classes) list(ctx context.Context) ([]class, error) {
 }
 
 func (c *classes) read(ctx context.Context, object *clusterv1.ClusterClass) (class, error) {
-	read := class{name: client.ObjectKeyFromObject(object).String(), generation: object.Generation}
-	inputs := fmt.Sprint(object.Generation, c.Cache.Revision())
+	read := class{name: client.ObjectKeyFromObject(object).String(), version: fmt.Sprint(object.Generation)}
+	packs := c.Cache.Revision()
 	var errs []error
 	uses := classsettings.Of(object, func(name string) map[string]string {
 		config := &runtimev1.ExtensionConfig{}
 		err := c.reader.Get(ctx, client.ObjectKey{Name: name}, config, client.UnsafeDisableDeepCopy)
 		errs = append(errs, client.IgnoreNotFound(err))
 		read.unknown = read.unknown || apierrors.IsNotFound(err) || c.self.IsOtherInstallation(config.Spec.ClientConfig.Service)
-		inputs += fmt.Sprint(" ", config.UID, " ", config.Generation)
+		read.version += fmt.Sprint(" ", config.UID, " ", config.Generation)
 		return config.Spec.Settings
 	})
 	uses = slices.DeleteFunc(uses, func(use classsettings.Use) bool {
@@ -112,14 +113,14 @@ func (c *classes) read(ctx context.Context, object *clusterv1.ClusterClass) (cla
 	c.mu.Lock()
 	known, found := c.known[object.UID]
 	c.mu.Unlock()
-	if found && known.inputs == inputs && (known.err == nil || time.Since(known.time) < unreadableRetry) {
+	if found && known.version == read.version && known.packs == packs && (known.err == nil || time.Since(known.time) < unreadableRetry) {
 		return known.class, nil
 	}
 	read.policy = variables.RolloutPolicyName(uses[0].Settings)
 	read.revision, read.err = c.revisionOf(ctx, object, uses)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.known[object.UID] = knownClass{read, inputs, time.Now()}
+	c.known[object.UID] = knownClass{read, packs, time.Now()}
 	return read, nil
 }
 

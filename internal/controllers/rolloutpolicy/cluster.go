@@ -118,7 +118,7 @@ func inputsOf(cluster *clusterv1.Cluster, class class) string {
 	annotations := maps.Clone(cluster.Annotations)
 	delete(annotations, rollout.StateAnnotation)
 	delete(annotations, v1alpha1.AdmitAnnotation)
-	return fmt.Sprintf("%s %d %d %q %q", cluster.UID, cluster.Generation, class.generation, cluster.Labels, annotations)
+	return fmt.Sprintf("%s %d %s %q %q", cluster.UID, cluster.Generation, class.version, cluster.Labels, annotations)
 }
 
 // firstState is for a Cluster that has none for its class: one that has lost it, has changed its class, or is new to the policy.
