@@ -4,11 +4,13 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"hash/crc32"
 	"maps"
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -43,6 +45,7 @@ type providerField struct {
 // also when it is locked. Then random values go to Cluster API's admission and to the API server's validators of the CRD.
 func TestEveryFieldOfEveryProvider(t *testing.T) {
 	crds := hook.ReadCRDs(filepath.Join(testprogram.CRDs(t), "*", "*.yaml"))
+	var compared sync.Map
 	for _, crd := range crds {
 		if !strings.HasSuffix(crd.Spec.Names.Kind, clusterv1.TemplateSuffix) {
 			continue
@@ -61,17 +64,19 @@ func TestEveryFieldOfEveryProvider(t *testing.T) {
 					}
 				}
 				fields = slices.DeleteFunc(fields, func(f providerField) bool { return isRefusedAsIgnored(t, target, f) })
-				random := rand.New(rand.NewPCG(*seed, 0))
-				var accepted, refused, missed int
+				var total verdicts
 				for batch := range slices.Chunk(fields, 16) {
 					discovered := discoverFields(t, crds, target, batch)
 					for i, f := range batch {
-						a, r, m := compareVerdicts(t, random, f, discovered[i])
-						accepted, refused, missed = accepted+a, refused+r, missed+m
+						// Kinds and versions share most of their fields, and one comparison serves for all that have its two schemas.
+						compare := sync.OnceValue(func() verdicts { return compareVerdicts(t, f, discovered[i]) })
+						first, _ := compared.LoadOrStore(hook.JSON(f.schema)+schemaKey(discovered[i]), compare)
+						found := first.(func() verdicts)()
+						total = verdicts{total.accepted + found.accepted, total.refused + found.refused, total.missed + found.missed}
 					}
 				}
-				t.Logf("%d fields; %d values accepted by both, %d refused by both, %d refused by the provider alone", len(fields), accepted, refused, missed)
-				if accepted == 0 || refused == 0 {
+				t.Logf("%d fields; %d values accepted by both, %d refused by both, %d refused by the provider alone", len(fields), total.accepted, total.refused, total.missed)
+				if total.accepted == 0 || total.refused == 0 {
 					t.Error("the values do not cover both verdicts")
 				}
 			})
@@ -135,7 +140,12 @@ func discoverFields(t *testing.T, crds []*apiextensionsv1.CustomResourceDefiniti
 	return mustDiscover(t, c)
 }
 
-func compareVerdicts(t *testing.T, random *rand.Rand, f providerField, variable clusterv1.ClusterClassVariable) (accepted, refused, missed int) {
+// verdicts counts the values that admission and the provider both accept, both refuse, and that only the provider refuses.
+type verdicts struct{ accepted, refused, missed int }
+
+func compareVerdicts(t *testing.T, f providerField, variable clusterv1.ClusterClassVariable) (count verdicts) {
+	// The values must not depend on which kind comes first.
+	random := rand.New(rand.NewPCG(*seed, uint64(crc32.ChecksumIEEE([]byte(hook.JSON(f.schema))))))
 	advertised := hook.JSON(variable.Schema)
 	if hasDefault(variable.Schema.OpenAPIV3Schema) || strings.Contains(advertised, "oldSelf") {
 		t.Errorf("%s has a default or a rule on oldSelf: %s", f.path, advertised)
@@ -150,20 +160,20 @@ func compareVerdicts(t *testing.T, random *rand.Rand, f providerField, variable 
 		_, err := admit(t, []clusterv1.ClusterClassVariable{variable}, hook.Values{variable.Name: value})
 		switch {
 		case len(byKeywords)+len(byRules) == 0 && err == nil:
-			accepted++
+			count.accepted++
 		case len(byKeywords)+len(byRules) == 0:
 			t.Errorf("%s: the provider accepts %s, and admission says %v", f.path, value, err)
 		case err != nil:
-			refused++
+			count.refused++
 		// The docs say that a rule which Cluster API cannot express is left to the provider.
 		case len(byKeywords) == 0 && !strings.Contains(advertised, hook.JSON(byRules[0].Detail)):
-			missed++
+			count.missed++
 			t.Logf("%s: only the provider says %v", f.path, byRules[0].ErrorBody())
 		default:
 			t.Errorf("%s: admission accepts %s, and the provider says %v %v", f.path, value, byKeywords, byRules)
 		}
 	}
-	return accepted, refused, missed
+	return count
 }
 
 func providersErrors(t *testing.T, provider *openapi.Schema, value string) (byKeywords, byRules field.ErrorList) {
