@@ -50,7 +50,9 @@ func (p Path) String() string { return strings.TrimPrefix(p.Suffix(), ".") }
 
 // Suffix returns the path as it stands after a name, as in ".disks[0]" or "[0].size".
 func (p Path) Suffix() string {
+	const usualStepLength = 16
 	var text strings.Builder
+	text.Grow(usualStepLength * len(p))
 	for _, step := range p {
 		switch {
 		case step == EachItem:
@@ -60,7 +62,8 @@ func (p Path) Suffix() string {
 		case step.IsItem:
 			text.WriteString("[" + strconv.Itoa(step.Index) + "]")
 		case IsPlain(step.Key):
-			text.WriteString("." + step.Key)
+			text.WriteByte('.')
+			text.WriteString(step.Key)
 		default:
 			text.WriteString("[" + strconv.Quote(step.Key) + "]")
 		}

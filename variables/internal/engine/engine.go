@@ -20,7 +20,7 @@ import (
 func Run(ctx context.Context, s *settings.Settings, mutators []Mutator, topology Topology, reserve func(bytes int) error) (Result, error) {
 	r := &run{
 		Topology: topology, ctx: ctx, settings: s, mutators: mutators, reserve: reserve,
-		patches: map[patchKey]patch{}, documents: map[patchKey]*document.Document{}, valueIDs: map[*values.Value]int{},
+		patches: map[patchKey]*patch{}, documents: map[patchKey]*document.Document{}, valueIDs: map[*values.Value]int{},
 	}
 	for _, step := range []func(){
 		// Find the mutators of each template, and so the variables that have an effect on it.
@@ -62,7 +62,7 @@ type run struct {
 	// values are those in effect for the whole Cluster.
 	values values.Values
 
-	patches map[patchKey]patch
+	patches map[patchKey]*patch
 	// documents are the distinct templates, unchanged. Their keys have only the selection and the spec.
 	documents map[patchKey]*document.Document
 	// valueIDs number the distinct values of the items, which keeps a patchKey short.

@@ -173,7 +173,7 @@ func (r *run) checkDisplacedWrites() {
 		variableField
 		values.Precedence
 	}
-	if !slices.ContainsFunc(slices.Collect(maps.Values(r.patches)), func(p patch) bool { return len(p.writes.displaced) > 0 }) {
+	if !slices.ContainsFunc(slices.Collect(maps.Values(r.patches)), func(p *patch) bool { return len(p.writes.displaced) > 0 }) {
 		return
 	}
 	kept := map[value]bool{}
@@ -185,7 +185,7 @@ func (r *run) checkDisplacedWrites() {
 		}
 	}
 	for _, it := range r.items {
-		writes := r.patchOf(it).writes
+		writes := &r.patchOf(it).writes
 		for _, d := range writes.displaced {
 			if !kept[value{d.source(), writes.precedenceOf(d.Write)}] {
 				r.problems.Add(it.place(), d.lost(d.remedy))

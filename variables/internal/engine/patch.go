@@ -22,6 +22,9 @@ type patch struct {
 	err      error
 }
 
+// noPatch is that of a template without mutators.
+var noPatch = &patch{}
+
 // patchTemplates makes the patch of each template, and stops if there is no room for it.
 func (r *run) patchTemplates() {
 	r.result.Patches = make([][]byte, len(r.items))
@@ -46,9 +49,9 @@ func (r *run) patchTemplates() {
 }
 
 // patchOf runs the mutators once for all templates that have the same key.
-func (r *run) patchOf(it item) patch {
+func (r *run) patchOf(it item) *patch {
 	if len(it.selection.mutators) == 0 {
-		return patch{}
+		return noPatch
 	}
 	key := r.keyOf(it)
 	p, done := r.patches[key]
@@ -81,8 +84,8 @@ func (r *run) keyOf(it item) patchKey {
 }
 
 // mutate runs a template's mutators in their order, until one fails.
-func (r *run) mutate(it item, doc *document.Document) patch {
-	p := patch{writes: Writes{run: r, item: it, fields: map[string]*precedenceIndex{}, precedences: map[variableField]values.Precedence{}}}
+func (r *run) mutate(it item, doc *document.Document) *patch {
+	p := &patch{writes: Writes{run: r, item: it, fields: map[string]*precedenceIndex{}, precedences: map[variableField]values.Precedence{}}}
 	var enforcement Enforcement
 	surroundings := &Surroundings{run: r, item: it, doc: doc}
 	for _, m := range it.selection.mutators {
@@ -116,7 +119,7 @@ func (r *run) mutate(it item, doc *document.Document) patch {
 	return p
 }
 
-func (p patch) isRefused() bool {
+func (p *patch) isRefused() bool {
 	return slices.ContainsFunc(p.problems, func(problem values.Problem) bool { return !problem.Warning })
 }
 

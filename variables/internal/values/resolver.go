@@ -139,6 +139,9 @@ func (r *Resolver) Value(name string, at Place) *Value {
 func (r *Resolver) ClusterValues() (Values, []Problem) {
 	var names []string
 	for _, d := range r.class.Catalogue {
+		if r.own[d.Name].Value == nil && len(r.selected[d.Name]) == 0 && !d.Required {
+			continue
+		}
 		if !r.VariesByPlace(d) {
 			names = append(names, d.Name)
 		} else if !r.cluster.Usage(d.Name).Read {
@@ -192,7 +195,11 @@ func (r *Resolver) Skipped() []string {
 
 // resolve merges a variable's layers at a place. Every value in effect comes from here.
 func (r *Resolver) resolve(name string, at Place) *resolved {
-	d := cmp.Or(r.class.Offer(name).Definition, r.class.Catalogue.Get(name))
+	d := r.class.Offer(name).Definition
+	if d == nil && len(r.selected[name]) > 0 {
+		// A pack may give a value to a variable that the class does not offer.
+		d = r.class.Catalogue.Get(name)
+	}
 	if d == nil {
 		return &resolved{}
 	}
