@@ -41,7 +41,8 @@ Without -f it reads the management cluster, and changes nothing there.`,
 			return errors.New("--extension-config needs the name under which Capivara is registered")
 		case len(input.Files) > 0:
 			// A shell turns -f *.yaml into one flag and arguments.
-			input.Files, input.Namespace = append(input.Files, args...), cmp.Or(input.Namespace, metav1.NamespaceDefault)
+			input.Files = append(input.Files, args...)
+			input.Namespace = cmp.Or(input.Namespace, metav1.NamespaceDefault)
 		case in.Class == "" || len(args) > 0:
 			return errors.New("give a class and its templates with -f, or name one in the management cluster with --class; see 'capivara extract --help'")
 		default:

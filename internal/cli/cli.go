@@ -73,7 +73,8 @@ func MaskError(err *error) {
 	seen := map[string]bool{}
 	for line := range strings.SplitSeq(mask.Text((*err).Error()), "\n") {
 		if !seen[line] {
-			lines, seen[line] = append(lines, line), true
+			lines = append(lines, line)
+			seen[line] = true
 		}
 	}
 	*err = errors.New(strings.Join(lines, "\n"))

@@ -190,14 +190,16 @@ func index(list []any, key string) ([]string, map[string]map[string]any) {
 	for _, item := range list {
 		item, _ := item.(map[string]any)
 		if name, ok := item[key].(string); ok {
-			names, items[name] = append(names, name), item
+			names = append(names, name)
+			items[name] = item
 		}
 	}
 	return names, items
 }
 
 func (d *differ) add(path fieldpath.Path, name string, from, to any) {
-	from, to = withFilesDecoded(from), withFilesDecoded(to)
+	from = withFilesDecoded(from)
+	to = withFilesDecoded(to)
 	change := Change{Object: d.object, Path: maskPath(path), From: masked(name, from), To: masked(name, to)}
 	if !fitOnALine(from, to) {
 		change.Lines = diffLines(from, to, change.From, change.To)

@@ -107,7 +107,8 @@ func maskedList(name string, list []any) []any {
 	lines := strings.Split(maskValue("", strings.Join(texts, "\n")), "\n")
 	for i, text := range texts {
 		count := strings.Count(text, "\n") + 1
-		out[i], lines = strings.Join(lines[:count], "\n"), lines[count:]
+		out[i] = strings.Join(lines[:count], "\n")
+		lines = lines[count:]
 	}
 	return out
 }

@@ -57,19 +57,25 @@ func diffLines(from, to, maskedFrom, maskedTo any) []Line {
 		return []Line{{'-', Inline(maskedFrom)}, {'+', Inline(maskedTo)}}
 	}
 	var shown []Line
-	i, j := 0, 0
+	var i, j int
 	for _, hunk := range unified.Hunks {
 		if skipped := hunk.FromLine - 1 - i; skipped > 0 {
-			shown, i, j = append(shown, Line{Mark: Gap}), i+skipped, j+skipped
+			shown = append(shown, Line{Mark: Gap})
+			i += skipped
+			j += skipped
 		}
 		for _, line := range hunk.Lines {
 			switch line.Kind {
 			case udiff.Insert:
-				shown, j = append(shown, Line{'+', shownAfter[j]}), j+1
+				shown = append(shown, Line{'+', shownAfter[j]})
+				j++
 			case udiff.Delete:
-				shown, i = append(shown, Line{'-', shownBefore[i]}), i+1
+				shown = append(shown, Line{'-', shownBefore[i]})
+				i++
 			case udiff.Equal:
-				shown, i, j = append(shown, Line{' ', shownAfter[j]}), i+1, j+1
+				shown = append(shown, Line{' ', shownAfter[j]})
+				i++
+				j++
 			}
 		}
 	}

@@ -66,5 +66,7 @@ func (c *Change) Hide(known *mask.Known) {
 			c.Lines[i].Text = known.Line(line.Text)
 		}
 	}
-	c.Path, c.From, c.To = known.Text(c.Path), from, to
+	c.Path = known.Text(c.Path)
+	c.From = from
+	c.To = to
 }

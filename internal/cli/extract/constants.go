@@ -36,12 +36,14 @@ func constantsOf(operations []*operation) []constant {
 		}
 		next := constant{place: first.place, operations: operations[:max(count, 1)]}
 		if count > 1 {
-			next.path, next.fields = parent, map[string]any{}
+			next.path = parent
+			next.fields = map[string]any{}
 			for _, o := range next.operations {
 				next.fields[o.lastKey()] = o.constant()
 			}
 		}
-		constants, operations = append(constants, next), operations[len(next.operations):]
+		constants = append(constants, next)
+		operations = operations[len(next.operations):]
 	}
 	return constants
 }
@@ -113,13 +115,15 @@ func (c *conversion) addChoice(choice []constant) error {
 		if err != nil {
 			return err
 		}
-		e.writes, entries = writes, append(entries, e)
+		e.writes = writes
+		entries = append(entries, e)
 	}
 	return c.add(entries)
 }
 
 func entryForChoice(options []translated) (*entry, error) {
-	condition, value := options[0].condition, options[0].value
+	condition := options[0].condition
+	value := options[0].value
 	for _, later := range options[1:] {
 		condition, value = translate.Overlay(condition, value, later.condition, later.value)
 	}

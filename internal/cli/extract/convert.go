@@ -38,7 +38,8 @@ type conversion struct {
 func convert(s *source, earlier decisions) *conversion {
 	c := &conversion{source: s, decisions: earlier.clone()}
 	for {
-		c.dropped, c.entries = map[*operation]string{}, nil
+		c.dropped = map[*operation]string{}
+		c.entries = nil
 		o, reason := c.tryAll()
 		if o == nil {
 			c.spellOutPrecedence()
@@ -218,7 +219,8 @@ func (e *entry) destinations() []place {
 	for _, w := range e.writes {
 		i := slices.IndexFunc(places, func(p place) bool { return slices.Equal(p.path, w.path) })
 		if i < 0 {
-			i, places = len(places), append(places, place{path: w.path})
+			i = len(places)
+			places = append(places, place{path: w.path})
 		}
 		places[i].templates = append(places[i].templates, w.templates...)
 	}

@@ -100,7 +100,9 @@ func (c *conversion) addCopies(o *operation) error {
 				return errNoCopy
 			}
 			field := t
-			field.path, field.value, paths = t.path.Child(leaf.Path...), leaf.Value, append(paths, leaf.Path)
+			field.path = t.path.Child(leaf.Path...)
+			field.value = leaf.Value
+			paths = append(paths, leaf.Path)
 			e, err := c.entryFor(refs[0], field)
 			if err != nil || e.Value != "" || e.SkipsNull && len(leaf.Path) > 0 {
 				return errNoCopy

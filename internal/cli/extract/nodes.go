@@ -110,7 +110,8 @@ func nilIfEmpty(node *yaml.Node) *yaml.Node {
 func cloneNode(node *yaml.Node) *yaml.Node {
 	cloned := *cmp.Or(node.Alias, node)
 	node = new(cloned)
-	cloned.Content, cloned.Anchor = nil, ""
+	cloned.Content = nil
+	cloned.Anchor = ""
 	for _, child := range node.Content {
 		cloned.Content = append(cloned.Content, cloneNode(child))
 	}

@@ -119,12 +119,14 @@ func operationsOf(class *clusterv1.ClusterClass, templates []*template) (operati
 		patch := &class.Spec.Patches[i]
 		if patch.External != nil {
 			if patch.External.GeneratePatchesExtension != "" {
-				followsExtension, interrupted = true, len(runOf) > 0
+				followsExtension = true
+				interrupted = len(runOf) > 0
 			}
 			continue
 		}
 		if interrupted {
-			run, interrupted = run+1, false
+			run++
+			interrupted = false
 		}
 		runOf[i] = run
 		for j, definition := range patch.Definitions {

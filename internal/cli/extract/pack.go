@@ -154,13 +154,15 @@ func (w *packWriter) foldIntoFields(parent *item, items []item) []item {
 		if len(destinations) > 1 || len(object.path) < len(templateSpec) || it.name != parent.name+"."+destinations[0].lastKey() || to != nil && !reflect.DeepEqual(*to, object) {
 			return false
 		}
-		to, folded = &object, append(folded, destinations[0].lastKey())
+		to = &object
+		folded = append(folded, destinations[0].lastKey())
 		return true
 	})
 	if len(folded) < 2 {
 		return items
 	}
-	parent.entry, parent.fields = &entry{writes: []write{{place: *to}}}, folded
+	parent.entry = &entry{writes: []write{{place: *to}}}
+	parent.fields = folded
 	return rest
 }
 
@@ -269,7 +271,8 @@ func (w *packWriter) targetsNode() *yaml.Node {
 func (c *conversion) keptPatches(run int) *yaml.Node {
 	patches := sequence()
 	for i, original := range itemsOf(get(c.node, "spec", "patches")) {
-		patch, definitions := cloneNode(original), sequence()
+		patch := cloneNode(original)
+		definitions := sequence()
 		for j, definition := range itemsOf(get(patch, "definitions")) {
 			list := get(definition, "jsonPatches")
 			var kept []*yaml.Node
@@ -279,7 +282,8 @@ func (c *conversion) keptPatches(run int) *yaml.Node {
 				}
 			}
 			if len(kept) > 0 {
-				list.Content, definitions.Content = kept, append(definitions.Content, definition)
+				list.Content = kept
+				definitions.Content = append(definitions.Content, definition)
 			}
 		}
 		if len(definitions.Content) > 0 {

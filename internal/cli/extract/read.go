@@ -38,7 +38,8 @@ func read(ctx context.Context, in Input) (*source, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.class, s.origin = entry.Value, entry.Origin
+	s.class = entry.Value
+	s.origin = entry.Origin
 	s.key = types.NamespacedName{Namespace: s.class.Namespace, Name: s.class.Name}
 	if !hasOwnVariablesOrPatches(s.class) {
 		return nil, s.origin.Errorf("has no variables and no inline patches, so there is nothing to extract")
@@ -71,7 +72,8 @@ func (s *source) readFiles(ctx context.Context) (*fleet.Entry[*clusterv1.Cluster
 		}
 		return isTemplate
 	})
-	s.placeholders, s.unfilled = findPlaceholders(ctx, objects), map[*unstructured.Unstructured]map[string]any{}
+	s.placeholders = findPlaceholders(ctx, objects)
+	s.unfilled = map[*unstructured.Unstructured]map[string]any{}
 	nodes := map[*unstructured.Unstructured]*yaml.Node{}
 	for i, object := range objects {
 		if kind := object.GroupVersionKind().GroupKind(); kind == kinds.ClusterClass || s.placeholders != nil && kind != kinds.Definition {
@@ -79,7 +81,8 @@ func (s *source) readFiles(ctx context.Context) (*fleet.Entry[*clusterv1.Cluster
 			if objects[i], err = s.placeholders.fillObject(object, node); err != nil {
 				return nil, err
 			}
-			nodes[objects[i].Unstructured], s.unfilled[objects[i].Unstructured] = node, object.Object
+			nodes[objects[i].Unstructured] = node
+			s.unfilled[objects[i].Unstructured] = object.Object
 		}
 	}
 	if s.fleet, err = fleet.Load(objects, s.Namespace); err != nil {
@@ -125,7 +128,8 @@ func (s *source) readLive(ctx context.Context) (*fleet.Entry[*clusterv1.ClusterC
 	if inUse.OwnNamespaceOnly {
 		s.notef("You may not list Clusters in all namespaces, so only those in %s were compared.", key.Namespace)
 	}
-	s.fleet, s.node = inUse.Fleet, nodeOfObject(manifest.Object{Unstructured: inUse.AsWritten})
+	s.fleet = inUse.Fleet
+	s.node = nodeOfObject(manifest.Object{Unstructured: inUse.AsWritten})
 	return s.fleet.Classes[key], nil
 }
 

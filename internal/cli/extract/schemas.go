@@ -17,7 +17,8 @@ type (
 // takesSchemaFromCRD reports whether the CRD's schema can stand in for the class's. It must accept every value that
 // worked, and offer no field that the class did not.
 func (c *conversion) takesSchemaFromCRD(e *entry) bool {
-	first, own := e.writes[0], e.self.Schema()
+	first := e.writes[0]
+	own := e.self.Schema()
 	provider := first.templates[0].schemaAt(first.path)
 	if e.Value != "" || c.ownSchema[e.name()] != "" || !hasSameShape(own, provider) {
 		return false
@@ -71,9 +72,10 @@ func hasLimits(s crdSchema) bool {
 	if ptr.Deref(s.XListType, "atomic") == "atomic" {
 		s.XListType = nil
 	}
-	s.Type, s.Description, s.Default, s.Example, s.XMapType = "", "", nil, nil, nil
-	s.Properties, s.Items, s.AdditionalProperties = nil, nil, nil
-	return !reflect.DeepEqual(s, crdSchema{})
+	return !reflect.DeepEqual(s, crdSchema{
+		Type: s.Type, Description: s.Description, Default: s.Default, Example: s.Example, XMapType: s.XMapType,
+		Properties: s.Properties, Items: s.Items, AdditionalProperties: s.AdditionalProperties,
+	})
 }
 
 // acceptsEmpty reports whether "", 0, false or an empty list stays valid. A limit of the class's replaces the same limit of the provider's.

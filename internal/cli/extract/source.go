@@ -53,7 +53,8 @@ func (s *source) analyse() (err error) {
 		return err
 	}
 	s.operations, s.runOfPatch = operationsOf(s.class, s.templates)
-	s.runs, s.runOfVariable = 1, map[string]int{}
+	s.runs = 1
+	s.runOfVariable = map[string]int{}
 	for _, run := range s.runOfPatch {
 		s.runs = max(s.runs, run+1)
 	}

@@ -41,7 +41,8 @@ func (s *source) targetsFor(chosen []*template) ([]v1alpha1.Target, error) {
 			}
 		}
 		if len(workers.Classes) > 0 && !slices.ContainsFunc(leftOut, (*template).isWorker) {
-			workers.Role, workers.Classes = v1alpha1.RoleWorkers, nil
+			workers.Role = v1alpha1.RoleWorkers
+			workers.Classes = nil
 		}
 		if len(workers.Classes) > 0 || workers.Role != "" {
 			workers.Classes = s.asSelected(workers.Classes)

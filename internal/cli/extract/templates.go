@@ -43,7 +43,8 @@ func (t *template) isWorker() bool { return t.part == machineDeployment || t.par
 
 // templatesOfClass needs a class that Cluster API accepts, with all its templates.
 func (s *source) templatesOfClass() ([]*template, error) {
-	f, class := s.fleet, s.class
+	f := s.fleet
+	class := s.class
 	var all []*template
 	var failure error
 	crds := f.Definitions.ByName()
@@ -57,7 +58,9 @@ func (s *source) templatesOfClass() ([]*template, error) {
 			failure = err
 			return
 		}
-		t.apiVersion, t.kind, t.object = ref.APIVersion, ref.Kind, served.Object
+		t.apiVersion = ref.APIVersion
+		t.kind = ref.Kind
+		t.object = served.Object
 		t.unfilled = s.unfilled[f.Templates[reference.TemplateKey].Unstructured]
 		if crd := crds[contract.CalculateCRDName(reference.Group, reference.Kind)]; crd != nil {
 			for _, version := range crd.Spec.Versions {
@@ -135,7 +138,8 @@ func (t *template) takesOnlyText(path fieldpath.Path) (onlyText, known bool) {
 		_, errs := kinds.Decode(object)
 		return len(errs) == 0
 	}
-	text, number := accepts("text"), accepts(int64(1))
+	text := accepts("text")
+	number := accepts(int64(1))
 	return text && !number, text || number
 }
 

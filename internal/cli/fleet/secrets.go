@@ -31,7 +31,8 @@ func newSecret(object *unstructured.Unstructured) *Secret {
 			if decoded, err := base64.StdEncoding.DecodeString(string(content)); err == nil && field == "data" {
 				content = decoded
 			}
-			secret.digests[key], secret.encryptions[key] = sha256.Sum256(content), parseEncryption(content)
+			secret.digests[key] = sha256.Sum256(content)
+			secret.encryptions[key] = parseEncryption(content)
 		}
 	}
 	return secret

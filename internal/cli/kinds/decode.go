@@ -92,7 +92,8 @@ func (d Definitions) AsServed(template *unstructured.Unstructured, version strin
 	if controlPlane, ok := hub.(*controlplanev1.KubeadmControlPlaneTemplate); ok && gvk.Version != HubVersion {
 		// The default in v1beta1's definition, which may not be among the input.
 		if strategy := &controlPlane.Spec.Template.Spec.Rollout.Strategy; *strategy == (controlplanev1.KubeadmControlPlaneRolloutStrategy{}) {
-			strategy.Type, strategy.RollingUpdate.MaxSurge = controlplanev1.RollingUpdateStrategyType, new(intstr.FromInt32(1))
+			strategy.Type = controlplanev1.RollingUpdateStrategyType
+			strategy.RollingUpdate.MaxSurge = new(intstr.FromInt32(1))
 		}
 	}
 	if version == HubVersion {

@@ -90,7 +90,8 @@ func (d *definition) validate(ctx context.Context, object, old map[string]any) f
 	if d == nil {
 		return nil
 	}
-	object, old = runtime.DeepCopyJSON(object), runtime.DeepCopyJSON(old)
+	object = runtime.DeepCopyJSON(object)
+	old = runtime.DeepCopyJSON(old)
 	d.applyDefaults(object)
 	d.applyDefaults(old)
 	errs := d.check(ctx, object, old)

@@ -40,7 +40,8 @@ func (v typedValue) checkLeaves(check func(typedValue) error) (errs []error) {
 	case len(object) > 0 && is(reflect.Struct):
 		for _, key := range slices.Sorted(maps.Keys(object)) {
 			field := v.child(object[key], v.path.Child(key), JSONFields(v.goType)[key].Type)
-			field.parent, field.key = v.goType, key
+			field.parent = v.goType
+			field.key = key
 			errs = append(errs, field.checkLeaves(check)...)
 		}
 	case len(object) > 0 && is(reflect.Map):

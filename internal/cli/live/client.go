@@ -28,7 +28,8 @@ type Client struct {
 // NewClient does not connect yet.
 func NewClient(config *rest.Config) (*Client, error) {
 	config = rest.CopyConfig(config)
-	config.QPS, config.Burst = 100, 200
+	config.QPS = 100
+	config.Burst = 200
 	// A class that names v1beta1 would bring a deprecation warning with every request.
 	config.WarningHandler = rest.NoWarnings{}
 	client, err := dynamic.NewForConfig(config)

@@ -69,7 +69,8 @@ func inheritType(items []any, list *Object) {
 	kind := strings.TrimSuffix(list.GetKind(), "List")
 	for _, item := range items {
 		if item, ok := item.(map[string]any); ok && kind != "" && item["kind"] == nil && item["apiVersion"] == nil {
-			item["kind"], item["apiVersion"] = kind, list.GetAPIVersion()
+			item["kind"] = kind
+			item["apiVersion"] = list.GetAPIVersion()
 		}
 	}
 }

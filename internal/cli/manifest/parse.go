@@ -101,23 +101,28 @@ func splitJSON(text []byte) (values []jsonValue, errOffset int, err error) {
 			return nil, len(text), err
 		}
 		end := offset + int(decoder.InputOffset())
-		offset, line = end, line+countLines(text[offset:end])
+		line += countLines(text[offset:end])
+		offset = end
 		values = append(values, jsonValue{data, line - countLines(data)})
 	}
 }
 
 // noteItemLines finds the lines of the items in an array or a List.
 func (c *collector) noteItemLines(value jsonValue) {
-	items, path := gjson.ParseBytes(value.data), ""
+	items := gjson.ParseBytes(value.data)
+	path := ""
 	if items.IsObject() {
-		items, path = items.Get("items"), "items"
+		path = "items"
+		items = items.Get(path)
 	}
-	offset, line := 0, value.line
+	offset := 0
+	line := value.line
 	for i, item := range items.ForEach {
 		if !items.IsArray() || !item.IsObject() {
 			return
 		}
-		offset, line = item.Index, line+countLines(value.data[offset:item.Index])
+		line += countLines(value.data[offset:item.Index])
+		offset = item.Index
 		if line != value.line {
 			c.lines[fmt.Sprintf("%s[%d]", path, i.Int())] = line
 		}

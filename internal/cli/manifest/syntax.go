@@ -12,7 +12,8 @@ var yamlErrorLine = regexp.MustCompile(`^line (\d+): `)
 
 // failYAML reports a syntax error, with a hint for the common causes.
 func (p *parser) failYAML(err error) {
-	message, line := strings.TrimPrefix(err.Error(), "yaml: "), 1
+	message := strings.TrimPrefix(err.Error(), "yaml: ")
+	line := 1
 	if match := yamlErrorLine.FindStringSubmatch(message); match != nil {
 		line, _ = strconv.Atoi(match[1])
 		message = message[len(match[0]):]

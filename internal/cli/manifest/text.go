@@ -30,13 +30,17 @@ var separator = regexp.MustCompile(`^(---|\.\.\.)([ \t\n]|$)`)
 // they stop at the first mistake.
 func documents(text []byte) iter.Seq2[[]byte, int] {
 	return func(yield func([]byte, int) bool) {
-		start, startLine, offset, line := 0, 1, 0, 1
+		start := 0
+		startLine := 1
+		offset := 0
+		line := 1
 		for content := range bytes.Lines(text) {
 			if separator.Match(content) {
 				if !yield(text[start:offset], startLine) {
 					return
 				}
-				start, startLine = offset+len("---"), line
+				start = offset + len("---")
+				startLine = line
 			}
 			offset += len(content)
 			line++

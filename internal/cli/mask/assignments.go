@@ -55,7 +55,8 @@ func maskAssignments(text string) string {
 	var out strings.Builder
 	isSecretManifest := strings.Contains(text, "kind: Secret")
 	// done is how much of the text has been written. previous is the name before this one.
-	done, previous := 0, ""
+	done := 0
+	previous := ""
 	for _, match := range namePattern.FindAllStringIndex(text, -1) {
 		name := text[match[0]:match[1]]
 		var value span
@@ -98,7 +99,9 @@ func hideLines(text string) string { return notIndent.ReplaceAllLiteralString(te
 // valueOf returns the value that follows a name, or an empty span. Where the format is unclear, it returns the longer one.
 func valueOf(text string, name span) span {
 	line := lineAt(text, name.start)
-	word, before, after := text[name.start:name.end], text[line.start:name.start], text[name.end:line.end]
+	word := text[name.start:name.end]
+	before := text[line.start:name.start]
+	after := text[name.end:line.end]
 	startsLine := lineStart.MatchString(before)
 	if match := operator.FindStringSubmatch(after); match != nil {
 		// In a shell, VARIABLE=value and --flag=value are one word, and a command may follow.
@@ -180,7 +183,8 @@ func lineAt(text string, offset int) span {
 func indentedLinesEnd(text string, nameStart int, withFields bool) int {
 	line := lineAt(text, nameStart)
 	// A quote before the name is not part of the indentation.
-	column, end := len(strings.TrimRight(text[line.start:nameStart], `"'`)), line.end
+	column := len(strings.TrimRight(text[line.start:nameStart], `"'`))
+	end := line.end
 	if !lineStart.MatchString(text[line.start:nameStart]) {
 		column = indentation(text[line.start:line.end])
 	}
@@ -209,7 +213,8 @@ func openQuote(text string) byte {
 		if start < 0 {
 			return 0
 		}
-		quote, rest := text[start], text[start+1:]
+		quote := text[start]
+		rest := text[start+1:]
 		end := indexUnescaped(rest, quote)
 		if end == len(rest) {
 			return quote

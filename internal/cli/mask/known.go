@@ -27,7 +27,9 @@ type Known struct {
 
 // NewKnown takes the values of names that Field accepts. It returns nil if none of them needs hiding.
 func NewKnown(credentials []string) *Known {
-	short, inText, inLine := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	short := map[string]bool{}
+	inText := map[string]bool{}
+	inLine := map[string]bool{}
 	for _, credential := range slices.Compact(slices.Sorted(slices.Values(credentials))) {
 		credential = strings.TrimSpace(credential)
 		switch length := visibleLength(credential); {
@@ -37,7 +39,8 @@ func NewKnown(credentials []string) *Known {
 			short[credential] = true
 		default:
 			for _, spelling := range spellingsOf(credential) {
-				inText[spelling], inLine[spelling] = true, true
+				inText[spelling] = true
+				inLine[spelling] = true
 			}
 		}
 		for line := range strings.Lines(credential + "\n" + Value("", credential)) {

@@ -36,7 +36,8 @@ func maskWrites(text string) string {
 		case end != "":
 			line = hideLines(line)
 		default:
-			document, file := hereDocument.FindStringSubmatch(line), target.FindStringSubmatch(line)
+			document := hereDocument.FindStringSubmatch(line)
+			file := target.FindStringSubmatch(line)
 			if document != nil && (file != nil && Field(file[1]) || strings.Contains(line, "chpasswd")) {
 				end = document[1]
 			}

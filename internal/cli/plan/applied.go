@@ -105,7 +105,8 @@ func (e extraction) object(live, generated, wanted map[string]any, owned *smdpat
 func (e extraction) list(live, generated, wanted []any, owned *smdpath.Set) []any {
 	out := []any{}
 	// A patch may have moved the items of an edited template, so that they cannot be told from its own.
-	e.generatedWasApplied, e.edited = e.generatedWasApplied && e.edited == nil, nil
+	e.generatedWasApplied = e.generatedWasApplied && e.edited == nil
+	e.edited = nil
 	for _, item := range live {
 		fields, wasApplied := belowItem(owned, item)
 		if wasApplied || owned.Empty() {

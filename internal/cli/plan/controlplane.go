@@ -87,7 +87,8 @@ func (u *controlPlaneUpdate) checkLiveMachines(ctx context.Context, target *Targ
 // checkWithoutMachines is used when there are no live Machines. The first Machine is made from initConfiguration and
 // the others from joinConfiguration, and files do not say whether the first one still exists.
 func (u *controlPlaneUpdate) checkWithoutMachines(ctx context.Context, target *Target, fromFiles bool) {
-	firstRolls, joinedRoll := !u.upToDate(ctx, u.upToDateMachine(false), u.after), !u.upToDate(ctx, u.upToDateMachine(true), u.after)
+	firstRolls := !u.upToDate(ctx, u.upToDateMachine(false), u.after)
+	joinedRoll := !u.upToDate(ctx, u.upToDateMachine(true), u.after)
 	switch {
 	case joinedRoll && (firstRolls || target.Machines > 1):
 		target.raise(Rollout)
@@ -101,7 +102,8 @@ func (u *controlPlaneUpdate) checkWithoutMachines(ctx context.Context, target *T
 // upToDateMachine returns a Machine that is up to date before the change.
 func (u *controlPlaneUpdate) upToDateMachine(joined bool) topology.Machine {
 	machine := &clusterv1.Machine{}
-	machine.Name, machine.CreationTimestamp = "assumed", earliestCreation(u.before.Spec.Rollout.After, u.now)
+	machine.Name = "assumed"
+	machine.CreationTimestamp = earliestCreation(u.before.Spec.Rollout.After, u.now)
 	machine.Spec.Version = u.before.Spec.Version
 	machine.Spec.Bootstrap.ConfigRef = clusterv1.ContractVersionedObjectReference{APIGroup: kinds.KubeadmConfig.Group, Kind: kinds.KubeadmConfig.Kind, Name: machine.Name}
 	config, err := desiredstate.ComputeDesiredKubeadmConfig(u.before, u.cluster, joined, machine.Name, nil)

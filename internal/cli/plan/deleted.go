@@ -38,7 +38,8 @@ func (p *planner) deletedCluster(ctx context.Context, key types.NamespacedName) 
 		if part.name == "" {
 			target.Name = key.Name
 		}
-		target.Verdict, target.Machines = Delete, part.replicas
+		target.Verdict = Delete
+		target.Machines = part.replicas
 		targets = append(targets, target)
 	}
 	if registered := c.before.controllerInputs().argoCD; registered != nil {

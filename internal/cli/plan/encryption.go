@@ -60,7 +60,8 @@ func (c *comparison) checkEncryption(target *Target, before, after *topology.Par
 		return
 	}
 	name := types.NamespacedName{Namespace: c.after.cluster.Namespace, Name: is.name}
-	old, next := &fleet.Encryption{}, c.After.Secrets[name].Encryption(is.key)
+	old := &fleet.Encryption{}
+	next := c.After.Secrets[name].Encryption(is.key)
 	if was.enabled {
 		oldName := types.NamespacedName{Namespace: name.Namespace, Name: was.name}
 		old = cmp.Or(c.Before.Secrets[oldName], c.After.Secrets[oldName]).Encryption(was.key)

@@ -86,7 +86,8 @@ func refusedLeftovers(ctx context.Context, class *topology.Class, cluster *clust
 	}
 	// Cluster API reports undefined variables first, and invalid ones only once those are gone.
 	for errs := refusals(); len(errs) > 0; errs = refusals() {
-		known, text := len(removed), fmt.Sprint(errs)
+		known := len(removed)
+		text := fmt.Sprint(errs)
 		for _, l := range all {
 			if strings.Contains(text, "["+l.variable+"]") {
 				removed[l.pointer()] = true

@@ -103,7 +103,8 @@ func withContent(cluster *clusterv1.Cluster, content map[string]any) *clusterv1.
 	written := &clusterv1.Cluster{}
 	utilruntime.Must(runtime.DefaultUnstructuredConverter.FromUnstructured(content, written)) // The content came from Clusters.
 	result := &clusterv1.Cluster{TypeMeta: cluster.TypeMeta, ObjectMeta: *cluster.ObjectMeta.DeepCopy(), Spec: written.Spec}
-	result.Labels, result.Annotations = written.Labels, written.Annotations
+	result.Labels = written.Labels
+	result.Annotations = written.Annotations
 	return result
 }
 

@@ -27,7 +27,8 @@ func poolsOf(cluster *clusterv1.Cluster) []pool {
 	add := func(role topology.Role, name string, replicas *int32, annotations map[string]string) {
 		added := pool{role: role, name: name, replicas: int(ptr.Deref(replicas, 1))}
 		if _, holds := annotations[clusterv1.ClusterTopologyHoldUpgradeSequenceAnnotation]; holds || sequenceHeld[role] {
-			sequenceHeld[role], added.deferredBy = true, clusterv1.ClusterTopologyHoldUpgradeSequenceAnnotation
+			sequenceHeld[role] = true
+			added.deferredBy = clusterv1.ClusterTopologyHoldUpgradeSequenceAnnotation
 		} else if _, deferred := annotations[clusterv1.ClusterTopologyDeferUpgradeAnnotation]; deferred {
 			added.deferredBy = clusterv1.ClusterTopologyDeferUpgradeAnnotation
 		}

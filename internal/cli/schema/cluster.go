@@ -34,16 +34,20 @@ func forClass(class *clusterv1.ClusterClass, offered []variables.Variable, other
 
 	current, old := fromGoType(reflect.TypeFor[clusterv1.Cluster]()), fromGoType(reflect.TypeFor[clusterv1beta1.Cluster]())
 	for _, cluster := range []*Schema{current, old} {
-		cluster.Required, cluster.at("spec").Required = []string{"apiVersion", "kind", "metadata", "spec"}, []string{"topology"}
+		cluster.Required = []string{"apiVersion", "kind", "metadata", "spec"}
+		cluster.at("spec").Required = []string{"topology"}
 		cluster.Properties["apiVersion"] = oneOfNames(clusterv1.GroupVersion.String(), clusterv1beta1.GroupVersion.String())
-		cluster.Properties["kind"], cluster.Properties["status"] = oneOfNames(clusterv1.ClusterKind), &Schema{}
+		cluster.Properties["kind"] = oneOfNames(clusterv1.ClusterKind)
+		cluster.Properties["status"] = &Schema{}
 		fillTopology(cluster.at("spec", "topology"), class)
 	}
 	topology := current.at("spec", "topology")
-	topology.Required, topology.at("classRef").Required = append([]string{"classRef"}, topologyRequires...), []string{"name"}
+	topology.Required = append([]string{"classRef"}, topologyRequires...)
+	topology.at("classRef").Required = []string{"name"}
 	topology.at("classRef").Properties["name"] = oneOfNames(class.Name)
 	topology = old.at("spec", "topology")
-	topology.Required, topology.Properties["class"] = append([]string{"class"}, topologyRequires...), oneOfNames(class.Name)
+	topology.Required = append([]string{"class"}, topologyRequires...)
+	topology.Properties["class"] = oneOfNames(class.Name)
 
 	return &Schema{
 		Dialect: "http://json-schema.org/draft-07/schema#", Title: "Cluster of ClusterClass " + class.Name, Type: types{"object"},
@@ -79,7 +83,8 @@ func fillTopology(topology *Schema, class *clusterv1.ClusterClass) {
 	}
 	for kind, names := range classes {
 		pool := topology.at("workers", kind).Items
-		pool.Required, pool.Properties["class"] = []string{"class", "name"}, oneOfNames(names...)
+		pool.Required = []string{"class", "name"}
+		pool.Properties["class"] = oneOfNames(names...)
 		pool.at("variables").Properties["overrides"] = reference("poolOverrides")
 	}
 }

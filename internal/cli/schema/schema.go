@@ -110,10 +110,12 @@ func fromVariable(v clusterv1.JSONSchemaProps, closed bool) *Schema {
 		s.Type = types{v.Type}
 	}
 	if ptr.Deref(v.ExclusiveMinimum, false) {
-		s.Minimum, s.ExclusiveMinimum = nil, v.Minimum
+		s.Minimum = nil
+		s.ExclusiveMinimum = v.Minimum
 	}
 	if ptr.Deref(v.ExclusiveMaximum, false) {
-		s.Maximum, s.ExclusiveMaximum = nil, v.Maximum
+		s.Maximum = nil
+		s.ExclusiveMaximum = v.Maximum
 	}
 	if v.Items != nil {
 		s.Items = fromVariable(*v.Items, closed)
@@ -127,7 +129,9 @@ func fromVariable(v clusterv1.JSONSchemaProps, closed bool) *Schema {
 	} else if closed && v.Type == "object" && !ptr.Deref(v.XPreserveUnknownFields, false) {
 		s.AdditionalProperties = &additional{}
 	}
-	s.AllOf, s.AnyOf, s.OneOf = fromAlternatives(v.AllOf), fromAlternatives(v.AnyOf), fromAlternatives(v.OneOf)
+	s.AllOf = fromAlternatives(v.AllOf)
+	s.AnyOf = fromAlternatives(v.AnyOf)
+	s.OneOf = fromAlternatives(v.OneOf)
 	if v.Not != nil {
 		s.Not = fromVariable(*v.Not, false)
 	}

@@ -23,7 +23,8 @@ func AdmitClass(ctx context.Context, key types.NamespacedName, before, after *fl
 		before = fleet.New()
 	}
 	var errs []error
-	class, old := after.Classes[key], before.Classes[key]
+	class := after.Classes[key]
+	old := before.Classes[key]
 	if class != old {
 		fake := &fakeClient{}
 		for _, name := range fleet.Sorted(after.Clusters) {
@@ -113,7 +114,8 @@ func (c *Class) validate(ctx context.Context, cluster *clusterv1.Cluster, previo
 		}
 		if previous.Cluster.Spec.Topology.Version != cluster.Spec.Topology.Version {
 			running := fake.addRunning(previous)
-			old, cluster = running, cluster.DeepCopy()
+			old = running
+			cluster = cluster.DeepCopy()
 			cluster.Spec.ControlPlaneRef = cmp.Or(cluster.Spec.ControlPlaneRef, running.Spec.ControlPlaneRef)
 		}
 	}

@@ -52,8 +52,10 @@ func (c *Class) discover(ctx context.Context, f *fleet.Fleet) {
 	})
 
 	reconciled := *c.ClusterClass
-	reconciled.Status, reconciled.Generation = c.discovery.status, c.discovery.status.ObservedGeneration
-	c.ClusterClass, c.Errors = &reconciled, c.discovery.errs
+	reconciled.Status = c.discovery.status
+	reconciled.Generation = c.discovery.status.ObservedGeneration
+	c.ClusterClass = &reconciled
+	c.Errors = c.discovery.errs
 	for _, warning := range c.discovery.warnings {
 		c.warnf("%s", warning)
 	}
@@ -62,7 +64,8 @@ func (c *Class) discover(ctx context.Context, f *fleet.Fleet) {
 // reconcile lets Cluster API discover the variables and write them into the class's status.
 func (c *Class) reconcile(ctx context.Context) (clusterv1.ClusterClassStatus, []error) {
 	class := c.DeepCopy()
-	class.ResourceVersion, class.DeletionTimestamp = "1", nil
+	class.ResourceVersion = "1"
+	class.DeletionTimestamp = nil
 	kinds.DropAnnotations(class, clusterv1.PausedAnnotation)
 	fake := &fakeClient{contracts: c.contracts, classes: []*clusterv1.ClusterClass{class}}
 	for _, template := range c.templates {

@@ -71,7 +71,8 @@ func ReadKubeVIP(files []bootstrapv1.File, endpoint clusterv1.APIEndpoint) KubeV
 
 // kubeVIPEnvironment is empty if a class's manifest is in a Secret, or is a template that is not YAML.
 func kubeVIPEnvironment(manifest bootstrapv1.File) map[string]string {
-	content, err := []byte(manifest.Content), error(nil)
+	content := []byte(manifest.Content)
+	var err error
 	if manifest.Encoding == bootstrapv1.Base64 {
 		content, err = base64.StdEncoding.DecodeString(manifest.Content)
 	}

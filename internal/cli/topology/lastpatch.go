@@ -36,7 +36,8 @@ func (c *Class) lastPatch() *clusterv1.ExternalPatchDefinition {
 // withLastPatch calls Capivara's hook, and returns a patched copy of the state. It returns no state if the answer has a
 // patch that only Cluster API's engine can apply.
 func (u *unpatched) withLastPatch(ctx context.Context, patch *clusterv1.ExternalPatchDefinition, extensions *extensionClient) (*State, error) {
-	request, response := *u.request, &runtimehooksv1.GeneratePatchesResponse{}
+	request := *u.request
+	response := &runtimehooksv1.GeneratePatchesResponse{}
 	request.Settings = patch.Settings
 	if err := extensions.CallExtension(ctx, runtimehooksv1.GeneratePatches, u.cluster, patch.GeneratePatchesExtension, &request, response); err != nil {
 		return nil, err
@@ -46,9 +47,12 @@ func (u *unpatched) withLastPatch(ctx context.Context, patch *clusterv1.External
 	parts := map[string]*Part{}
 	for _, original := range u.state.Parts {
 		part := *original
-		part.Object, part.Bootstrap = part.Object.DeepCopy(), part.Bootstrap.DeepCopy()
-		part.Infrastructure, part.HealthCheck = part.Infrastructure.DeepCopy(), part.HealthCheck.DeepCopy()
-		state.Parts, parts[part.holder()] = append(state.Parts, &part), &part
+		part.Object = part.Object.DeepCopy()
+		part.Bootstrap = part.Bootstrap.DeepCopy()
+		part.Infrastructure = part.Infrastructure.DeepCopy()
+		part.HealthCheck = part.HealthCheck.DeepCopy()
+		state.Parts = append(state.Parts, &part)
+		parts[part.holder()] = &part
 	}
 	holders := map[types.UID]runtimehooksv1.HolderReference{}
 	for _, item := range request.Items {
@@ -59,7 +63,8 @@ func (u *unpatched) withLastPatch(ctx context.Context, patch *clusterv1.External
 		if specs[string(item.Patch)] == nil {
 			specs[string(item.Patch)] = specOfPatch(item)
 		}
-		spec, holder := specs[string(item.Patch)], holders[item.UID]
+		spec := specs[string(item.Patch)]
+		holder := holders[item.UID]
 		if spec == nil || holder.FieldPath == controlPlaneField && mayBePreserved(spec) {
 			return nil, nil
 		}

@@ -87,7 +87,8 @@ func (n namer) generate(naming, pool, purpose string) string {
 // topology's version, because the generator would otherwise return the next step of an upgrade, and not its end.
 func (c *Class) fillCurrentState(state *scope.ClusterState, blueprint *scope.ClusterBlueprint, existing *State) {
 	cluster := state.Cluster
-	names, version := namer{cluster, existing}, cluster.Spec.Topology.Version
+	names := namer{cluster, existing}
+	version := cluster.Spec.Topology.Version
 
 	ref := &cluster.Spec.InfrastructureRef
 	ref.Name = cmp.Or(ref.Name, names.part(Infrastructure, "", c.Spec.Infrastructure.Naming.Template).object)
@@ -114,8 +115,10 @@ func (c *Class) fillCurrentState(state *scope.ClusterState, blueprint *scope.Clu
 	for _, pool := range cluster.Spec.Topology.Workers.MachineDeployments {
 		classes := c.Spec.Workers.MachineDeployments
 		if i := slices.IndexFunc(classes, func(class clusterv1.MachineDeploymentClass) bool { return class.Class == pool.Class }); i >= 0 {
-			named, object := names.part(MachineDeployment, pool.Name, classes[i].Naming.Template), &clusterv1.MachineDeployment{}
-			object.Name, object.Spec.Template.Spec = named.object, named.machineSpec(version)
+			named := names.part(MachineDeployment, pool.Name, classes[i].Naming.Template)
+			object := &clusterv1.MachineDeployment{}
+			object.Name = named.object
+			object.Spec.Template.Spec = named.machineSpec(version)
 			state.MachineDeployments[pool.Name] = &scope.MachineDeploymentState{Object: object, BootstrapTemplate: placeholder, InfrastructureMachineTemplate: placeholder}
 		}
 	}
@@ -123,8 +126,10 @@ func (c *Class) fillCurrentState(state *scope.ClusterState, blueprint *scope.Clu
 	for _, pool := range cluster.Spec.Topology.Workers.MachinePools {
 		classes := c.Spec.Workers.MachinePools
 		if i := slices.IndexFunc(classes, func(class clusterv1.MachinePoolClass) bool { return class.Class == pool.Class }); i >= 0 {
-			named, object := names.part(MachinePool, pool.Name, classes[i].Naming.Template), &clusterv1.MachinePool{}
-			object.Name, object.Spec.Template.Spec = named.object, named.machineSpec(version)
+			named := names.part(MachinePool, pool.Name, classes[i].Naming.Template)
+			object := &clusterv1.MachinePool{}
+			object.Name = named.object
+			object.Spec.Template.Spec = named.machineSpec(version)
 			state.MachinePools[pool.Name] = &scope.MachinePoolState{Object: object, BootstrapObject: placeholder, InfrastructureMachinePoolObject: placeholder}
 		}
 	}
@@ -132,7 +137,8 @@ func (c *Class) fillCurrentState(state *scope.ClusterState, blueprint *scope.Clu
 
 func (n partNames) machineSpec(version string) clusterv1.MachineSpec {
 	spec := clusterv1.MachineSpec{Version: version}
-	spec.Bootstrap.ConfigRef.Name, spec.InfrastructureRef.Name = n.bootstrap, n.infrastructure
+	spec.Bootstrap.ConfigRef.Name = n.bootstrap
+	spec.InfrastructureRef.Name = n.infrastructure
 	return spec
 }
 

@@ -20,7 +20,8 @@ var builtinSchemas = sync.OnceValue(func() []clusterv1.JSONSchemaProps {
 	for _, variable := range variables.Catalogue() {
 		names = append(names, variable.Name)
 	}
-	request, response := &runtimehooksv1.DiscoverVariablesRequest{}, &runtimehooksv1.DiscoverVariablesResponse{}
+	request := &runtimehooksv1.DiscoverVariablesRequest{}
+	response := &runtimehooksv1.DiscoverVariablesResponse{}
 	request.Settings = map[string]string{"variables": strings.Join(names, ",")}
 	handlers.Hooks{}.DiscoverVariables(context.Background(), request, response)
 	var schemas []clusterv1.JSONSchemaProps
@@ -47,7 +48,8 @@ func (s stubs) replace(discovered []clusterv1.ClusterClassVariable) {
 		if slices.ContainsFunc(builtinSchemas(), func(builtin clusterv1.JSONSchemaProps) bool { return reflect.DeepEqual(builtin, bare) }) {
 			// Stubs differ where the schemas do, so that conflicts are still found.
 			id := digest(schema)
-			s[id], *schema = *schema, clusterv1.JSONSchemaProps{Type: "string", Description: id}
+			s[id] = *schema
+			*schema = clusterv1.JSONSchemaProps{Type: "string", Description: id}
 		}
 	}
 }

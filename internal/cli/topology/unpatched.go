@@ -43,7 +43,8 @@ func (c *Class) generateUnpatched(ctx context.Context, cluster *clusterv1.Cluste
 			return nil, err
 		}
 		if u.state == nil {
-			u.state, u.request = state, extensions.recorded
+			u.state = state
+			u.request = extensions.recorded
 			continue
 		}
 		u.state.Parts = append(u.state.Parts, slices.DeleteFunc(state.Parts, func(part *Part) bool { return part.Name == "" })...)

@@ -3,11 +3,11 @@ package values
 import (
 	"slices"
 
-	utiljson "k8s.io/apimachinery/pkg/util/json"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"capivara.dev/capivara/internal/cli/diff"
 	"capivara.dev/capivara/internal/cli/mask"
+	"capivara.dev/capivara/internal/jsonvalue"
 	"capivara.dev/capivara/variables"
 )
 
@@ -95,7 +95,8 @@ func (c *Cluster) part(explained variables.Part) *Part {
 	}
 	i := slices.IndexFunc(c.Parts, func(p Part) bool { return p.Kind == kind && p.Name == explained.Pool })
 	if i < 0 {
-		i, c.Parts = len(c.Parts), append(c.Parts, Part{Kind: kind, Name: explained.Pool, Variables: []Variable{}})
+		i = len(c.Parts)
+		c.Parts = append(c.Parts, Part{Kind: kind, Name: explained.Pool, Variables: []Variable{}})
 	}
 	return &c.Parts[i]
 }
@@ -108,7 +109,8 @@ func compareParts(a, b Part) int {
 func variableOf(explained variables.Explained, given *clusterv1.Cluster) Variable {
 	v := Variable{Name: explained.Name, Fields: []Field{}}
 	// The value is masked as a whole, because the name of a credential may stand beside it.
-	masked, written := diff.Masked(explained.Name, explained.Value), writtenValue(given, explained.Name)
+	masked := diff.Masked(explained.Name, explained.Value)
+	written := writtenValue(given, explained.Name)
 	for _, f := range explained.Fields {
 		field := Field{Path: mask.Text(explained.Name + f.Name), Value: f.Path.Get(masked), Origin: f.Source}
 		if field.Value == nil && f.Value != nil {
@@ -136,13 +138,13 @@ func variableOf(explained variables.Explained, given *clusterv1.Cluster) Variabl
 }
 
 // writtenValue returns what a Cluster's manifest holds for a variable, or nil.
-func writtenValue(cluster *clusterv1.Cluster, name string) (value any) {
+func writtenValue(cluster *clusterv1.Cluster, name string) any {
 	for _, v := range cluster.Spec.Topology.Variables {
 		if v.Name == name {
-			_ = utiljson.Unmarshal(v.Value.Raw, &value) // The hook has decoded it too.
+			return jsonvalue.FromRaw(&v.Value)
 		}
 	}
-	return value
+	return nil
 }
 
 // Hide hides the known credentials in the whole report.
@@ -165,7 +167,8 @@ func (r *Report) Hide(known *mask.Known) {
 func (v *Variable) hide(known *mask.Known) {
 	v.Value = diff.Without(known, v.Value)
 	for i, field := range v.Fields {
-		v.Fields[i].Path, v.Fields[i].Value = known.Text(field.Path), diff.Without(known, field.Value)
+		v.Fields[i].Path = known.Text(field.Path)
+		v.Fields[i].Value = diff.Without(known, field.Value)
 	}
 	for i, unused := range v.Unused {
 		v.Unused[i].Path = known.Text(unused.Path)

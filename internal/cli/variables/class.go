@@ -51,7 +51,8 @@ func OfClass(ctx context.Context, in cli.Input, config *rest.Config, name string
 		if err != nil {
 			return Offer{}, known.Error(class.Origin.Errorf("%w", err))
 		}
-		offer.Variables, offer.Warnings = append(offer.Variables, settings.Variables()...), append(offer.Warnings, settings.Warnings()...)
+		offer.Variables = append(offer.Variables, settings.Variables()...)
+		offer.Warnings = append(offer.Warnings, settings.Warnings()...)
 	}
 	for _, patch := range class.Value.Spec.Patches {
 		handler := ptr.Deref(patch.External, clusterv1.ExternalPatchDefinition{}).DiscoverVariablesExtension

@@ -26,7 +26,9 @@ func hideInSchema(known *mask.Known, s *clusterv1.JSONSchemaProps) {
 	s.Description = hideInProse(known, s.Description)
 	for i := range s.XValidations {
 		rule := &s.XValidations[i]
-		rule.Rule, rule.Message, rule.MessageExpression = hideInProse(known, rule.Rule), known.Text(mask.Text(rule.Message)), hideInProse(known, rule.MessageExpression)
+		rule.Rule = hideInProse(known, rule.Rule)
+		rule.Message = known.Text(mask.Text(rule.Message))
+		rule.MessageExpression = hideInProse(known, rule.MessageExpression)
 	}
 
 	for name, property := range s.Properties {

@@ -93,7 +93,8 @@ func (p *Prover) Generate(ctx context.Context, attempt Change, sampler samples.G
 		g.add(full, "for a Cluster named "+name).Cluster.Name = name
 	}
 	bare := g.add(full, "for a Cluster that gives no replicas and no network").Cluster
-	bare.Spec.ClusterNetwork, bare.Spec.Topology.ControlPlane.Replicas = clusterv1.ClusterNetwork{}, nil
+	bare.Spec.ClusterNetwork = clusterv1.ClusterNetwork{}
+	bare.Spec.Topology.ControlPlane.Replicas = nil
 	random := rand.New(rand.NewPCG(1, 2)) //nolint:gosec // Each run must try the same cases.
 	for range mixedCases {
 		mixed := maps.Clone(full)
@@ -120,7 +121,8 @@ func sample(ctx context.Context, sampler samples.Generator, v variable, schemas 
 			if slices.Contains(v.all, string(text)) || i > 0 && !acceptsAfter(value) {
 				continue
 			}
-			v.all, v.empty[string(text)] = append(v.all, string(text)), jsonvalue.IsZero(value)
+			v.all = append(v.all, string(text))
+			v.empty[string(text)] = jsonvalue.IsZero(value)
 			if acceptsBefore(value) && acceptsAfter(value) {
 				v.good = append(v.good, string(text))
 			}
@@ -132,7 +134,8 @@ func sample(ctx context.Context, sampler samples.Generator, v variable, schemas 
 // bases returns the most and the fewest variables with which the class reconciles.
 func (g *generator) bases(ctx context.Context) (full, least values) {
 	works := func(v values) bool { return run(ctx, g.class, g.cluster(v)).state != nil }
-	full, least = maps.Clone(g.known), maps.Clone(g.known)
+	full = maps.Clone(g.known)
+	least = maps.Clone(g.known)
 	for _, v := range g.variables {
 		if len(v.good) > 0 {
 			full[v.name] = v.good[0]
@@ -193,11 +196,13 @@ func override(cluster *clusterv1.Cluster, overrides values) {
 	cluster.Spec.Topology.ControlPlane.Variables.Overrides = overrides.list()
 	workers := &cluster.Spec.Topology.Workers
 	for _, pool := range workers.MachineDeployments {
-		pool.Name, pool.Variables.Overrides = pool.Name+"-b", overrides.list()
+		pool.Name += "-b"
+		pool.Variables.Overrides = overrides.list()
 		workers.MachineDeployments = append(workers.MachineDeployments, pool)
 	}
 	for _, pool := range workers.MachinePools {
-		pool.Name, pool.Variables.Overrides = pool.Name+"-b", overrides.list()
+		pool.Name += "-b"
+		pool.Variables.Overrides = overrides.list()
 		workers.MachinePools = append(workers.MachinePools, pool)
 	}
 }
@@ -224,7 +229,9 @@ func (g *generator) cluster(v values) *clusterv1.Cluster {
 		ServiceDomain: "cluster.local",
 	}
 	topology := &cluster.Spec.Topology
-	topology.ClassRef.Name, topology.Version, topology.Variables = g.key.Name, g.version, v.list()
+	topology.ClassRef.Name = g.key.Name
+	topology.Version = g.version
+	topology.Variables = v.list()
 	if g.class.Spec.ControlPlane.MachineInfrastructure.TemplateRef.IsDefined() {
 		topology.ControlPlane.Replicas = new(int32(3))
 	}

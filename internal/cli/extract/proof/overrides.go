@@ -44,7 +44,8 @@ func runChanged(ctx context.Context, class *topology.Class, c *Case) outcome {
 func removeOverrides(cluster *clusterv1.Cluster, places []string) (removed bool) {
 	remove := func(place string, overrides *[]clusterv1.ClusterVariable) {
 		if slices.Contains(places, place) && len(*overrides) > 0 {
-			*overrides, removed = nil, true
+			*overrides = nil
+			removed = true
 		}
 	}
 	remove("control plane", &cluster.Spec.Topology.ControlPlane.Variables.Overrides)

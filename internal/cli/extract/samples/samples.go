@@ -142,7 +142,8 @@ func (g Generator) objects(ctx context.Context, name string, schema Schema) []an
 		values := ptr.Deref(schema.AdditionalProperties, Schema{Type: "string"})
 		fields = map[string]Schema{plainText(name, 0): values, plainText(name, 1): values}
 	}
-	full, least := map[string]any{}, map[string]any{}
+	full := map[string]any{}
+	least := map[string]any{}
 	samples := map[string][]any{}
 	names := slices.Sorted(maps.Keys(fields))
 	for _, field := range names {

@@ -45,7 +45,8 @@ func Write(self Ref, condition, value Expr) (Entry, error) {
 	condition = p.simplify(condition)
 	present, value := p.given(condition).presence(value)
 	condition = p.simplify(allOf{condition, present})
-	entry.OnlyIfNonEmpty, entry.SkipsNull = Equal(condition, nonEmpty{self}), !Equal(present, Always)
+	entry.OnlyIfNonEmpty = Equal(condition, nonEmpty{self})
+	entry.SkipsNull = !Equal(present, Always)
 	if Equal(condition, never) {
 		return entry, errors.New("never writes a value")
 	} else if !Equal(condition, Always) {
@@ -117,9 +118,11 @@ var identifier = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 
 // path writes a Ref. With optional, the result is an optional value from the first step that may be missing.
 func (p printer) path(r Ref, optional bool) string {
-	written, start := r.steps[0].name, 1
+	written := r.steps[0].name
+	start := 1
 	if own := len(p.self.steps); own <= len(r.steps) && r.prefix(own).key() == p.self.key() {
-		written, start = "self", own
+		written = "self"
+		start = own
 	} else if !slices.Contains(append([]string{varsName, "builtin", "version"}, p.items...), written) {
 		p.fail("has a range whose items decide more than their own content")
 	}
@@ -162,7 +165,8 @@ func (p printer) condition(condition Expr) code {
 		return code{"!" + p.condition(condition.Expr).within(primary), unary}
 	case allOf:
 		for _, operand := range condition {
-			operands, p = append(operands, p.condition(operand)), p.where(operand)
+			operands = append(operands, p.condition(operand))
+			p = p.where(operand)
 		}
 		return join(operands, " && ", and)
 	case anyOf:

@@ -58,7 +58,8 @@ func (p printer) conditional(e conditional, write func(printer, Expr) code) code
 	} else if Equal(when, never) {
 		return write(p, e.otherwise)
 	}
-	then, otherwise := write(p.where(when), e.then), write(p.where(negate(when)), e.otherwise)
+	then := write(p.where(when), e.then)
+	otherwise := write(p.where(negate(when)), e.otherwise)
 	return code{p.condition(when).within(or) + " ? " + then.within(or) + " : " + otherwise.text, ternary}
 }
 
@@ -143,7 +144,8 @@ func (p printer) list(e list) code {
 	var items []string
 	endItems := func() {
 		if len(items) > 0 {
-			parts, items = append(parts, enclose("[", items, "]")), nil
+			parts = append(parts, enclose("[", items, "]"))
+			items = nil
 		}
 	}
 	for _, item := range e.items {

@@ -82,7 +82,8 @@ func (e anyOf) operands() []Expr         { return e }
 func (e object) operands() []Expr {
 	var keys, values []Expr
 	for _, f := range e.fields {
-		keys, values = append(keys, f.key), append(values, f.value)
+		keys = append(keys, f.key)
+		values = append(values, f.value)
 	}
 	return append(values, keys...)
 }

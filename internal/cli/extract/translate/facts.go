@@ -17,7 +17,8 @@ func (f facts) given(condition Expr) facts {
 	case isSet:
 		f = facts{cloneSet(f.set), cloneSet(f.nonEmpty)}
 		for length := range condition.steps {
-			f.set[condition.prefix(length+1).key()], f.nonEmpty[condition.prefix(length).key()] = true, true
+			f.set[condition.prefix(length+1).key()] = true
+			f.nonEmpty[condition.prefix(length).key()] = true
 		}
 	case nonEmpty:
 		if r, isRef := condition.Expr.(Ref); isRef {

@@ -116,7 +116,8 @@ func (r *runner) apply(function string, arguments []printedValue) (printedValue,
 		return printedValue{}, errAllVariables
 	}
 	// Sprig's functions take the value last, so that it can be piped in.
-	first, last := arguments[0], arguments[len(arguments)-1]
+	first := arguments[0]
+	last := arguments[len(arguments)-1]
 	if len(arguments) == 2 && first.isLength && Equal(last.Expr, literal{int64(0)}) && last.onlyPlain() == nil {
 		switch function {
 		case "gt", "ne":

@@ -107,7 +107,7 @@ func chooseText(when Expr, then, otherwise text) Expr {
 
 // differingMiddle cuts off what two lists start and end with alike.
 func differingMiddle(a, b []Expr) (before, middleOfA, middleOfB, after []Expr) {
-	start, end := 0, 0
+	var start, end int
 	for start < min(len(a), len(b)) && Equal(a[start], b[start]) {
 		start++
 	}

@@ -140,7 +140,8 @@ func (r *runner) writeAction(out *strings.Builder, pipe *parse.PipeNode, visible
 	}
 	i := slices.IndexFunc(r.printed, func(other printedValue) bool { return other.asJSON == value.asJSON && Equal(other.Expr, value.Expr) })
 	if i < 0 {
-		i, r.printed = len(r.printed), append(r.printed, value)
+		i = len(r.printed)
+		r.printed = append(r.printed, value)
 	}
 	if value.quoted {
 		fmt.Fprintf(out, `"`+markerFormat+`"`, i)
@@ -160,7 +161,9 @@ func (r *runner) writeBranch(out *strings.Builder, node *parse.BranchNode, outer
 			return nil, err
 		}
 	}
-	open, visible, inside := &branch{node: node, value: value.Expr}, maps.Clone(outer), value.Expr
+	open := &branch{node: node, value: value.Expr}
+	visible := maps.Clone(outer)
+	inside := value.Expr
 	if node.NodeType == parse.NodeRange {
 		over, isRef := value.Expr.(Ref)
 		if !isRef || over.Schema().Type != "array" {

@@ -72,7 +72,8 @@ func (r *runner) readScalar(node *yamlv3.Node) (Expr, error) {
 		return literal{node.Value}, nil
 	}
 
-	joined, end := text{unquoted: unquoted}, 0
+	joined := text{unquoted: unquoted}
+	end := 0
 	var sample strings.Builder
 	for _, match := range matches {
 		i, _ := strconv.Atoi(node.Value[match[2]:match[3]])
@@ -95,7 +96,8 @@ func (r *runner) readScalar(node *yamlv3.Node) (Expr, error) {
 	}
 	joined.parts = slices.DeleteFunc(append(joined.parts, literal{node.Value[end:]}), func(part Expr) bool { return Equal(part, literal{""}) })
 	_, staysText := readUnquoted(sample.String() + node.Value[end:]).(string)
-	joined.ambiguous, joined.needsValues = unquoted && !staysText, unquoted && changesIfEmpty(r.withoutBuiltins(node.Value))
+	joined.ambiguous = unquoted && !staysText
+	joined.needsValues = unquoted && changesIfEmpty(r.withoutBuiltins(node.Value))
 	return joined, nil
 }
 
