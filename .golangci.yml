@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [boot, gitops, scale]
+  build-tags: [boot, corpus, gitops, scale]
 
 linters:
   default: standard

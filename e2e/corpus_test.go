@@ -1,6 +1,9 @@
+//go:build corpus
+
 package e2e
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,12 +13,14 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	bootstrapv1 "sigs.k8s.io/cluster-api/api/bootstrap/kubeadm/v1beta2"
 	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
+	"capivara.dev/capivara/internal/cli/plan"
 	"capivara.dev/capivara/internal/testutil/fixture"
 	"capivara.dev/capivara/internal/testutil/testhook"
 	"capivara.dev/capivara/variables"
@@ -219,4 +224,58 @@ func (v *variableSteps) want(refusal string, set fixture.Variables) {
 		}
 		return nil
 	})
+}
+
+func TestRenderEqualsWhatTheControllersCreate(t *testing.T) {
+	t.Parallel()
+	for _, name := range fixture.CorpusNames(t) {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			// A class's value is skipped where no template can take it, so one setting suits them all.
+			example := fixture.LoadCorpus(t, name).AddCapivara(map[string]string{
+				"variables":  "ntp,users,kubelet",
+				"values.ntp": "{servers: [time.example.com]}", "values.users": "[{name: ops}]", "values.kubelet": "{maxPods: 200}",
+			})
+			ns := fixture.NewNamespace(t)
+			cluster := ns.ApplyExample(example)
+			files, err := json.Marshal(append([]*unstructured.Unstructured{example.Class, example.Cluster}, example.Templates...))
+			fixture.Must(t, err)
+
+			rendered := &unstructured.UnstructuredList{}
+			fixture.Must(t, rendered.UnmarshalJSON(runCapivara(t, string(files), "render", "-f", "-", "-o", "json")))
+			fixture.Eventually(t, "the live objects equal the rendered ones", func() error {
+				return compareWithLive(t, ns, cluster.Name, rendered.Items)
+			})
+
+			kubeconfig := plannerKubeconfig(t, ns)
+			for _, result := range []*plan.Plan{runPlan(t, "", "--kubeconfig", kubeconfig), runPlan(t, string(files), "--kubeconfig", kubeconfig, "-f", "-")} {
+				if got := changedTargets(result); len(got) > 0 || len(result.Clusters) != 1 {
+					t.Errorf("the unchanged Cluster plans as %+v", result)
+				}
+			}
+		})
+	}
+}
+
+func TestRunningClusterAdoptsOpenStackAndNothingRolls(t *testing.T) {
+	t.Parallel()
+	example := fixture.LoadCorpus(t, "scs-openstack-scs2")
+	ns := fixture.NewNamespace(t)
+	w := watchDelivery(t, ns, ns.ApplyExample(example))
+	ns.ProvisionAt(w.cluster, fixture.Workload(t))
+	before := w.rolloutState()
+
+	identity, _, _ := unstructured.NestedStringMap(w.infrastructure().Object, "spec", "identityRef")
+	ns.Create(deliverable(identity["name"], map[string]string{"clouds.yaml": strings.Replace(sharedClouds, "openstack:", identity["cloudName"]+":", 1)}))
+	ns.ApplyClass(example.AddCapivara(map[string]string{"variables": "openstack"}))
+	variable := fixture.Variables{"openstack": fmt.Sprintf(`{credentials: {secretName: %s, cloud: %s}, cloudConfig: {target: {namespace: %s}}}`,
+		identity["name"], identity["cloudName"], ns.Name)}
+	fixture.Eventually(t, "the webhook knows the variable", func() error {
+		return ns.TryUpdate(w.cluster, func() {
+			w.cluster.Spec.Topology.Variables = append(w.cluster.Spec.Topology.Variables, variable.List()...)
+		})
+	})
+	w.waitReason("Delivered")
+	waitCloudFiles(t, ns.Name, "cloud-config", "CloudsYAML", "")
+	w.nothingRolledSince(before)
 }

@@ -1,3 +1,5 @@
+//go:build corpus
+
 package e2e
 
 import (
@@ -11,9 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"capivara.dev/capivara/api/v1alpha1"
 	"capivara.dev/capivara/internal/cli/kinds"
@@ -66,36 +66,6 @@ func createReadyPack(t *testing.T, ns *fixture.Namespace, pack *unstructured.Uns
 	t.Helper()
 	fixture.Must(t, ns.Client.Create(t.Context(), pack))
 	fixture.WaitPack(t, ns.APIServer, pack.GetName(), v1alpha1.ReadyCondition, v1alpha1.ValidReason, "")
-}
-
-// generationsAfterReconcile makes the topology controller go through a Cluster once more. It returns the generation of
-// the Cluster and of each of its objects, by kind and name.
-func generationsAfterReconcile(t *testing.T, ns *fixture.Namespace, name string) map[string]int64 {
-	t.Helper()
-	cluster := ns.WaitReconciled(name)
-	remove := client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"metadata": {"annotations": {%q: null}}}`, clusterv1.TemplateClonedFromNameAnnotation))
-	// The annotation comes back early in a reconcile, so it takes a second one to show that the first has ended.
-	for range 2 {
-		infrastructure, err := ns.Referent(t.Context(), ns.Name, cluster.Spec.InfrastructureRef)
-		fixture.Must(t, err)
-		fixture.Must(t, ns.Client.Patch(t.Context(), infrastructure, remove))
-		fixture.Eventually(t, "the topology controller restores an annotation", func() error {
-			if ns.Get(infrastructure.GetName(), infrastructure); infrastructure.GetAnnotations()[clusterv1.TemplateClonedFromNameAnnotation] == "" {
-				return errors.New("it is missing")
-			}
-			return nil
-		})
-	}
-	cluster = ns.WaitReconciled(name)
-	generations := map[string]int64{"Cluster": cluster.Generation}
-	owned := readOwned(t, ns, cluster)
-	for _, object := range owned {
-		generations[object.GetKind()+" "+object.GetName()] = object.GetGeneration()
-	}
-	for _, pool := range cluster.Spec.Topology.Workers.MachineDeployments {
-		generations["MachineDeployment "+pool.Name] = ns.MachineDeployment(cluster, pool.Name).Generation
-	}
-	return generations
 }
 
 // TestRecordRequestOfExtractedClass saves what the real topology controller sends, for the benchmark in the package extract.

@@ -130,29 +130,6 @@ func TestClustersShareOneCloudsYAMLAndGetTheirOwnFiles(t *testing.T) {
 	older.waitReason("Delivered")
 }
 
-func TestRunningClusterAdoptsOpenStackAndNothingRolls(t *testing.T) {
-	t.Parallel()
-	example := fixture.LoadCorpus(t, "scs-openstack-scs2")
-	ns := fixture.NewNamespace(t)
-	w := watchDelivery(t, ns, ns.ApplyExample(example))
-	ns.ProvisionAt(w.cluster, fixture.Workload(t))
-	before := w.rolloutState()
-
-	identity, _, _ := unstructured.NestedStringMap(w.infrastructure().Object, "spec", "identityRef")
-	ns.Create(deliverable(identity["name"], map[string]string{"clouds.yaml": strings.Replace(sharedClouds, "openstack:", identity["cloudName"]+":", 1)}))
-	ns.ApplyClass(example.AddCapivara(map[string]string{"variables": "openstack"}))
-	variable := fixture.Variables{"openstack": fmt.Sprintf(`{credentials: {secretName: %s, cloud: %s}, cloudConfig: {target: {namespace: %s}}}`,
-		identity["name"], identity["cloudName"], ns.Name)}
-	fixture.Eventually(t, "the webhook knows the variable", func() error {
-		return ns.TryUpdate(w.cluster, func() {
-			w.cluster.Spec.Topology.Variables = append(w.cluster.Spec.Topology.Variables, variable.List()...)
-		})
-	})
-	w.waitReason("Delivered")
-	waitCloudFiles(t, ns.Name, "cloud-config", "CloudsYAML", "")
-	w.nothingRolledSince(before)
-}
-
 func TestOpenStackExampleDelivers(t *testing.T) {
 	t.Parallel()
 	ns := fixture.NewNamespace(t)

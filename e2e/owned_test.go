@@ -1,12 +1,15 @@
 package e2e
 
 import (
+	"errors"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -59,4 +62,34 @@ func (o ownedObjects) specs() map[string]any {
 		specs[role] = object.Object["spec"]
 	}
 	return specs
+}
+
+// generationsAfterReconcile makes the topology controller go through a Cluster once more. It returns the generation of
+// the Cluster and of each of its objects, by kind and name.
+func generationsAfterReconcile(t *testing.T, ns *fixture.Namespace, name string) map[string]int64 {
+	t.Helper()
+	cluster := ns.WaitReconciled(name)
+	remove := client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"metadata": {"annotations": {%q: null}}}`, clusterv1.TemplateClonedFromNameAnnotation))
+	// The annotation comes back early in a reconcile, so it takes a second one to show that the first has ended.
+	for range 2 {
+		infrastructure, err := ns.Referent(t.Context(), ns.Name, cluster.Spec.InfrastructureRef)
+		fixture.Must(t, err)
+		fixture.Must(t, ns.Client.Patch(t.Context(), infrastructure, remove))
+		fixture.Eventually(t, "the topology controller restores an annotation", func() error {
+			if ns.Get(infrastructure.GetName(), infrastructure); infrastructure.GetAnnotations()[clusterv1.TemplateClonedFromNameAnnotation] == "" {
+				return errors.New("it is missing")
+			}
+			return nil
+		})
+	}
+	cluster = ns.WaitReconciled(name)
+	generations := map[string]int64{"Cluster": cluster.Generation}
+	owned := readOwned(t, ns, cluster)
+	for _, object := range owned {
+		generations[object.GetKind()+" "+object.GetName()] = object.GetGeneration()
+	}
+	for _, pool := range cluster.Spec.Topology.Workers.MachineDeployments {
+		generations["MachineDeployment "+pool.Name] = ns.MachineDeployment(cluster, pool.Name).Generation
+	}
+	return generations
 }

@@ -1,3 +1,5 @@
+//go:build corpus
+
 package e2e
 
 import (
@@ -46,7 +48,7 @@ type providerClass struct {
 // TestPackForARealProvider has steps that each begin where the last one ended.
 func TestPackForARealProvider(t *testing.T) {
 	t.Parallel()
-	crd := testhook.ReadCRDs(filepath.Join(testprogram.CRDs(t), "openstack", "*_openstackmachinetemplates.yaml"))[0]
+	crd := testhook.ReadCRDs(filepath.Join(testprogram.CRDs(t, "openstack"), "*_openstackmachinetemplates.yaml"))[0]
 	crd.Name, crd.Spec.Group, crd.Labels = providerCRD, "real.cluster.x-k8s.io", map[string]string{"cluster.x-k8s.io/v1beta2": "v1beta2"}
 	ns := fixture.NewNamespace(t)
 

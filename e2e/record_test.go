@@ -36,7 +36,7 @@ func TestRecordRequests(t *testing.T) {
 	example := fixture.LoadExample(t, filepath.Join(testprogram.Root(), "examples", "quickstart"))
 	unstructured.RemoveNestedField(example.Class.Object, "spec", "patches")
 	unstructured.RemoveNestedField(example.Cluster.Object, "spec", "topology", "variables")
-	if testprogram.HasCorpus() {
+	if testprogram.WithCorpus {
 		example = fixture.LoadCorpus(t, "capv-govmomi")
 	}
 	t.Logf("recording the class %s", example.Class.GetName())

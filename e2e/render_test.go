@@ -11,40 +11,8 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"capivara.dev/capivara/internal/cli/plan"
 	"capivara.dev/capivara/internal/testutil/fixture"
 )
-
-func TestRenderEqualsWhatTheControllersCreate(t *testing.T) {
-	t.Parallel()
-	for _, name := range fixture.CorpusNames(t) {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			// A class's value is skipped where no template can take it, so one setting suits them all.
-			example := fixture.LoadCorpus(t, name).AddCapivara(map[string]string{
-				"variables":  "ntp,users,kubelet",
-				"values.ntp": "{servers: [time.example.com]}", "values.users": "[{name: ops}]", "values.kubelet": "{maxPods: 200}",
-			})
-			ns := fixture.NewNamespace(t)
-			cluster := ns.ApplyExample(example)
-			files, err := json.Marshal(append([]*unstructured.Unstructured{example.Class, example.Cluster}, example.Templates...))
-			fixture.Must(t, err)
-
-			rendered := &unstructured.UnstructuredList{}
-			fixture.Must(t, rendered.UnmarshalJSON(runCapivara(t, string(files), "render", "-f", "-", "-o", "json")))
-			fixture.Eventually(t, "the live objects equal the rendered ones", func() error {
-				return compareWithLive(t, ns, cluster.Name, rendered.Items)
-			})
-
-			kubeconfig := plannerKubeconfig(t, ns)
-			for _, result := range []*plan.Plan{runPlan(t, "", "--kubeconfig", kubeconfig), runPlan(t, string(files), "--kubeconfig", kubeconfig, "-f", "-")} {
-				if got := changedTargets(result); len(got) > 0 || len(result.Clusters) != 1 {
-					t.Errorf("the unchanged Cluster plans as %+v", result)
-				}
-			}
-		})
-	}
-}
 
 // compareWithLive pairs the objects by what they are for, and compares them in two ways: every rendered value is
 // live, and every field that the topology controller manages is rendered.

@@ -22,10 +22,11 @@ import (
 	"capivara.dev/capivara/variables"
 )
 
-// forEachProviderPack leaves out the packs that have only values. Those have tests of their own.
+// forEachProviderPack leaves out the packs that need the build tag corpus if that is not set, and those that have only
+// values, which have tests of their own.
 func forEachProviderPack(t *testing.T, test func(t *testing.T, provider string, pack *v1alpha1.VariablePack)) {
 	forEachShippedPack(t, func(t *testing.T, name string, pack *v1alpha1.VariablePack) {
-		if len(pack.Spec.Targets)+len(pack.Spec.Variables)+len(pack.Spec.Patches) > 0 {
+		if len(pack.Spec.Targets)+len(pack.Spec.Variables)+len(pack.Spec.Patches) > 0 && testprogram.HasCRDs(name) {
 			test(t, name, pack)
 		}
 	})
@@ -64,7 +65,7 @@ func TestEachVariableOfAShippedPackIsTriedAndDocumented(t *testing.T) {
 	fixture.Must(t, err)
 	forEachProviderPack(t, func(t *testing.T, provider string, pack *v1alpha1.VariablePack) {
 		var names []string
-		for _, variable := range discoverPack(t, filepath.Join(testprogram.CRDs(t), provider, "*.yaml"), pack.Spec) {
+		for _, variable := range discoverPack(t, filepath.Join(testprogram.CRDs(t, provider), "*.yaml"), pack.Spec) {
 			names = append(names, variable.Name)
 			if variable.Schema.OpenAPIV3Schema.Description == "" {
 				t.Errorf("%s has no description", variable.Name)
@@ -110,7 +111,7 @@ func reachableFields(t *testing.T, provider string, spec v1alpha1.VariablePackSp
 			}
 		}
 	}
-	for _, variable := range discoverPack(t, filepath.Join(testprogram.CRDs(t), provider, "*.yaml"), spec) {
+	for _, variable := range discoverPack(t, filepath.Join(testprogram.CRDs(t, provider), "*.yaml"), spec) {
 		for _, entry := range spec.Variables {
 			if name, _, _ := strings.Cut(entry.Name, "."); name == variable.Name {
 				for _, path := range entry.Sets {

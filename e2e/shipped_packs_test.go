@@ -78,6 +78,9 @@ func TestShippedPacksSetWhatTheProvidersAccept(t *testing.T) {
 	for _, infrastructure := range mustGlob(t, "testdata/packs/infrastructure/*.yaml") {
 		for _, controlPlane := range mustGlob(t, "testdata/packs/controlplane/*.yaml") {
 			class := plainClass{Infrastructure: readYAML[providerCases](t, infrastructure), ControlPlane: readYAML[providerCases](t, controlPlane)}
+			if !testprogram.HasCRDs(class.Infrastructure.Pack) || !testprogram.HasCRDs(class.ControlPlane.Pack) {
+				continue
+			}
 			t.Run(class.Infrastructure.KindPrefix+" with "+class.ControlPlane.KindPrefix, func(t *testing.T) {
 				class.checkAccepted(t, server)
 				class.checkRefused(t)
@@ -89,7 +92,7 @@ func TestShippedPacksSetWhatTheProvidersAccept(t *testing.T) {
 // serverWithProviders has an API server of its own, because other tests have stand-ins under the same names.
 func serverWithProviders(t *testing.T) *stack.APIServer {
 	server := fixture.NewAPIServer(t)
-	installCRDFiles(t, server, mustGlob(t, filepath.Join(testprogram.CRDs(t), "*", "*.yaml")))
+	installCRDFiles(t, server, testprogram.CRDFiles(t))
 	return server
 }
 
@@ -106,7 +109,7 @@ func (c plainClass) render(t *testing.T, clusters map[string][]clusterv1.Cluster
 	for _, name := range []string{c.Infrastructure.Pack, c.ControlPlane.Pack} {
 		if name != "" {
 			path := "../packs/" + name + ".yaml"
-			in.Files = append(in.Files, path, filepath.Join(testprogram.CRDs(t), name))
+			in.Files = append(in.Files, path, testprogram.CRDs(t, name))
 			c.Packs += readYAML[v1alpha1.VariablePack](t, path).Name + ","
 		}
 	}

@@ -1,8 +1,11 @@
 bin/helm: hack/helm/go.mod
 	go -C hack/helm build -o $(CURDIR)/$@ helm.sh/helm/v4/cmd/helm
 
+# Reads the output of go mod download -json. It prints the module's folder.
+dir-of-module = sed -n 's/^.*"Dir": "\(.*\)",$$/\1/p'
+
 # Downloads a module, outside ours so that go.sum stays as it is, and prints its folder.
-module-dir = $$(go -C / mod download -json $(1) | sed -n 's/^.*"Dir": "\(.*\)",$$/\1/p')
+module-dir = $$(go -C / mod download -json $(1) | $(dir-of-module))
 
 # The real schemas of the kinds that the chart uses.
 bin/crds: hack/chart.mk

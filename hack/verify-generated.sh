@@ -15,6 +15,7 @@ if ! checksums | diff "$before" -; then
 fi
 
 # The modules for make test-gitops are left out, because checking them would download all of Argo CD and Flux.
+# So is hack/providers, which requires modules for their CRDs and imports nothing.
 for module in . hack/tools hack/containerd hack/helm hack/cluster-api-*; do
   go -C "$module" mod tidy -diff
 done

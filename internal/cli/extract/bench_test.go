@@ -1,3 +1,5 @@
+//go:build corpus
+
 package extract_test
 
 import (
@@ -36,7 +38,7 @@ type largeClass struct {
 
 func readLargeClass(b *testing.B) largeClass {
 	folder := filepath.Join(testprogram.Corpus(b), "scs-openstack-scs2")
-	c := largeClass{original: readFile(b, folder, "class.yaml"), crds: filepath.Join(testprogram.CRDs(b), "openstack")}
+	c := largeClass{original: readFile(b, folder, "class.yaml"), crds: filepath.Join(testprogram.CorpusCRDs(b), "openstack")}
 	c.extracted = withResult(c.original, mustExtract(b, c.original, c.crds, filepath.Join(folder, "cluster.yaml")))
 	return c
 }

@@ -1,3 +1,5 @@
+//go:build corpus
+
 package extract_test
 
 import (
@@ -29,12 +31,12 @@ func TestEveryPublicClassIsExtracted(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			original := readFile(t, path) + "\n---\n" + readFile(t, filepath.Dir(path), "cluster.yaml")
-			result, err := extract.Extract(t.Context(), extract.Input{Input: inputOf(original, testprogram.CRDs(t))})
+			result, err := extract.Extract(t.Context(), extract.Input{Input: inputOf(original, testprogram.CorpusCRDs(t))})
 			if !strings.Contains(original, "jsonPatches:") && err != nil && strings.Contains(err.Error(), "nothing to extract") {
 				return
 			}
 			must(t, err)
-			wantSameRendering(t, original, result, testprogram.CRDs(t))
+			wantSameRendering(t, original, result, testprogram.CorpusCRDs(t))
 			wantYAML(t, result.Objects[1], "spec.variables", "")
 
 			r := result.Report

@@ -42,10 +42,14 @@ func (i *Installed) AddCRD(crd *apiextensionsv1.CustomResourceDefinition) *Insta
 	return i
 }
 
-// ReadCRDs reads the files that match a glob. Each holds one CRD.
-func ReadCRDs(glob string) []*apiextensionsv1.CustomResourceDefinition {
-	paths, err := filepath.Glob(glob)
-	must(err)
+// ReadCRDs reads the files that match the globs. Each holds one CRD.
+func ReadCRDs(globs ...string) []*apiextensionsv1.CustomResourceDefinition {
+	var paths []string
+	for _, glob := range globs {
+		matches, err := filepath.Glob(glob)
+		must(err)
+		paths = append(paths, matches...)
+	}
 	var crds []*apiextensionsv1.CustomResourceDefinition
 	for _, path := range paths {
 		text, err := os.ReadFile(path)

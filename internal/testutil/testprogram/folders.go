@@ -1,8 +1,10 @@
 package testprogram
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 )
 
@@ -10,60 +12,68 @@ import (
 // It is CAPIVARA_CORPUS, or else ../shared/classes beside the checkout.
 func Corpus(t testing.TB) string {
 	t.Helper()
-	return corpus.find(t)
+	return givenFolder(t, "CAPIVARA_CORPUS", "../shared/classes", "*/class.yaml")
 }
 
-// HasCorpus reports whether there is a corpus, for a test that can also run without one.
-func HasCorpus() bool { return corpus.path() != "" }
-
-// CRDs returns the folder of providers' CustomResourceDefinitions, which has a <provider>/<name>.yaml for each.
+// CorpusCRDs returns the folder of the CRDs that go with the corpus, which has a <provider>/<name>.yaml for each.
 // It is CAPIVARA_CRDS, or else ../shared/crds beside the checkout.
-func CRDs(t testing.TB) string {
+func CorpusCRDs(t testing.TB) string {
 	t.Helper()
-	return crds.find(t)
+	return givenFolder(t, "CAPIVARA_CRDS", "../shared/crds", "*/*.yaml")
 }
 
-// optionalFolder holds files of other projects, which are not in the repository.
-type optionalFolder struct {
-	environmentVariable string
-	// name is the folder's name in ../shared.
-	name string
-	// files is a glob that must match something in the folder.
-	files string
-}
-
-var (
-	corpus = optionalFolder{"CAPIVARA_CORPUS", "classes", "*/class.yaml"}
-	crds   = optionalFolder{"CAPIVARA_CRDS", "crds", "*/*.yaml"}
-)
-
-// path returns "" if the environment names no folder and there is none beside the checkout.
-func (f optionalFolder) path() string {
-	named := os.Getenv(f.environmentVariable)
-	if filepath.IsAbs(named) {
-		return named
+// givenFolder never skips a test. Nothing can install these folders, so only tests with the build tag corpus may ask for them.
+func givenFolder(t testing.TB, variable, usual, files string) string {
+	t.Helper()
+	if !WithCorpus {
+		t.Fatalf("a test that needs %s must have the build tag corpus", variable)
 	}
-	if named != "" {
+	path := cmp.Or(os.Getenv(variable), usual)
+	if !filepath.IsAbs(path) {
 		// Each package's tests run in a different working directory.
-		return filepath.Join(Root(), named)
+		path = filepath.Join(Root(), path)
 	}
-	beside := filepath.Join(Root(), "..", "shared", f.name)
-	if _, err := os.Lstat(beside); os.IsNotExist(err) {
-		return ""
-	}
-	return beside
-}
-
-// find skips the test only if there is no folder at all. It does so even when CI is true, because CI cannot install
-// these files. A folder that is named or present, but has no files, always fails the test.
-func (f optionalFolder) find(t testing.TB) string {
-	t.Helper()
-	path := f.path()
-	if path == "" {
-		t.Skipf("this test needs a folder of %s, in %s or at ../shared/%s", f.files, f.environmentVariable, f.name)
-	}
-	if matches, _ := filepath.Glob(filepath.Join(path, f.files)); len(matches) == 0 {
-		t.Fatalf("%s has no %s; set %s to a folder that does", path, f.files, f.environmentVariable)
+	if matches, _ := filepath.Glob(filepath.Join(path, files)); len(matches) == 0 {
+		t.Fatalf("%s has no %s; set %s to a folder that does", path, files, variable)
 	}
 	return path
+}
+
+// onlyInCorpus are the providers whose CRDs do not come from hack/providers.
+var onlyInCorpus = []string{"docker", "openstack", "rke2"}
+
+// HasCRDs reports whether a provider is tested with these build tags.
+func HasCRDs(provider string) bool { return WithCorpus || !slices.Contains(onlyInCorpus, provider) }
+
+// CRDs returns the folder of a provider's CRDs.
+func CRDs(t testing.TB, provider string) string {
+	t.Helper()
+	if slices.Contains(onlyInCorpus, provider) {
+		return filepath.Join(CorpusCRDs(t), provider)
+	}
+	dir := filepath.Join(Root(), "bin", "provider-crds", provider)
+	if _, err := os.Stat(dir); err != nil {
+		Missing(t, "the CRDs of the provider "+provider+", from make bin/provider-crds")
+	}
+	return dir
+}
+
+// CRDFiles returns the files of all providers for which HasCRDs is true.
+func CRDFiles(t testing.TB) []string {
+	t.Helper()
+	files, _ := filepath.Glob(filepath.Join(Root(), "bin", "provider-crds", "*", "*.yaml"))
+	if len(files) == 0 {
+		Missing(t, "the providers' CRDs, from make bin/provider-crds")
+	}
+	if !WithCorpus {
+		return files
+	}
+	for _, provider := range onlyInCorpus {
+		more, _ := filepath.Glob(filepath.Join(CRDs(t, provider), "*.yaml"))
+		if len(more) == 0 {
+			t.Fatalf("%s has no CRDs", CRDs(t, provider))
+		}
+		files = append(files, more...)
+	}
+	return files
 }

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"sync"
 	"testing"
 	"testing/fstest"
 
@@ -19,37 +20,45 @@ type recorder struct {
 func (r *recorder) Skipf(string, ...any)  { r.result = "skip"; runtime.Goexit() }
 func (r *recorder) Fatalf(string, ...any) { r.result = "failure"; runtime.Goexit() }
 
-func TestATestSkipsOnlyIfThereIsNoFolder(t *testing.T) {
-	for _, folder := range []struct {
-		variable, name string
-		find           func(testing.TB) string
-	}{{"CAPIVARA_CORPUS", "classes", testprogram.Corpus}, {"CAPIVARA_CRDS", "crds", testprogram.CRDs}} {
-		beside := "shared/" + folder.name
-		for name, tc := range map[string]struct{ file, named, want string }{
-			"no folder":                {"other/a/class.yaml", "", "skip"},
-			"beside the checkout":      {beside + "/a/class.yaml", "", beside},
-			"beside it, with no files": {beside + "/README.md", "", "failure"},
-			"named":                    {"other/a/class.yaml", "../other", "other"},
-			"named, but missing":       {beside + "/a/class.yaml", "../other", "failure"},
-		} {
-			t.Run(folder.name+"/"+name, func(t *testing.T) {
-				parent := t.TempDir()
-				if err := os.CopyFS(parent, fstest.MapFS{"checkout/go.mod": {}, "checkout/e2e/doc.go": {}, tc.file: {}}); err != nil {
-					t.Fatal(err)
-				}
-				t.Chdir(filepath.Join(parent, "checkout", "e2e"))
-				t.Setenv("CI", "true")
-				t.Setenv(folder.variable, tc.named)
-				got, done := &recorder{TB: t}, make(chan struct{})
-				go func() {
-					defer close(done)
-					got.result, _ = filepath.Rel(parent, folder.find(got))
-				}()
-				<-done
-				if got.result != tc.want {
-					t.Errorf("got %q, want %q", got.result, tc.want)
-				}
-			})
+func TestNoMissingFolderSkipsATestInCI(t *testing.T) {
+	aws := func(t testing.TB) string { return testprogram.CRDs(t, "aws") }
+	// Without the build tag, asking for the corpus is a mistake even where it is present.
+	withTag := func(folder string) string {
+		if testprogram.WithCorpus {
+			return folder
 		}
+		return "failure"
+	}
+	for name, tc := range map[string]struct {
+		find              func(testing.TB) string
+		file, named, want string
+	}{
+		"no corpus":                  {testprogram.Corpus, "other/a/class.yaml", "", "failure"},
+		"corpus beside the checkout": {testprogram.Corpus, "shared/classes/a/class.yaml", "", withTag("shared/classes")},
+		"corpus with no files":       {testprogram.Corpus, "shared/classes/README.md", "", "failure"},
+		"named corpus":               {testprogram.Corpus, "other/a/class.yaml", "../other", withTag("other")},
+		"named corpus is missing":    {testprogram.Corpus, "shared/classes/a/class.yaml", "../other", "failure"},
+		"no CRDs for the corpus":     {testprogram.CorpusCRDs, "shared/classes/a/class.yaml", "", "failure"},
+		"installed CRDs":             {aws, "checkout/bin/provider-crds/aws/a.yaml", "", "checkout/bin/provider-crds/aws"},
+		"CRDs are not installed":     {aws, "shared/crds/aws/a.yaml", "", "failure"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			parent := t.TempDir()
+			if err := os.CopyFS(parent, fstest.MapFS{"checkout/go.mod": {}, "checkout/e2e/doc.go": {}, tc.file: {}}); err != nil {
+				t.Fatal(err)
+			}
+			t.Chdir(filepath.Join(parent, "checkout", "e2e"))
+			t.Setenv("CI", "true")
+			t.Setenv("CAPIVARA_CORPUS", tc.named)
+			t.Setenv("CAPIVARA_CRDS", "")
+
+			got := &recorder{TB: t}
+			var finding sync.WaitGroup
+			finding.Go(func() { got.result, _ = filepath.Rel(parent, tc.find(got)) })
+			finding.Wait()
+			if got.result != tc.want {
+				t.Errorf("got %q, want %q", got.result, tc.want)
+			}
+		})
 	}
 }

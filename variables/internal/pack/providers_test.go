@@ -7,7 +7,6 @@ import (
 	"hash/crc32"
 	"maps"
 	"math/rand/v2"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -44,7 +43,7 @@ type providerField struct {
 // Each field of each template, and each that only its object has, becomes a variable. Cluster API must accept its schema,
 // also when it is locked. Then random values go to Cluster API's admission and to the API server's validators of the CRD.
 func TestEveryFieldOfEveryProvider(t *testing.T) {
-	crds := hook.ReadCRDs(filepath.Join(testprogram.CRDs(t), "*", "*.yaml"))
+	crds := hook.ReadCRDs(testprogram.CRDFiles(t)...)
 	var compared sync.Map
 	for _, crd := range crds {
 		if !strings.HasSuffix(crd.Spec.Names.Kind, clusterv1.TemplateSuffix) {
