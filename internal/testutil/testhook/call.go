@@ -114,7 +114,9 @@ func (p Patched) item(uid string) *runtimehooksv1.GeneratePatchesRequestItem {
 }
 
 // Field returns the text at a path of gjson in a template.
-func (p Patched) Field(uid, path string) string { return gjson.GetBytes(p.item(uid).Object.Raw, path).Str }
+func (p Patched) Field(uid, path string) string {
+	return gjson.GetBytes(p.item(uid).Object.Raw, path).Str
+}
 
 // Spec returns a template's spec.template.spec in YAML.
 func (p Patched) Spec(uid string) string {
