@@ -20,6 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"capivara.dev/capivara/api/v1alpha1"
+	"capivara.dev/capivara/internal/cli"
 	"capivara.dev/capivara/internal/cli/mask"
 	"capivara.dev/capivara/internal/rollout"
 	"capivara.dev/capivara/internal/suggest"
@@ -100,6 +101,10 @@ func suggestion(name string, valid []string) string {
 	if len(valid) == 0 {
 		return ""
 	}
+	// An abbreviation, such as prod, is many edits away from what it stands for.
+	if i := slices.IndexFunc(valid, func(candidate string) bool { return strings.HasPrefix(candidate, name) }); i >= 0 {
+		valid = valid[i : i+1]
+	}
 	return fmt.Sprintf("; did you mean %q?", suggest.Nearest(name, valid))
 }
 
@@ -160,11 +165,4 @@ func printable(message string) string {
 	return escaped(strings.Join(strings.Fields(mask.Text(message)), " "))
 }
 
-func escaped(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsPrint(r) {
-			return r
-		}
-		return unicode.ReplacementChar
-	}, text)
-}
+func escaped(text string) string { return cli.Escape(text, unicode.IsPrint) }
