@@ -11,8 +11,10 @@ import (
 	"strings"
 	"testing"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
+	"capivara.dev/capivara/api/v1alpha1"
 	"capivara.dev/capivara/internal/testutil/fixture"
 	"capivara.dev/capivara/internal/testutil/process"
 	"capivara.dev/capivara/internal/testutil/stack"
@@ -66,12 +68,16 @@ func TestAlertsFireWhenTheyShouldAndOnlyThen(t *testing.T) {
 
 func TestDashboardAndAlertsQueryMetricsThatExist(t *testing.T) {
 	t.Parallel()
-	server := fixture.Management(t).Capivara
+	m := fixture.Management(t)
+	server := m.Capivara
+	policy := &v1alpha1.RolloutPolicy{ObjectMeta: metav1.ObjectMeta{GenerateName: "monitored-"}}
+	policy.Spec.Waves = []v1alpha1.Wave{{Name: "all"}}
+	fixture.Must(t, m.Client.Create(t.Context(), policy))
 	var scrape string
 	fixture.Eventually(t, "the controllers report", func() error {
 		text, err := process.Get(t.Context(), http.DefaultClient, "http://"+server.DiagnosticsPort.Address()+"/metrics")
 		scrape = string(text)
-		for _, name := range []string{"capivara_clusters", "controller_runtime_reconcile_total"} {
+		for _, name := range []string{"capivara_clusters", "capivara_rollout_clusters", "controller_runtime_reconcile_total"} {
 			if err == nil && !strings.Contains(scrape, "\n"+name) {
 				err = fmt.Errorf("no %s yet", name)
 			}

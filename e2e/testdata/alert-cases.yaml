@@ -18,6 +18,9 @@ tests:
   - {series: 'capivara_packs{ready="True"}', values: 3x120}
   - {series: 'capivara_packs{ready="False"}', values: 1x20 0x99}
   - {series: 'capivara_pack_cache_synced{instance="a"}', values: 0x3 1x116}
+  - {series: 'capivara_clusters{condition="CapivaraUpToDate",status="False"}', values: 80x120}
+  - {series: 'capivara_rollout_halted{policy="fleet"}', values: 0x50 1x3 0x65}
+  - {series: 'capivara_rollout_ready{policy="fleet"}', values: 0x20 1x99}
   - {series: capivara_certificate_expiry_timestamp_seconds, values: 2592000x120}
   promql_expr_test:
   - {expr: 'count_over_time(ALERTS{alertstate="firing"}[2h])', eval_time: 2h, exp_samples: []}
@@ -35,6 +38,11 @@ tests:
   - {series: 'capivara_clusters{condition="WorkloadSecretsDelivered",status="False"}', values: 1x120}
   - {series: 'capivara_packs{ready="False"}', values: 1x120}
   - {series: 'capivara_pack_cache_synced{instance="a"}', values: 0x120}
+  - {series: 'capivara_rollout_halted{policy="fleet",instance="a"}', values: 1x117 stale}
+  - {series: 'capivara_rollout_halted{policy="fleet",instance="b"}', values: _x118 1x2}
+  - {series: 'capivara_rollout_halted{policy="other",instance="a"}', values: 0x120}
+  - {series: 'capivara_rollout_ready{policy="fleet"}', values: 1x120}
+  - {series: 'capivara_rollout_ready{policy="other"}', values: 0x120}
   - {series: capivara_certificate_expiry_timestamp_seconds, values: 86400x120}
   promql_expr_test:
   - expr: count by (alertname) (ALERTS{alertstate="firing"})
@@ -49,4 +57,11 @@ tests:
     - {labels: '{alertname="CapivaraClustersFailing"}', value: 1}
     - {labels: '{alertname="CapivaraPacksNotReady"}', value: 1}
     - {labels: '{alertname="CapivaraPacksUnread"}', value: 1}
+    - {labels: '{alertname="CapivaraRolloutHalted"}', value: 1}
+    - {labels: '{alertname="CapivaraRolloutPolicyNotReady"}', value: 1}
     - {labels: '{alertname="CapivaraCertificateExpiring"}', value: 1}
+  - expr: count by (alertname, policy) (ALERTS{alertstate="firing",policy!=""})
+    eval_time: 2h
+    exp_samples:
+    - {labels: '{alertname="CapivaraRolloutHalted",policy="fleet"}', value: 1}
+    - {labels: '{alertname="CapivaraRolloutPolicyNotReady",policy="other"}', value: 1}

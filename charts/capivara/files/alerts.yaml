@@ -55,7 +55,8 @@ spec:
         summary: Calls of {{ $labels.handler }} are slow.
         description: Cluster API gives up after 10 seconds. See whether the pods are short of CPU or memory.
     - alert: CapivaraClustersFailing
-      expr: max by (condition) (capivara_clusters{status!="True"}) > 0
+      # A Cluster can wait for its turn in a rollout for days.
+      expr: max by (condition) (capivara_clusters{status!="True",condition!="CapivaraUpToDate"}) > 0
       for: 1h
       labels:
         severity: warning
@@ -78,6 +79,22 @@ spec:
       annotations:
         summary: The replica {{ $labels.instance }} cannot read the VariablePacks.
         description: Its calls fail for the classes that use packs. Its log says why.
+    - alert: CapivaraRolloutHalted
+      expr: max by (policy) (capivara_rollout_halted) == 1
+      for: 5m
+      labels:
+        severity: warning
+      annotations:
+        summary: The rollout of RolloutPolicy {{ $labels.policy }} has halted.
+        description: A Cluster could not take the change, and no other gets it. capivara rollout status {{ $labels.policy }} shows the cause.
+    - alert: CapivaraRolloutPolicyNotReady
+      expr: min by (policy) (capivara_rollout_ready) == 0
+      for: 30m
+      labels:
+        severity: warning
+      annotations:
+        summary: RolloutPolicy {{ $labels.policy }} is not ready, or does not exist.
+        description: Changes do not reach its Clusters. capivara rollout status says why.
     - alert: CapivaraCertificateExpiring
       expr: min(capivara_certificate_expiry_timestamp_seconds) - time() < 7 * 24 * 3600
       for: 15m
