@@ -2,4 +2,4 @@
 package config
 
 //go:generate go tool controller-gen rbac:roleName=capivara-system-controllers paths=../internal/... output:rbac:dir=rbac
-//go:generate cp rbac/role.yaml crd/capivara.dev_variablepacks.yaml prometheus/alerts.yaml admission/empty_values.yaml ../charts/capivara/files/
+//go:generate sh -c "cp rbac/role.yaml crd/capivara.dev_*.yaml prometheus/alerts.yaml admission/empty_values.yaml admission/rollout_annotations.yaml ../charts/capivara/files/"

@@ -30,6 +30,7 @@ func TestHelm(t *testing.T) {
 		}}))
 	}
 	_ = t.Run("the real schemas accept every object", c.checkSchemas) &&
+		t.Run("an upgrade from the release adds what rollouts need", c.upgradeFromTheRelease) &&
 		t.Run("a wrong certificate leaves no ExtensionConfig", c.installWithWrongCertificate) &&
 		t.Run("install, upgrade, roll back and uninstall", c.installUpgradeAndUninstall) &&
 		t.Run("taking over from Kustomize", c.takeOver)
@@ -174,7 +175,8 @@ func (c chartCluster) installUpgradeAndUninstall(t *testing.T) {
 		sameAs("company-v1;second-v1;", c.kubectl(t, "get variablepacks -o go-template={{range.items}}{{.metadata.name}}{{with.metadata.deletionTimestamp}}{{.}}{{end}};{{end}}")),
 		sameAs("", c.kubectl(t, "get crd variablepacks.capivara.dev -o jsonpath={.metadata.deletionTimestamp}")),
 		sameAs("", c.kubectl(t, "get -A -o name -l app.kubernetes.io/name=capivara "+
-			"deployments,services,serviceaccounts,configmaps,jobs,poddisruptionbudgets,certificates,issuers,roles,rolebindings,clusterroles,clusterrolebindings"))))
+			"deployments,services,serviceaccounts,configmaps,jobs,poddisruptionbudgets,certificates,issuers,roles,rolebindings,clusterroles,clusterrolebindings,"+
+			"validatingadmissionpolicies,validatingadmissionpolicybindings"))))
 }
 
 func (c chartCluster) takeOver(t *testing.T) {

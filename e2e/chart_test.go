@@ -256,6 +256,7 @@ func TestTheChartRefusesMistakes(t *testing.T) {
 		"{hooksOnly: true, packs: {a-v1: {}}}":                                          "packs needs the controllers",
 		"{hooksOnly: true, argoCD: {namespace: argocd}}":                                "argoCD.namespace needs the controllers",
 		"{hooksOnly: true, extensionConfig: {settings: {fleetPacks: a}}}":               "fleetPacks needs the controllers",
+		"{hooksOnly: true, extensionConfig: {settings: {rolloutPolicy: a}}}":            "rolloutPolicy needs the controllers",
 		"{hooksOnly: true, extensionConfig: {settings: {variables: 'ntp, argoCD'}}}":    "argoCD needs the controllers",
 		"{hooksOnly: true, extensionConfig: {settings: {values.kubeconfig: '{a: b}'}}}": "kubeconfig needs the controllers",
 	} {

@@ -63,6 +63,7 @@ func TestFaults(t *testing.T) {
 		{"API server away", in.loseAPIServer},
 		{"a Cluster is deleted after its variable was withdrawn", in.deleteAfterWithdrawal},
 		{"a Cluster joins and leaves Argo CD", in.joinAndLeaveArgoCD},
+		{"a Cluster is admitted to a change", in.admitToChange},
 		{"removal", in.remove},
 		{"every granted right was used", in.checkRightsWereUsed},
 	} {

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -18,7 +19,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	runtimev1 "sigs.k8s.io/cluster-api/api/runtime/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/yaml"
 
 	"capivara.dev/capivara/internal/testutil/fixture"
 	"capivara.dev/capivara/internal/testutil/stack"
@@ -92,13 +92,25 @@ func wantExtensionConfigLeadsToTheProcess(t *testing.T, manifests []*unstructure
 	}
 }
 
-func TestRolesHaveNoWildcard(t *testing.T) {
+// A rollout reads the objects of whichever providers a class uses, so it cannot name their kinds.
+func TestTheOnlyWildcardIsToGetProvidersObjects(t *testing.T) {
 	t.Parallel()
+	var wildcards []rbacv1.PolicyRule
 	for _, object := range kustomize(t, "config/overlays/prometheus") {
-		if rules, err := yaml.Marshal(object.Object["rules"]); err != nil || strings.Contains(string(rules), "*") {
-			t.Errorf("%s has a wildcard: %v\n%s", object.GetName(), err, rules)
+		if !strings.HasSuffix(object.GetKind(), "Role") {
+			continue
+		}
+		for _, rule := range shipped[rbacv1.ClusterRole](t, []*unstructured.Unstructured{object}, object.GetKind()).Rules {
+			if strings.Contains(fmt.Sprint(rule.APIGroups, rule.Resources, rule.ResourceNames, rule.NonResourceURLs, rule.Verbs), "*") {
+				wildcards = append(wildcards, rule)
+			}
 		}
 	}
+	fixture.Must(t, sameAs([]rbacv1.PolicyRule{{
+		APIGroups: []string{"bootstrap.cluster.x-k8s.io", "controlplane.cluster.x-k8s.io", "infrastructure.cluster.x-k8s.io"},
+		Resources: []string{"*"},
+		Verbs:     []string{"get"},
+	}}, wildcards))
 }
 
 // TestInstallation has no Cluster API manager, which would try to reach the ExtensionConfig's Service.
@@ -144,8 +156,10 @@ func testHooksOnly(t *testing.T, s *stack.APIServer) {
 	err = fixture.Caller(server).Patch(t.Context(), traffic.PatchRequest(1, map[string]string{"workloadSecrets": `[{"secretName": "a"}]`}))
 	fixture.Must(t, wantError(err, "workloadSecrets: would have no effect, because Capivara runs without its controllers"))
 
-	if slices.ContainsFunc(manifests, func(o *unstructured.Unstructured) bool { return o.GetKind() == "CustomResourceDefinition" }) {
-		t.Error("it installs the CRD of packs, which it cannot read")
+	for _, object := range manifests {
+		if kind := object.GetKind(); kind == "CustomResourceDefinition" || strings.HasPrefix(kind, "ValidatingAdmissionPolicy") {
+			t.Errorf("it installs the %s %s, which only the controllers need", kind, object.GetName())
+		}
 	}
 	ownSchema := edited(t, commandsPack, "name: commands,", "name: commands, schema: {type: array, items: {type: string}},")
 	if offered := discoverVariables(t, fixture.Caller(server), map[string]string{"pack": ownSchema, "variables": "none"}); !slices.Equal(offered, []string{"commands"}) {

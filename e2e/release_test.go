@@ -3,6 +3,7 @@ package e2e
 import (
 	"crypto/sha256"
 	"debug/elf"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -82,6 +83,8 @@ func TestReleasePackagesTheChartForItsImage(t *testing.T) {
 		{"show chart", "\nversion: 0.1.7-rc.1\n"},
 		{"template", `image: "localhost:5000/team/capivara:v0.1.7-rc.1"`},
 		{"template", "name: variablepacks.capivara.dev"},
+		{"template", "name: rolloutpolicies.capivara.dev"},
+		{"template", "kind: ValidatingAdmissionPolicy\n"},
 	} {
 		if output, err := helm(t, nil, "", append(strings.Fields(tc.command), archive)...); err != nil || !strings.Contains(output, tc.want) {
 			t.Errorf("helm %s: want %q, got %v\n%s", tc.command, tc.want, err, output)
@@ -142,6 +145,11 @@ func testRelease(t *testing.T, s *stack.APIServer) {
 	}
 	role, roleKey := &rbacv1.ClusterRole{}, client.ObjectKey{Name: "capivara-system-controllers"}
 	fixture.Must(t, s.Client.Get(t.Context(), roleKey, role))
+	// clusterctl takes these two kinds for namespaced ones.
+	const admissionPolicy = "capivara-system-rollout-annotations"
+	listAdmissionPolicies := []string{"get", "validatingadmissionpolicies,validatingadmissionpolicybindings", "-o", "jsonpath={.items[*].metadata.name}"}
+	names, err := s.Kubectl(t.Context(), "", listAdmissionPolicies...)
+	fixture.Must(t, errors.Join(err, sameAs(admissionPolicy+" "+admissionPolicy, names)))
 
 	fixture.Clusterctl(t, configuration, "delete", "--kubeconfig", s.Kubeconfig, "--runtime-extension", "capivara")
 	for key, object := range map[client.ObjectKey]client.Object{deploymentKey: deployment, roleKey: role} {
@@ -149,11 +157,15 @@ func testRelease(t *testing.T, s *stack.APIServer) {
 			t.Errorf("clusterctl delete left %T: %v", object, err)
 		}
 	}
-	// An upgrade by clusterctl starts with this deletion, so the packs must outlive it.
-	crd := &apiextensionsv1.CustomResourceDefinition{}
-	fixture.Must(t, s.Client.Get(t.Context(), client.ObjectKey{Name: "variablepacks.capivara.dev"}, crd))
-	if provider := crd.Labels["cluster.x-k8s.io/provider"]; provider != "runtime-extension-capivara" || crd.DeletionTimestamp != nil {
-		t.Errorf("the CRD of packs belongs to the provider %q, and was deleted at %v", provider, crd.DeletionTimestamp)
+	names, err = s.Kubectl(t.Context(), "", listAdmissionPolicies...)
+	fixture.Must(t, errors.Join(err, sameAs("", names)))
+	// An upgrade by clusterctl starts with this deletion, so Capivara's objects must outlive it.
+	for _, resource := range []string{"rolloutpolicies", "settingsrevisions", "variablepacks"} {
+		crd := &apiextensionsv1.CustomResourceDefinition{}
+		fixture.Must(t, s.Client.Get(t.Context(), client.ObjectKey{Name: resource + ".capivara.dev"}, crd))
+		if provider := crd.Labels["cluster.x-k8s.io/provider"]; provider != "runtime-extension-capivara" || crd.DeletionTimestamp != nil {
+			t.Errorf("the CRD of %s belongs to the provider %q, and was deleted at %v", resource, provider, crd.DeletionTimestamp)
+		}
 	}
 	// The removal guide deletes the ExtensionConfig by hand for this reason.
 	if err := s.Client.Get(t.Context(), client.ObjectKey{Name: stack.ExtensionName}, &runtimev1.ExtensionConfig{}); err != nil {

@@ -50,7 +50,8 @@ certificate:
   # Your own issuer of cert-manager, such as {kind: ClusterIssuer, name: company}. It must write ca.crt.
   issuerRef: {}
 
-# Runs no controllers and gives the pods no permissions. Packs, kubeconfig metadata, Secret delivery and Argo CD need them.
+# Runs no controllers and gives the pods no permissions. Packs, rollouts, kubeconfig metadata, Secret delivery and Argo CD
+# need them.
 hooksOnly: false
 
 argoCD:
@@ -81,6 +82,9 @@ networkPolicy:
 
 # Adds a MutatingAdmissionPolicy, if the cluster has that kind, so that server-side apply can change a Cluster's value to {}.
 emptyValuesPolicy: true
+
+# Adds a ValidatingAdmissionPolicy, without which a Cluster's owner can take a rollout's change early, or never.
+rolloutAnnotationsPolicy: true
 
 extensionConfig:
   # Classes name the hooks by it, as in generate-patches.capivara.

@@ -4,6 +4,7 @@ resources:
 - namespace.yaml
 - ../crd
 - ../rbac
+- ../admission
 - ../certmanager
 - ../manager
 - ../extension

@@ -21,10 +21,18 @@ patches:
     kind: Any
     metadata:
       name: any
-# Without permissions Capivara cannot read a VariablePack, so none must be accepted.
+# Without permissions Capivara cannot read a VariablePack or a RolloutPolicy, so none must be accepted.
 - target:
     kind: CustomResourceDefinition
-    name: variablepacks.capivara.dev
+    name: .*\.capivara\.dev
+  patch: |-
+    $patch: delete
+    kind: Any
+    metadata:
+      name: any
+- target:
+    group: admissionregistration.k8s.io
+    name: capivara-system-rollout-annotations
   patch: |-
     $patch: delete
     kind: Any

@@ -31,6 +31,7 @@ networkPolicy:
   enabled: true
   clusterAPINamespace: cluster-api
   metricsNamespaceSelector: {matchLabels: {kubernetes.io/metadata.name: monitoring}}
+rolloutAnnotationsPolicy: false
 extensionConfig:
   name: acme
   namespaceSelector: {matchExpressions: [{key: legacy, operator: DoesNotExist}]}

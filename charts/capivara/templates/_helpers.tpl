@@ -42,6 +42,20 @@ subjects:
   namespace: {{ (first .).Release.Namespace | quote }}
 {{- end }}
 
+{{/* An admission policy and its binding. It takes a list of the context, their file and the end of their name. */}}
+{{- define "capivara.admissionPolicy" -}}
+{{- $metadata := include "capivara.clusterMetadata" (list (first .) (last .)) | fromYaml }}
+{{- range (first .).Files.Get (index . 1) | splitList "\n---\n" }}
+{{- $object := fromYaml . }}
+{{- $_ := set $object "metadata" $metadata }}
+{{- if $object.spec.policyName }}
+{{- $_ := set $object.spec "policyName" $metadata.name }}
+{{- end }}
+---
+{{ toYaml $object }}
+{{- end }}
+{{- end }}
+
 {{- define "capivara.secretName" -}}
 {{ .Values.certificate.existingSecret | default "capivara-serving-cert" }}
 {{- end }}

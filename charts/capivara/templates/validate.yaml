@@ -3,7 +3,7 @@
 {{- $settings := .extensionConfig.settings | default dict }}
 
 {{- if .hooksOnly }}
-{{- range $name, $value := dict "packs" .packs "argoCD.namespace" .argoCD.namespace "extensionConfig.settings.packs" $settings.packs "extensionConfig.settings.fleetPacks" $settings.fleetPacks }}
+{{- range $name, $value := dict "packs" .packs "argoCD.namespace" .argoCD.namespace "extensionConfig.settings.packs" $settings.packs "extensionConfig.settings.fleetPacks" $settings.fleetPacks "extensionConfig.settings.rolloutPolicy" $settings.rolloutPolicy }}
 {{- if $value }}{{ fail (printf "%s needs the controllers: remove it, or set hooksOnly to false" $name) }}{{ end }}
 {{- end }}
 {{- range list "argoCD" "kubeconfig" "openstack" "workloadSecrets" }}
