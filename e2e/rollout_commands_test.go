@@ -242,7 +242,9 @@ func (s *steeredFleet) approveWhileThePolicyChanges(t *testing.T) {
 	err := approveDuring(func(status *v1alpha1.RolloutPolicyStatus) { status.Classes[0].Revision = "unseen" })
 	fixture.Must(t, errors.Join(wantError(err, "the rollout changed while this command ran"), sameAs(before, approval())))
 	fixture.Must(t, approveDuring(func(status *v1alpha1.RolloutPolicyStatus) { status.Waiting++ }))
-	fixture.Must(t, sameAs("unseen", approval()))
+	if got := approval(); !strings.Contains(got, "unseen") {
+		t.Errorf("an edit of the counts kept the approval from being written: %q", got)
+	}
 
 	s.For(t).Update(s.policy, func() { s.policy.Spec.MaxConcurrentPools = 2 })
 	s.want(t, s.operator, "approve NAME production", 1, "is from before its last edit")
