@@ -133,7 +133,7 @@ func (s *Settings) Variables() []Variable {
 		v.ClusterSchema = v.Schema
 		if s.parsed.IsLayered(offer.Definition) {
 			v.ClusterSchema = schema.WithPatterns(offer.PartialSchema())
-			v.ClusterSchema.Default = advertised.Schema.OpenAPIV3Schema.Default
+			v.ClusterSchema.Default = s.parsed.SchemaForClusters(offer).Default
 		}
 		described[i] = v
 	}

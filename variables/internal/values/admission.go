@@ -39,9 +39,9 @@ func (c *Class) Advertise(offer Offer) clusterv1.ClusterClassVariable {
 		}
 		props = c.withLimits(offer, props)
 	case offer.Locked:
-		props = withLock(offer, c.schemaForClusters(offer))
+		props = withLock(offer, c.SchemaForClusters(offer))
 	default:
-		props = c.withEnforced(offer, c.withLimits(offer, c.schemaForClusters(offer)))
+		props = c.withEnforced(offer, c.withLimits(offer, c.SchemaForClusters(offer)))
 	}
 	if offer.FromPack {
 		props = schema.WithCheapUniqueness(props)
@@ -56,8 +56,8 @@ func (c *Class) Advertise(offer Offer) clusterv1.ClusterClassVariable {
 // IsRequired reports whether each Cluster must give the variable a value.
 func (c *Class) IsRequired(offer Offer) bool { return offer.Required && !c.fillsIn(offer) }
 
-// schemaForClusters returns the schema of what a Cluster may write, without the class's rules.
-func (c *Class) schemaForClusters(offer Offer) clusterv1.JSONSchemaProps {
+// SchemaForClusters returns the schema of what a Cluster may write, without the class's rules.
+func (c *Class) SchemaForClusters(offer Offer) clusterv1.JSONSchemaProps {
 	props := offer.Schema()
 	if c.IsLayered(offer.Definition) {
 		props = offer.PartialSchema()
