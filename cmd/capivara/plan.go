@@ -38,7 +38,10 @@ read. Objects that are not in -f are taken from the other side, so one edited ob
 are deleted. With no -f, the plan shows what this binary would change in the live fleet: run that before an
 upgrade of Capivara.
 
-The exit status is 0 for success, 1 for bad input or a failure, and 2 for a verdict listed in --fail-on or, with
+Under a RolloutPolicy, the plan shows the waves that the change goes through. It marks a target as unpaced if a
+change of its class gets past the policy.
+
+The exit status is 0 for success, 1 for bad input or a failure, and 2 for anything listed in --fail-on or, with
 --fail-on-danger, for a danger.`,
 		Example: `  # An edited Cluster, against the files that it comes from
   capivara plan --from examples/quickstart -f examples/plan
@@ -55,17 +58,22 @@ The exit status is 0 for success, 1 for bad input or a failure, and 2 for a verd
 	o := &planOptions{input: addInputFlags(cmd, "The change: a file, a folder or - for standard input; repeat it for more")}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&o.from, "from", nil, "Files or folders to compare with, in place of the live management cluster; repeat it for more")
-	flags.StringSliceVar(&o.failOn, "fail-on", []string{string(plan.Blocked)}, "Exit with status 2 on any of these verdicts: "+strings.Join(verdictNames(), ", "))
+	flags.StringSliceVar(&o.failOn, "fail-on", []string{string(plan.Blocked)}, "Exit with status 2 on any of these verdicts: "+strings.Join(verdictNames(), ", ")+"; or on "+unpaced+", a change of a class that gets past its RolloutPolicy")
 	flags.BoolVar(&o.failOnDanger, "fail-on-danger", false, "Exit with status 2 on a danger, such as the removal of encryption at rest")
 	flags.BoolVar(&o.prune, "prune", false, "Treat what --from has and -f lacks as deleted")
 	o.addTo(flags)
 	flags.StringVarP(&o.input.Namespace, "namespace", "n", "", "Plan this namespace alone; also the namespace of objects that name none")
 	flags.BoolVarP(&o.allNamespaces, "all-namespaces", "A", false, "Plan the Clusters of all namespaces")
 	o.output = addOutputFlag(cmd, "text", "json", "markdown")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("fail-on", cobra.FixedCompletions(verdictNames(), cobra.ShellCompDirectiveNoFileComp)))
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("fail-on", cobra.FixedCompletions(failOnNames(), cobra.ShellCompDirectiveNoFileComp)))
 	cmd.RunE = o.run
 	return cmd
 }
+
+// unpaced is the value of --fail-on that is not a verdict.
+const unpaced = "unpaced"
+
+func failOnNames() []string { return append(verdictNames(), unpaced) }
 
 func verdictNames() []string {
 	var names []string
@@ -108,6 +116,9 @@ func (o *planOptions) run(cmd *cobra.Command, args []string) error {
 	if len(failed) > 0 {
 		return failedPlanError("the plan has a verdict that --fail-on lists: " + strings.Join(failed, ", "))
 	}
+	if slices.Contains(o.failOn, unpaced) && result.Summary.Unpaced > 0 {
+		return failedPlanError("a change of a class gets past its RolloutPolicy, and --fail-on lists " + unpaced)
+	}
 	if o.failOnDanger && len(result.Dangers) > 0 {
 		return failedPlanError("the plan has a danger, and --fail-on-danger is set")
 	}
@@ -116,8 +127,8 @@ func (o *planOptions) run(cmd *cobra.Command, args []string) error {
 
 func (o *planOptions) complete(args []string) error {
 	for i, name := range o.failOn {
-		if o.failOn[i] = strings.TrimSpace(name); !slices.Contains(verdictNames(), o.failOn[i]) {
-			return fmt.Errorf("--fail-on: there is no verdict %q; did you mean %q?", name, suggest.Nearest(name, verdictNames()))
+		if o.failOn[i] = strings.TrimSpace(name); !slices.Contains(failOnNames(), o.failOn[i]) {
+			return fmt.Errorf("--fail-on: there is no verdict %q; did you mean %q?", name, suggest.Nearest(name, failOnNames()))
 		}
 	}
 	switch {

@@ -56,6 +56,33 @@ func TestTheDocumentedPipelineFailsOnWhatIsNotSafe(t *testing.T) {
 	}
 }
 
+func TestFailOnUnpaced(t *testing.T) {
+	data, err := os.ReadFile(filepath.Join(testprogram.Root(), "internal/cli/testdata/fleet/class.yaml"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	class := strings.Replace(string(data), "# Settings.", "settings: {rolloutPolicy: fleet}", 1)
+	write := func(content string) string {
+		path := filepath.Join(t.TempDir(), "class.yaml")
+		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return path
+	}
+	command := "plan --from internal/cli/testdata/fleet/cluster.yaml --from " + write(class)
+	newImage := " -f " + write(strings.Replace(class, "worker-1", "worker-2", 1))
+	newSettings := " -f " + write(strings.Replace(class, "fleet}", `fleet, values.apiServer: "{certSANs: [a.example.com]}"}`, 1))
+	for arguments, want := range map[string]outcome{
+		newImage + " --fail-on unpaced":    {"2 targets are unpaced", "gets past its RolloutPolicy", 2},
+		newImage:                           {stdout: "2 targets are unpaced"},
+		newSettings + " --fail-on unpaced": {stdout: "Waves of RolloutPolicy fleet"},
+	} {
+		if got := runLine(t, command+arguments); got.status != want.status || !strings.Contains(got.stdout, want.stdout) || !strings.Contains(got.stderr, want.stderr) {
+			t.Errorf("%s: got %+v, want %+v", arguments, got, want)
+		}
+	}
+}
+
 func TestPruneNeedsFrom(t *testing.T) {
 	if got := runLine(t, "plan --prune -f examples/plan"); got.status != 1 || !strings.Contains(got.stderr, "--prune needs --from") {
 		t.Errorf("got %+v", got)

@@ -1,5 +1,5 @@
-// Package crd embeds the CustomResourceDefinition of VariablePack, so that a pack which never passed through an API
-// server is held to the same schema.
+// Package crd embeds the CustomResourceDefinitions of the kinds that users write, so that an object which never passed
+// through an API server is held to the same schema.
 package crd
 
 import _ "embed"
@@ -8,3 +8,8 @@ import _ "embed"
 //
 //go:embed capivara.dev_variablepacks.yaml
 var VariablePack string
+
+// RolloutPolicy is the CustomResourceDefinition in YAML.
+//
+//go:embed capivara.dev_rolloutpolicies.yaml
+var RolloutPolicy string

@@ -24,8 +24,8 @@ import (
 // any name, so they are hidden in the whole output.
 type Credentials []string
 
-// CredentialsOf searches these Clusters, and all classes, ExtensionConfigs and packs. It skips what is malformed, which
-// is reported elsewhere.
+// CredentialsOf searches these Clusters, and all classes, ExtensionConfigs, SettingsRevisions and packs. It skips what is
+// malformed, which is reported elsewhere.
 func CredentialsOf(clusters []types.NamespacedName, fleets ...*fleet.Fleet) (found Credentials) {
 	for _, f := range fleets {
 		for _, key := range clusters {
@@ -43,6 +43,11 @@ func CredentialsOf(clusters []types.NamespacedName, fleets ...*fleet.Fleet) (fou
 		for _, extension := range f.Extensions {
 			if extension.Value != nil {
 				found.addSettings(f, extension.Value.Spec.Settings)
+			}
+		}
+		for _, revision := range f.Revisions {
+			if revision.Value != nil {
+				found.addSettings(f, revision.Value.Spec.Settings)
 			}
 		}
 		for _, pack := range f.Packs {

@@ -85,7 +85,7 @@ func TestRenderReportsMistakesAroundPacks(t *testing.T) {
 		`VariablePack shop-v2: was not found`:                       {"packs: shop-v1", "packs: shop-v2"},
 		`spec.variables[0].set: unknown field`:                      {"sets:", "set:"},
 		`apiVersion: must be capivara.dev/v1alpha1`:                 {"capivara.dev/v1alpha1", "capivara.io/v1alpha1"},
-		`did you mean VariablePack?`:                                {"kind: VariablePack", "kind: Pack"},
+		`did you mean VariablePack or`:                              {"kind: VariablePack", "kind: Pack"},
 	} {
 		_, err := render.Render(t.Context(), fleetWithPack(t).and(flavorsCRD).with(edit...).input())
 		if err == nil || !strings.Contains(err.Error(), message) {

@@ -24,7 +24,10 @@ type Fleet struct {
 	Classes    map[types.NamespacedName]*Entry[*clusterv1.ClusterClass]
 	Extensions map[types.NamespacedName]*Entry[*runtimev1.ExtensionConfig]
 	Packs      map[types.NamespacedName]*Entry[*v1alpha1.VariablePack]
+	Policies   map[types.NamespacedName]*Entry[*v1alpha1.RolloutPolicy]
 	Templates  map[TemplateKey]*Template
+	// Revisions are Capivara's own records, so no change applies or deletes them.
+	Revisions map[types.NamespacedName]*Entry[*v1alpha1.SettingsRevision]
 	// Secrets come only from files.
 	Secrets map[types.NamespacedName]*Secret
 	// NamespaceLabels are for ExtensionConfigs' selectors, and hold the Namespaces that were given or could be read.
@@ -36,6 +39,11 @@ type Fleet struct {
 	Managers map[Name][]metav1.ManagedFieldsEntry
 	// Live is set when a management cluster was read, so that an ExtensionConfig that is not here does not exist.
 	Live bool
+	// Forbidden has the live objects that were left out because the user may not read them.
+	Forbidden map[Name]bool
+
+	// rolloutStates has the annotation of a rollout for each Cluster that had it.
+	rolloutStates map[types.NamespacedName]string
 }
 
 // Entry is an object in its hub version. Origin has only its type, name and place, for messages.
@@ -45,6 +53,8 @@ type Entry[T any] struct {
 	Value T
 	// EmptyFields are those that a server would refuse, and that Value no longer shows.
 	EmptyFields []error
+	// Refusal says why a server would refuse a RolloutPolicy from a file.
+	Refusal error
 }
 
 // NewEmptyFields returns the empty fields that the old entry, which may be nil, does not have.
@@ -77,12 +87,16 @@ func New() *Fleet {
 		Classes:         map[types.NamespacedName]*Entry[*clusterv1.ClusterClass]{},
 		Extensions:      map[types.NamespacedName]*Entry[*runtimev1.ExtensionConfig]{},
 		Packs:           map[types.NamespacedName]*Entry[*v1alpha1.VariablePack]{},
+		Policies:        map[types.NamespacedName]*Entry[*v1alpha1.RolloutPolicy]{},
+		Revisions:       map[types.NamespacedName]*Entry[*v1alpha1.SettingsRevision]{},
 		UninstalledCRDs: map[string]bool{},
 		Templates:       map[TemplateKey]*Template{},
 		Secrets:         map[types.NamespacedName]*Secret{},
 		NamespaceLabels: map[string]map[string]string{},
 		Definitions:     kinds.Definitions{},
 		Managers:        map[Name][]metav1.ManagedFieldsEntry{},
+		Forbidden:       map[Name]bool{},
+		rolloutStates:   map[types.NamespacedName]string{},
 	}
 }
 
@@ -93,6 +107,7 @@ func (f *Fleet) With(changes *Fleet) *Fleet {
 		Classes:         overlay(f.Classes, changes.Classes),
 		Extensions:      overlay(f.Extensions, changes.Extensions),
 		Packs:           overlay(f.Packs, changes.Packs),
+		Policies:        overlay(f.Policies, changes.Policies),
 		UninstalledCRDs: f.UninstalledCRDs,
 		Templates:       overlay(f.Templates, changes.Templates),
 		Secrets:         overlay(f.Secrets, changes.Secrets),
@@ -113,7 +128,7 @@ func (f *Fleet) Empty() bool { return len(f.Clusters) == 0 && !f.HasShared() }
 
 // HasShared reports whether the fleet holds anything that several Clusters may depend on.
 func (f *Fleet) HasShared() bool {
-	return len(f.Classes)+len(f.Extensions)+len(f.Packs)+len(f.Templates)+len(f.Definitions) > 0
+	return len(f.Classes)+len(f.Extensions)+len(f.Packs)+len(f.Policies)+len(f.Templates)+len(f.Definitions) > 0
 }
 
 // Sorted returns the keys by namespace and name.

@@ -36,7 +36,7 @@ func (f *Fleet) Add(object manifest.Object, namespace string) error {
 	kind := object.GroupVersionKind().GroupKind()
 	switch {
 	case kind == kinds.Cluster:
-		return addEntry(f.Clusters, normalize(object, namespace))
+		return f.addCluster(normalize(object, namespace))
 	case kind == kinds.ClusterClass:
 		return addEntry(f.Classes, normalize(object, namespace))
 	case kind == kinds.ExtensionConfig:
@@ -45,6 +45,12 @@ func (f *Fleet) Add(object manifest.Object, namespace string) error {
 	case kind == kinds.VariablePack:
 		object.SetNamespace("")
 		return addEntry(f.Packs, normalize(object, ""))
+	case kind == kinds.RolloutPolicy:
+		object.SetNamespace("")
+		return f.addPolicy(normalize(object, ""))
+	case kind == kinds.SettingsRevision:
+		object.SetNamespace("")
+		return addEntry(f.Revisions, normalize(object, ""))
 	case kind == secretKind:
 		f.Secrets[client.ObjectKeyFromObject(normalize(object, namespace))] = newSecret(object.Unstructured)
 	case kind == kinds.Namespace:
@@ -143,7 +149,7 @@ func decode(object manifest.Object) (client.Object, []error) {
 	}
 	var typed client.Object
 	var errs []error
-	if kind := object.GroupVersionKind().GroupKind(); kinds.IsClusterAPI(kind) || kind == kinds.VariablePack {
+	if kind := object.GroupVersionKind().GroupKind(); kinds.IsClusterAPI(kind) || kind.Group == v1alpha1.GroupVersion.Group {
 		typed, errs = kinds.Decode(object.Unstructured)
 	}
 	if typed != nil && !object.FromFile() {
@@ -176,10 +182,10 @@ func checkKindAndVersion(object manifest.Object) error {
 		return object.Errorf("kind: must be set")
 	case kind == kinds.Cluster.Kind && (hasTopology || apiVersion == "" || group == kinds.Cluster.Group):
 		meant = kinds.Cluster
-	case kind == kinds.VariablePack.Kind:
+	case kind == kinds.VariablePack.Kind || kind == kinds.RolloutPolicy.Kind && (apiVersion == "" || strings.HasPrefix(group, "capivara")):
 		return object.Errorf("apiVersion: must be %s", v1alpha1.GroupVersion)
 	case group == kinds.VariablePack.Group && !strings.HasSuffix(kind, "List"):
-		return object.Errorf("kind: %s has no such kind; did you mean VariablePack?", group)
+		return object.Errorf("kind: %s has no such kind; did you mean VariablePack or RolloutPolicy?", group)
 	case kind == kinds.ClusterClass.Kind:
 		meant = kinds.ClusterClass
 	case kind == kinds.ExtensionConfig.Kind && (apiVersion == "" || strings.HasSuffix(group, kinds.Cluster.Group)):

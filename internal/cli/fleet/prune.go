@@ -19,6 +19,7 @@ func (f *Fleet) Without(other *Fleet) *Fleet {
 		Classes:         without(f.Classes, other.Classes),
 		Extensions:      without(f.Extensions, other.Extensions),
 		Packs:           without(f.Packs, other.Packs),
+		Policies:        without(f.Policies, other.Policies),
 		Templates:       without(f.Templates, other.Templates),
 		Secrets:         without(f.Secrets, other.Secrets),
 		NamespaceLabels: without(f.NamespaceLabels, other.NamespaceLabels),
@@ -66,8 +67,8 @@ func (f *Fleet) LooksLikeWholeTree(before *Fleet) bool {
 			return false
 		}
 	}
-	same := countSame(f.Classes, before.Classes) + countSame(f.Extensions, before.Extensions) + countSame(f.Packs, before.Packs)
-	return len(f.Classes) > 0 && same == len(f.Classes)+len(f.Extensions)+len(f.Packs)
+	same := countSame(f.Classes, before.Classes) + countSame(f.Extensions, before.Extensions) + countSame(f.Packs, before.Packs) + countSame(f.Policies, before.Policies)
+	return len(f.Classes) > 0 && same == len(f.Classes)+len(f.Extensions)+len(f.Packs)+len(f.Policies)
 }
 
 func countSame[T any](entries, others map[types.NamespacedName]*Entry[T]) int {
@@ -92,7 +93,7 @@ func (n Name) String() string { return n.Kind + " " + strings.TrimPrefix(n.Names
 // Names lists the fleet's objects by kind, namespace and name, with the Clusters first.
 func (f *Fleet) Names() []Name {
 	others := slices.Concat(namesOf(kinds.ClusterClass.Kind, f.Classes), namesOf(kinds.ExtensionConfig.Kind, f.Extensions),
-		namesOf(kinds.VariablePack.Kind, f.Packs), namesOf(secretKind.Kind, f.Secrets))
+		namesOf(kinds.VariablePack.Kind, f.Packs), namesOf(kinds.RolloutPolicy.Kind, f.Policies), namesOf(secretKind.Kind, f.Secrets))
 	for key := range f.Templates {
 		others = append(others, Name{key.Kind, key.Namespace, key.Name})
 	}

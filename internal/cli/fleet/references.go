@@ -194,7 +194,7 @@ func (f *Fleet) AffectedBy(changes *Fleet) (clusters, classes []types.Namespaced
 	for key, class := range f.Classes {
 		// A pack takes its schemas from CRDs, and a new one can make it invalid.
 		if changes.Classes[key] != nil || class.Value != nil && (changes.hasDependencyOf(class.Value) || changes.hasAnyPack(f.PackNames(class.Value)) ||
-			len(changes.Definitions) > 0 && f.UsesPacks(class.Value)) {
+			changes.Policy(f.PolicyName(class.Value)) != nil || len(changes.Definitions) > 0 && f.UsesPacks(class.Value)) {
 			affected[key] = true
 		}
 	}

@@ -39,6 +39,8 @@ var (
 	KubeadmConfig         = bootstrapv1.GroupVersion.WithKind("KubeadmConfig").GroupKind()
 	KubeadmControlPlane   = controlplanev1.GroupVersion.WithKind("KubeadmControlPlane").GroupKind()
 	VariablePack          = v1alpha1.GroupVersion.WithKind(v1alpha1.VariablePackKind).GroupKind()
+	RolloutPolicy         = v1alpha1.GroupVersion.WithKind(v1alpha1.RolloutPolicyKind).GroupKind()
+	SettingsRevision      = v1alpha1.GroupVersion.WithKind(v1alpha1.SettingsRevisionKind).GroupKind()
 	Namespace             = schema.GroupKind{Kind: "Namespace"}
 	Definition            = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
 	kubeadmConfigTemplate = bootstrapv1.GroupVersion.WithKind("KubeadmConfigTemplate").GroupKind()
@@ -65,7 +67,7 @@ var converters = map[schema.GroupKind]func(*runtime.Scheme) (conversion.Converte
 // IsClusterAPI reports whether the kind is Cluster API's own, so that its type and its webhooks are in this binary.
 func IsClusterAPI(kind schema.GroupKind) bool { return converters[kind] != nil }
 
-// Scheme holds Cluster API's types and VariablePack. Its first call also sets Cluster API's globals, which is why nothing here runs
+// Scheme holds Cluster API's types and Capivara's. Its first call also sets Cluster API's globals, which is why nothing here runs
 // from init: `capivara serve` shares the binary.
 var Scheme = sync.OnceValue(func() *runtime.Scheme {
 	// The management cluster's gates cannot be read, so whatever a class uses is assumed to be enabled.

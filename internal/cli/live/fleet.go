@@ -62,6 +62,7 @@ func (c *Client) Fleet(ctx context.Context, namespace string, changes *fleet.Fle
 	for _, kind := range []schema.GroupKind{kinds.Cluster, kinds.ClusterClass, kinds.MachineDeployment, kinds.MachinePool, kinds.MachineHealthCheck} {
 		r.readDefinition(ctx, kind)
 	}
+	r.readRollouts(ctx, changes)
 	r.readPacks(ctx, changes)
 	r.readSelectedNamespaces(ctx, r.fleet.With(changes))
 	return r.fleet, r.err
@@ -104,6 +105,7 @@ func (r *fleetReader) readIfAllowed(ctx context.Context, gvk schema.GroupVersion
 		r.read(ctx, gvk, types.NamespacedName{Name: name})
 		if apierrors.IsForbidden(r.err) {
 			r.err = nil
+			r.fleet.Forbidden[fleet.Name{Kind: gvk.Kind, Name: name}] = true
 		}
 	}
 }

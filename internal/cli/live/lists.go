@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"capivara.dev/capivara/internal/cli/topology"
+	"capivara.dev/capivara/internal/rollout"
 )
 
 // maxNamesInSelector keeps a request's URL short. For more Clusters, the objects of all are listed.
@@ -97,10 +98,13 @@ func (s *States) list(ctx context.Context, key listKey) (map[types.NamespacedNam
 	return found, nil
 }
 
-// dropUnusedFields removes the large fields that a plan does not read.
+// dropUnusedFields removes the large fields that a plan does not read, and the stamps of a rollout, which roll nothing.
 func dropUnusedFields(object *unstructured.Unstructured) *unstructured.Unstructured {
 	for _, name := range []string{"conditions", "deprecated", "v1beta2"} {
 		unstructured.RemoveNestedField(object.Object, "status", name)
+	}
+	for _, stamp := range []string{rollout.RevisionAnnotation, rollout.ComparisonAnnotation} {
+		unstructured.RemoveNestedField(object.Object, "metadata", "annotations", stamp)
 	}
 	managed, _, _ := unstructured.NestedFieldNoCopy(object.Object, "metadata", "managedFields")
 	if entries, ok := managed.([]any); ok {

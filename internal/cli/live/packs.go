@@ -51,6 +51,7 @@ func (r *fleetReader) readPacks(ctx context.Context, changes *fleet.Fleet) {
 	for _, name := range names {
 		r.read(ctx, v1alpha1.GroupVersion.WithKind(v1alpha1.VariablePackKind), name)
 	}
+	r.readEarlierPacks(ctx)
 	r.readOtherPacks(ctx, changes)
 	for _, pack := range slices.AppendSeq(slices.Collect(maps.Values(r.fleet.Packs)), maps.Values(changes.Packs)) {
 		if pack.Value != nil {

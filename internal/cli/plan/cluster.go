@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/types"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -33,6 +34,12 @@ type comparison struct {
 	before, after *side
 	// live is nil for a new Cluster too, and when planning against files.
 	live *topology.State
+	// edited is true if the change writes to the Cluster itself.
+	edited bool
+	// held is what the Cluster has before the change, and what the class of before generates from. presentClass is the same
+	// class on its present settings.
+	held         heldSettings
+	presentClass *topology.Class
 }
 
 // planCluster returns no targets for a Cluster that Cluster API's topology controller leaves alone.
@@ -88,13 +95,19 @@ func (p *planner) planCluster(ctx context.Context, key types.NamespacedName) ([]
 	if annotations.IsPaused(c.after.cluster, c.after.cluster) {
 		p.warn(fmt.Sprintf("Cluster %s is paused; its plan shows what happens when it is resumed", key))
 	}
-	targets := append([]*Target{target}, c.partTargets(ctx)...)
-	return append(targets, c.controllerTargets()...), nil
+	parts := c.partTargets(ctx)
+	c.pace(ctx, target, parts)
+	return slices.Concat([]*Target{target}, parts, c.controllerTargets()), nil
 }
 
 func (c *comparison) generatePreviousState(ctx context.Context, old, given *clusterv1.Cluster) error {
 	c.before = &side{cluster: old}
 	c.before.class, c.before.errs = c.Engine.ClassOf(ctx, c.Before, old)
+	c.presentClass = c.before.class
+	c.held = c.settingsOf(ctx, old, c.presentClass)
+	if c.held.state != nil {
+		c.before.class = c.presentClass.Holding(c.revisions, c.held.state)
+	}
 	if len(c.before.errs) == 0 {
 		c.before.admit(ctx, nil, false)
 	}
@@ -117,14 +130,15 @@ func (c *comparison) generatePreviousState(ctx context.Context, old, given *clus
 }
 
 func (c *comparison) generateNextState(ctx context.Context, old, given *clusterv1.Cluster) {
-	after, edited := &side{cluster: given, errs: c.refusedClasses[given.GetClassKey()]}, true
+	after := &side{cluster: given, errs: c.refusedClasses[given.GetClassKey()]}
 	c.after = after
+	c.edited = true
 	if len(after.errs) == 0 {
 		after.class, after.errs = c.Engine.ClassOf(ctx, c.After, given)
 	}
 	var previous *topology.Previous
 	if old != nil {
-		after.cluster, edited = c.apply(old, given)
+		after.cluster, c.edited = c.apply(old, given)
 		previous = &topology.Previous{Cluster: c.before.cluster, State: c.live}
 		if c.before.class != nil {
 			previous.Class = c.before.class.ClusterClass
@@ -134,14 +148,15 @@ func (c *comparison) generateNextState(ctx context.Context, old, given *clusterv
 		return
 	}
 	c.warn(after.class.Warnings...)
+	c.warnOfPolicy(after.class.ClusterClass, after.class.RolloutPolicy)
 	if old != nil && given != old && c.live == nil {
 		c.warnOfKeptDefaults(given)
 	}
 
-	if !edited && after.class == c.before.class && c.before.generated != nil {
+	if !c.edited && after.class == c.before.class && c.before.generated != nil {
 		after.generated = c.before.generated
 	} else {
-		after.admit(ctx, previous, edited)
+		after.admit(ctx, previous, c.edited)
 		after.refused = len(after.errs) > 0
 		var earlier *topology.State
 		if c.before != nil {

@@ -13,18 +13,21 @@ import (
 	runtimev1 "sigs.k8s.io/cluster-api/api/runtime/v1beta2"
 	smdpath "sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
+	"capivara.dev/capivara/api/v1alpha1"
 	"capivara.dev/capivara/internal/cli/fleet"
 	"capivara.dev/capivara/internal/cli/kinds"
 	"capivara.dev/capivara/internal/cli/mask"
 	"capivara.dev/capivara/internal/truncate"
 )
 
-// keepOtherManagersFields returns the changes with the classes, templates and ExtensionConfigs as the server would store
-// them: with the fields that the files lack and that another field manager owns. A warning names those fields.
+// keepOtherManagersFields returns the changes with the classes, templates, ExtensionConfigs and RolloutPolicies as the
+// server would store them: with the fields that the files lack and that another field manager owns. A warning names
+// those fields.
 func keepOtherManagersFields(live, changes *fleet.Fleet) (*fleet.Fleet, []string) {
 	k, applied := &keeper{live: live}, fleet.New().With(changes)
 	keepInEntries(k, clusterv1.GroupVersion.String(), kinds.ClusterClass.Kind, live.Classes, applied.Classes)
 	keepInEntries(k, runtimev1.GroupVersion.String(), kinds.ExtensionConfig.Kind, live.Extensions, applied.Extensions)
+	keepInEntries(k, v1alpha1.GroupVersion.String(), kinds.RolloutPolicy.Kind, live.Policies, applied.Policies)
 	for key, given := range changes.Templates {
 		if stored := live.Templates[key]; stored != nil && stored.GetAPIVersion() == given.GetAPIVersion() {
 			template := *given

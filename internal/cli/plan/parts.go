@@ -77,8 +77,9 @@ func (c *comparison) partBefore(existing, wanted *topology.Part) *topology.Part 
 		return nil
 	}
 	generated := c.before.generated.Part(wanted.Role, wanted.Name)
-	// Live objects hold the patches of other extensions, which neither generated side has.
-	if c.live == nil || c.hasOtherExtension() {
+	// Live objects hold the patches of other extensions, which neither generated side has. And what settings that
+	// cannot be read have put there may be a credential, which could not be masked.
+	if c.live == nil || c.hasOtherExtension() || c.held.unknown != nil {
 		return generated
 	}
 	generated = cmp.Or(generated, &topology.Part{})

@@ -35,7 +35,7 @@ func (c change) checkNotEmpty(in cli.Input) error {
 	if len(in.Files) == 0 || !c.Empty() {
 		return nil
 	}
-	return cmp.Or(c.err, errors.New("-f holds no Cluster, ClusterClass, template, VariablePack, CRD or ExtensionConfig"))
+	return cmp.Or(c.err, errors.New("-f holds no Cluster, ClusterClass, template, VariablePack, RolloutPolicy, CRD or ExtensionConfig"))
 }
 
 // Files compares the input with the files in from. What the input lacks stays.
@@ -144,7 +144,7 @@ type change struct {
 
 func loadChange(in cli.Input) change {
 	applied, err := in.Load(in.Files)
-	return change{Fleet: applied, deleted: fleet.New(), err: err}
+	return change{Fleet: applied, deleted: fleet.New(), err: errors.Join(err, applied.CheckPolicies())}
 }
 
 // affected returns the Clusters and the classes to plan. It takes the deleted Clusters out of the fleet after the change.
@@ -228,6 +228,9 @@ func hideInPlan(known *mask.Known, result *Plan) {
 	for _, cluster := range result.Clusters {
 		for _, target := range cluster.Targets {
 			known.Texts(target.Reasons)
+			for _, effect := range target.Pacing.Effects() {
+				known.Texts(effect.Fields)
+			}
 			for i := range target.Changes {
 				target.Changes[i].Hide(known)
 			}

@@ -16,6 +16,7 @@ import (
 	"capivara.dev/capivara/internal/cli/live"
 	"capivara.dev/capivara/internal/cli/mask"
 	"capivara.dev/capivara/internal/cli/topology"
+	"capivara.dev/capivara/internal/rollout"
 )
 
 // planner compares two fleets.
@@ -38,14 +39,21 @@ type planner struct {
 	refusedClasses map[types.NamespacedName][]error
 	// warnings has the messages as its keys.
 	warnings sync.Map
+	// revisions are the settings that the Clusters have before the change.
+	revisions *rollout.Revisions
+	// policies caches [planner.policy] by name, and members caches [planner.membersOf] by class.
+	policies, members sync.Map
 }
 
 // Plan plans these Clusters, and checks these classes whether or not a Cluster uses them.
 func (p *planner) Plan(ctx context.Context, clusters, classes []types.NamespacedName) (*Plan, error) {
+	p.revisions = p.Before.NewRevisions(ctx)
 	p.refusedClasses = map[types.NamespacedName][]error{}
 	for _, key := range classes {
 		p.refusedClasses[key] = append(p.deletedDependencies(key), topology.AdmitClass(ctx, key, p.Before, p.After)...)
-		p.warnOfEditedTemplates(p.After.Classes[key].Value)
+		class := p.After.Classes[key].Value
+		p.warnOfEditedTemplates(class)
+		p.warnOfPolicy(class, p.After.PolicyName(class))
 	}
 
 	planned := make([]Cluster, len(clusters))
@@ -66,6 +74,7 @@ func (p *planner) Plan(ctx context.Context, clusters, classes []types.Namespaced
 		Classes:  p.unusedBlockedClasses(ctx, clusters, classes),
 		Deleted:  p.Deleted.Names(),
 	}
+	plan.Policies = p.policiesOf(ctx, plan.Clusters)
 	for warning := range p.warnings.Range {
 		plan.Warnings = append(plan.Warnings, mask.Text(warning.(string)))
 	}

@@ -32,6 +32,8 @@ func Verdicts() []Verdict {
 type Plan struct {
 	Summary  Summary   `json:"summary"`
 	Clusters []Cluster `json:"clusters"`
+	// Policies are the RolloutPolicies under which a Cluster changes in its turn.
+	Policies []Policy `json:"rolloutPolicies,omitempty"`
 	// Classes are those that would be refused or not become ready, and that no planned Cluster uses.
 	Classes []Class `json:"classes,omitempty"`
 	// Deleted lists the objects that pruning deletes.
@@ -47,6 +49,10 @@ type Summary struct {
 	MachinesRolled int `json:"machinesRolled"`
 	// Verdicts counts the targets and the classes.
 	Verdicts map[Verdict]int `json:"verdicts"`
+	// Unpaced counts the targets that a change of their class reaches past its RolloutPolicy.
+	Unpaced int `json:"unpaced,omitempty"`
+	// MachinesWaiting is how many machines roll only for an earlier change. MachinesRolled leaves that change out.
+	MachinesWaiting int `json:"machinesWaiting,omitempty"`
 }
 
 // Cluster is the plan for one Cluster.
@@ -76,6 +82,7 @@ type Target struct {
 	Changes  []diff.Change `json:"changes"`
 	// Dangers are harm that Cluster API would not prevent, and that the verdict does not show.
 	Dangers []string `json:"dangers,omitempty"`
+	Pacing  *Pacing  `json:"pacing,omitempty"`
 }
 
 // The kinds of target beside the roles of package topology.
@@ -136,6 +143,12 @@ func (p *Plan) summarize() {
 			p.Summary.Verdicts[target.Verdict]++
 			if target.Verdict == Rollout {
 				p.Summary.MachinesRolled += target.Machines
+			}
+			if target.Pacing != nil && target.Pacing.Unpaced != nil {
+				p.Summary.Unpaced++
+			}
+			if target.Pacing != nil && target.Pacing.OnlyWaiting {
+				p.Summary.MachinesWaiting += target.Pacing.InWave.Machines
 			}
 		}
 	}

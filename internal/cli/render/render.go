@@ -131,7 +131,7 @@ func (r *renderer) generate(ctx context.Context, given *clusterv1.Cluster) (Rend
 
 	rendering := Rendering{
 		Objects:  []*unstructured.Unstructured{{Object: topology.Intent(encoded)}},
-		Warnings: slices.Concat(class.Warnings, state.Warnings),
+		Warnings: slices.Concat(class.Warnings, state.Warnings, class.WarnOfEarlierSettings(r.fleet, given)),
 	}
 	for _, part := range state.Parts {
 		for _, object := range part.Objects() {

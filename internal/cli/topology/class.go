@@ -28,6 +28,8 @@ type Class struct {
 	Warnings []string
 	// OtherExtensionPatches are the names of the patches that only another extension can make.
 	OtherExtensionPatches []string
+	// RolloutPolicy is the policy that the class names, if any. Revision then names its present settings, unless a pack is missing.
+	RolloutPolicy, Revision string
 
 	templates   map[fleet.Reference]*unstructured.Unstructured
 	contracts   map[string]map[string]string
@@ -39,6 +41,8 @@ type Class struct {
 	discovery           *discovery
 	// digest caches digestWithoutSettings.
 	digest func() string
+	// held is nil unless the class comes from [Class.Holding].
+	held *heldSettings
 }
 
 func (e *Engine) prepare(ctx context.Context, f *fleet.Fleet, object *clusterv1.ClusterClass) *Class {
@@ -53,6 +57,7 @@ func (e *Engine) prepare(ctx context.Context, f *fleet.Fleet, object *clusterv1.
 	class.digest = sync.OnceValue(class.digestWithoutSettings)
 	class.findTemplates(f)
 	class.findExtensions(f, e.ExtensionConfigs)
+	class.findRolloutPolicy(ctx, f)
 	class.warnOfMisspeltSelectors(f)
 	if len(class.Errors) == 0 {
 		class.discover(kinds.WithoutLogs(ctx), f)

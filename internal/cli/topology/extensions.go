@@ -33,6 +33,7 @@ type extensionClient struct {
 	runtimeclient.Client
 	extensions map[string]extension
 	packs      *variables.Packs
+	held       *heldSettings
 
 	// failure is the message of Capivara's hook, without what Cluster API wraps it in.
 	failure           error
@@ -48,7 +49,7 @@ type extensionClient struct {
 
 func (c *Class) newExtensionClient() *extensionClient {
 	return &extensionClient{
-		extensions: c.extensions, packs: c.packs,
+		extensions: c.extensions, packs: c.packs, held: c.held,
 		patched: map[string]bool{}, stubs: stubs{}, otherExtensionInputs: map[string][]string{},
 	}
 }
@@ -100,7 +101,11 @@ func (c *extensionClient) callCapivara(ctx context.Context, handler string, requ
 			return errors.New("Capivara's handler for generatePatchesExtension is " + handlers.GeneratePatchesName) //nolint:staticcheck // A name.
 		}
 		patches := response.(*runtimehooksv1.GeneratePatchesResponse)
-		hooks.GeneratePatches(ctx, request, patches)
+		if c.held == nil {
+			hooks.GeneratePatches(ctx, request, patches)
+		} else if err := c.held.generatePatches(ctx, hooks, *request, patches); err != nil {
+			return err
+		}
 		c.recordPatchedKinds(request, patches)
 	default:
 		return errors.New("remove validateTopologyExtension: Capivara has no such handler")

@@ -133,7 +133,7 @@ func explainCluster(ctx context.Context, engine *topology.Engine, f *fleet.Fleet
 		}
 	}
 	report := Report{Clusters: []Cluster{describe(given, explanations)}}
-	for _, warning := range slices.Concat(class.Warnings, warnings) {
+	for _, warning := range slices.Concat(class.Warnings, warnings, class.WarnOfEarlierSettings(f, given)) {
 		warning = mask.Text(warning)
 		if !slices.ContainsFunc(report.Clusters[0].Skipped, func(skipped string) bool { return strings.HasSuffix(warning, skipped) }) {
 			report.Warnings = append(report.Warnings, warning)

@@ -44,11 +44,18 @@ func Markdown(out io.Writer, p *plan.Plan) error {
 		add(maxTableBytes, "\nDeleted: "+codeSpan(deleted)+"\n")
 	}
 
+	for _, policy := range p.Policies {
+		add(maxTableBytes, wavesInMarkdown(policy))
+	}
+
 	rows := rowsOf(p)
 	slices.SortStableFunc(rows, func(a, b row) int {
 		return cmp.Compare(slices.Index(plan.Verdicts(), a.verdict), slices.Index(plan.Verdicts(), b.verdict))
 	})
-	if len(rows) > 0 {
+	showsWhen := hasPacing(p)
+	if showsWhen {
+		w.WriteString("\n| Cluster | Target | Verdict | Machines | When |\n|---|---|---|--:|---|\n")
+	} else if len(rows) > 0 {
 		w.WriteString("\n| Cluster | Target | Verdict | Machines |\n|---|---|---|--:|\n")
 	}
 	for _, r := range rows {
@@ -56,7 +63,11 @@ func Markdown(out io.Writer, p *plan.Plan) error {
 		if verdictColours[r.verdict] != "" && r.verdict != plan.Create {
 			verdict = "**" + verdict + "**"
 		}
-		add(maxTableBytes, fmt.Sprintf("| %s | %s | %s | %s |\n", cell(r.cluster), cell(r.target), verdict, r.machines))
+		cells := []string{cell(r.cluster), cell(r.target), verdict, r.machines}
+		if showsWhen && r.when != "" {
+			cells = append(cells, cell(r.when))
+		}
+		add(maxTableBytes, "| "+strings.Join(cells, " | ")+" |\n")
 	}
 	for _, section := range sectionsOf(rows) {
 		add(maxBytes, details(section))

@@ -15,8 +15,10 @@ import (
 	"capivara.dev/capivara/internal/truncate"
 )
 
-// headline says in one sentence what matters most.
-func headline(p *plan.Plan) string {
+// headline says what matters most.
+func headline(p *plan.Plan) string { return verdictsHeadline(p) + pacingHeadline(p.Summary) }
+
+func verdictsHeadline(p *plan.Plan) string {
 	var counts []string
 	for _, verdict := range plan.Verdicts() {
 		if n := p.Summary.Verdicts[verdict]; n > 0 && verdict != plan.Unchanged {
@@ -72,7 +74,7 @@ func count(n int, one, many string) string {
 type row struct {
 	cluster, target string
 	verdict         plan.Verdict
-	machines        string
+	machines, when  string
 	details         []diff.Line
 }
 
@@ -90,10 +92,10 @@ func rowsOf(p *plan.Plan) []row {
 	}
 	for _, cluster := range p.Clusters {
 		for _, target := range cluster.Targets {
-			if target.Verdict == plan.Unchanged && len(target.Reasons) == 0 {
+			if target.Verdict == plan.Unchanged && len(target.Reasons) == 0 && target.Pacing == nil {
 				continue
 			}
-			r := row{cluster: printable(cluster.Namespace + "/" + cluster.Name), target: target.Kind, verdict: target.Verdict, details: detailsOf(target)}
+			r := row{cluster: printable(cluster.Namespace + "/" + cluster.Name), target: target.Kind, verdict: target.Verdict, when: whenOf(target), details: detailsOf(target)}
 			if slices.Contains([]string{"MachineDeployment", "MachinePool", "WorkloadSecret"}, target.Kind) {
 				r.target += " " + printable(target.Name)
 			}
@@ -109,7 +111,7 @@ func rowsOf(p *plan.Plan) []row {
 func detailsOf(target plan.Target) []diff.Line {
 	var lines []diff.Line
 	add := func(mark byte, text string) { lines = append(lines, diff.Line{Mark: mark, Text: printable(text)}) }
-	for _, reason := range target.Reasons {
+	for _, reason := range slices.Concat(target.Reasons, pacingDetails(target)) {
 		for line := range strings.SplitSeq(reason, "\n") {
 			add(reasonMark, line)
 		}

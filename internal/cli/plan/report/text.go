@@ -36,18 +36,27 @@ func Text(out io.Writer, p *plan.Plan, colour bool) error {
 		fmt.Fprintf(&w, "\nDeleted: %s\n", deleted)
 	}
 
+	for _, policy := range p.Policies {
+		fmt.Fprintf(&w, "\n%s\n", paint(bold, "Waves of RolloutPolicy "+printable(policy.Name)+":"))
+		printWaves(&w, policy)
+	}
+
 	rows := rowsOf(p)
 	if len(rows) > 0 {
-		table := append([]row{{cluster: "CLUSTER", target: "TARGET", verdict: "VERDICT", machines: "MACHINES"}}, rows...)
+		table := append([]row{{cluster: "CLUSTER", target: "TARGET", verdict: "VERDICT", machines: "MACHINES", when: "WHEN"}}, rows...)
 		var clusterWidth, targetWidth int
 		for _, r := range table {
 			clusterWidth, targetWidth = max(clusterWidth, utf8.RuneCountInString(r.cluster)), max(targetWidth, utf8.RuneCountInString(r.target))
 		}
+		showsWhen := hasPacing(p)
 		fmt.Fprintln(&w)
 		for _, r := range table {
 			padding := strings.Repeat(" ", len(plan.Unchanged)-len(r.verdict))
-			line := fmt.Sprintf("%-*s  %-*s  %s%s  %s", clusterWidth, r.cluster, targetWidth, r.target,
-				paint(verdictColours[r.verdict], string(r.verdict)), padding, r.machines)
+			line := fmt.Sprintf("%-*s  %-*s  %s%s  %-*s", clusterWidth, r.cluster, targetWidth, r.target,
+				paint(verdictColours[r.verdict], string(r.verdict)), padding, len("MACHINES"), r.machines)
+			if showsWhen {
+				line += "  " + r.when
+			}
 			fmt.Fprintln(&w, strings.TrimRight(line, " "))
 		}
 	}
