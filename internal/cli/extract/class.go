@@ -9,6 +9,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"capivara.dev/capivara/handlers"
+	"capivara.dev/capivara/internal/classsettings"
 	"capivara.dev/capivara/variables"
 )
 
@@ -77,6 +78,9 @@ func (s *source) callNode(run int) *yaml.Node {
 	for _, key := range s.cancelledSettings() {
 		set(settings, key, nodeOf(map[string]string{"overrides": "Replace"}[key]))
 	}
+	if s.cancelsRolloutPolicy(run) {
+		set(settings, variables.RolloutPolicyKey, nodeOf(""))
+	}
 
 	generate := "generatePatchesExtension"
 	if get(s.node, "apiVersion").Value != clusterv1.GroupVersion.String() {
@@ -95,6 +99,15 @@ func (s *source) callNode(run int) *yaml.Node {
 	})))
 	set(patch, "external", external)
 	return patch
+}
+
+// cancelsRolloutPolicy reports whether a new call of Capivara must opt out of the ExtensionConfig's policy. Only one patch
+// of a class may name it, and a class that calls Capivara already has decided whether one does.
+func (s *source) cancelsRolloutPolicy(run int) bool {
+	callsCapivara := slices.ContainsFunc(s.fleet.HookSettings(s.class), func(use classsettings.Use) bool {
+		return use.Generates && slices.Contains(s.ExtensionConfigs, use.Extension)
+	})
+	return variables.RolloutPolicyName(s.fleet.SettingsOf(s.ExtensionConfigs[0])) != "" && (run > 0 || callsCapivara)
 }
 
 // cancelledSettings are those of the ExtensionConfig that would give the class's variables other names or values, or add some.

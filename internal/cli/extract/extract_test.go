@@ -220,6 +220,22 @@ func TestAClassThatUsesCapivaraKeepsItsBuiltInVariables(t *testing.T) {
 	wantSameRendering(t, original, result, providerCRD)
 }
 
+func TestOnlyOnePatchNamesTheRolloutPolicy(t *testing.T) {
+	t.Parallel()
+	const config = "---\n{apiVersion: runtime.cluster.x-k8s.io/v1beta2, kind: ExtensionConfig, metadata: {name: capivara}, spec: {settings: {rolloutPolicy: fleet}}}\n"
+	const call = "{name: ours, external: {discoverVariablesExtension: discover-variables.capivara, generatePatchesExtension: generate-patches.capivara, settings: {variables: ntp}}}"
+	inline := patch("p", "", machines, "add", "size", "valueFrom: {variable: size}")
+	for patches, note := range map[string]string{
+		inline + call:       "RolloutPolicy fleet would hold the pack back",
+		call + "," + inline: "later versions of it are not paced",
+	} {
+		original := classWith(t, variable("size", text), patches) + clusterWith("{name: size, value: large}") + "\n" + config
+		result := mustExtract(t, original, providerCRD)
+		wantSameRendering(t, original, result, providerCRD)
+		wantText(t, result.Report.String(), note)
+	}
+}
+
 func TestTheFleetsSettingsDoNotStartToApply(t *testing.T) {
 	t.Parallel()
 	original := readFile(t, exampleFolder, "class.yaml") + "---\n" + readFile(t, exampleFolder, "cluster.yaml") + `---

@@ -15,6 +15,7 @@ import (
 	"capivara.dev/capivara/internal/cli/extract/proof"
 	"capivara.dev/capivara/internal/cli/mask"
 	"capivara.dev/capivara/internal/jsonvalue"
+	"capivara.dev/capivara/variables"
 )
 
 // Report says what became of a class. Each item of a list is a sentence.
@@ -135,8 +136,26 @@ func (c *conversion) cautions() []string {
 	if c.runs > 1 {
 		notes = append(notes, "Another extension's patch stands between the inline ones, so each side has a pack of its own.")
 	}
+	notes = append(notes, c.rolloutCautions()...)
 	if c.placeholders != nil {
 		notes = append(notes, "The ${...} placeholders are kept. They were filled in with made-up values for the comparison.")
+	}
+	return notes
+}
+
+func (s *source) rolloutCautions() []string {
+	var notes []string
+	paced := s.fleet.PacedSettings(s.class)
+	for run := range s.runs {
+		next := s.patchAfter(run)
+		joins := len(s.runOfPatch) > 0 && s.canJoin(next)
+		switch {
+		case joins && len(paced) > 0 && paced[0].Patch == s.class.Spec.Patches[next].Name:
+			notes = append(notes, fmt.Sprintf("RolloutPolicy %s would hold the pack back, while the inline patches go at once. Remove the setting %s first, "+
+				"when no Cluster waits, and add it again after this class.", s.fleet.PolicyName(s.class), variables.RolloutPolicyKey))
+		case !joins && (len(paced) > 0 || s.cancelsRolloutPolicy(run)):
+			notes = append(notes, fmt.Sprintf("Pack %s has a patch of its own, and only one patch may name a RolloutPolicy. So later versions of it are not paced.", s.packName(run)))
+		}
 	}
 	return notes
 }
