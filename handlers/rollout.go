@@ -69,6 +69,10 @@ func (c *pacedCall) readState() (err error) {
 func (c *pacedCall) patchEachTarget(ctx context.Context) (variables.Result, error) {
 	var merged variables.Result
 	for _, revision := range c.state.Revisions() {
+		// Once all targets have left a revision, it must not matter that it would refuse the Cluster.
+		if !slices.ContainsFunc(c.topology.Templates, func(t variables.Template) bool { return c.state.RevisionOf(targetOf(t)) == revision }) {
+			continue
+		}
 		result, err := c.patchFrom(ctx, revision)
 		if err != nil {
 			return merged, c.explain(ctx, err)

@@ -202,8 +202,9 @@ func TestAValueThatOnlyNewSettingsOfferWaitsOrStopsTheCluster(t *testing.T) {
 	locked := h.edit("locked", "ntp")
 	own := hook.Cluster{Values: hook.Values{"ntp": servers("own")}}
 	h.refused(h.request(own, rollout.State{Revision: locked}), "is locked", false)
-	h.edit()
+	unlocked := h.edit()
 	h.refused(h.request(own, rollout.State{Revision: locked}), "is locked", true)
+	h.patch(own, rollout.State{Revision: locked, Targets: map[rollout.Target]string{rollout.ControlPlane: unlocked, "MachineDeployment/" + hook.Worker: unlocked}})
 }
 
 func TestSecretNamesProtectsAWaitingClusterAtOnce(t *testing.T) {
