@@ -19,6 +19,7 @@ import (
 	"capivara.dev/capivara/internal/cli/plan"
 	"capivara.dev/capivara/internal/cli/values"
 	"capivara.dev/capivara/internal/testutil/fixture"
+	"capivara.dev/capivara/internal/testutil/provider"
 )
 
 const companyPack = `
@@ -134,5 +135,9 @@ func TestTheGuideToABaseline(t *testing.T) {
 
 func TestTheGuideToRotation(t *testing.T) {
 	t.Parallel()
-	followGuide(t, "docs/rotation.md", "examples/rotation/pack-v2.yaml")
+	const page = "docs/rotation.md"
+	wantQuotedFrom(t, codeBlocks(t, page, "yaml"), "examples/rotation/pack-v1.yaml")
+	f := fixture.NewFleet(t)
+	shellIn(t, f.Namespace).follow(t, codeBlocks(t, page, "sh|console")...)
+	f.WantMachinesWith("", []*provider.Cluster{f.Provider.Cluster("prod")}, "prod", "prod", "prod", "prod")
 }

@@ -1,4 +1,4 @@
-# The class of docs/rotation.md. The Demo* kinds stand in for your infrastructure provider.
+# The class of docs/rotation.md. The Simulated* kinds are those of the provider in `make demo`.
 apiVersion: cluster.x-k8s.io/v1beta2
 kind: ClusterClass
 metadata:
@@ -7,7 +7,7 @@ spec:
   infrastructure:
     templateRef:
       apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
-      kind: DemoClusterTemplate
+      kind: SimulatedClusterTemplate
       name: staged
   controlPlane:
     templateRef:
@@ -17,30 +17,17 @@ spec:
     machineInfrastructure:
       templateRef:
         apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
-        kind: DemoMachineTemplate
+        kind: SimulatedMachineTemplate
         name: staged
-  workers:
-    machineDeployments:
-    - class: worker
-      bootstrap:
-        templateRef:
-          apiVersion: bootstrap.cluster.x-k8s.io/v1beta2
-          kind: KubeadmConfigTemplate
-          name: staged
-      infrastructure:
-        templateRef:
-          apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
-          kind: DemoMachineTemplate
-          name: staged
   patches:
   - name: capivara
     external:
       discoverVariablesExtension: discover-variables.capivara
       generatePatchesExtension: generate-patches.capivara
-      settings: {packs: credentials-v1}
+      settings: {variables: none, rolloutPolicy: staged, packs: credentials-v1}
 ---
 apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
-kind: DemoClusterTemplate
+kind: SimulatedClusterTemplate
 metadata:
   name: staged
 spec:
@@ -49,7 +36,7 @@ spec:
       region: demo
 ---
 apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
-kind: DemoMachineTemplate
+kind: SimulatedMachineTemplate
 metadata:
   name: staged
 spec:
@@ -65,20 +52,10 @@ spec:
   template:
     spec:
       kubeadmConfigSpec:
-        initConfiguration:
-          nodeRegistration:
-            name: "{{ local_hostname }}"
-        joinConfiguration:
-          nodeRegistration:
-            name: "{{ local_hostname }}"
----
-apiVersion: bootstrap.cluster.x-k8s.io/v1beta2
-kind: KubeadmConfigTemplate
-metadata:
-  name: staged
-spec:
-  template:
-    spec:
-      joinConfiguration:
-        nodeRegistration:
-          name: "{{ local_hostname }}"
+        clusterConfiguration:
+          etcd:
+            external: # The simulated machines run no etcd.
+              endpoints: ["https://etcd.example.com:2379"]
+              caFile: /etc/kubernetes/pki/etcd/ca.crt
+              certFile: /etc/kubernetes/pki/apiserver-etcd-client.crt
+              keyFile: /etc/kubernetes/pki/apiserver-etcd-client.key

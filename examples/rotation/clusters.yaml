@@ -1,4 +1,3 @@
----
 apiVersion: cluster.x-k8s.io/v1beta2
 kind: Cluster
 metadata:
@@ -6,14 +5,9 @@ metadata:
   labels: {env: dev}
 spec:
   topology:
-    classRef:
-      name: staged
+    classRef: {name: staged}
     version: v1.34.1
-    controlPlane:
-      replicas: 3
-    workers:
-      machineDeployments:
-      - {name: md-0, class: worker, replicas: 2}
+    controlPlane: {replicas: 1}
 ---
 apiVersion: cluster.x-k8s.io/v1beta2
 kind: Cluster
@@ -22,11 +16,6 @@ metadata:
   labels: {env: prod}
 spec:
   topology:
-    classRef:
-      name: staged
+    classRef: {name: staged}
     version: v1.34.1
-    controlPlane:
-      replicas: 3
-    workers:
-      machineDeployments:
-      - {name: md-0, class: worker, replicas: 2}
+    controlPlane: {replicas: 1}

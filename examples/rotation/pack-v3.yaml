@@ -1,4 +1,3 @@
----
 apiVersion: capivara.dev/v1alpha1
 kind: VariablePack
 metadata:
@@ -7,8 +6,8 @@ spec:
   values:
   - name: current
     set:
-      users: [{name: ops, sshAuthorizedKeys: ["ssh-ed25519 AAAANEW"]}]
-      trustedCAs: [{name: company, pemFrom: {name: ca-new, key: ca.crt}}]
+      users: [{name: ops, sshAuthorizedKeys: ["ssh-ed25519 AAAAOLD", "ssh-ed25519 AAAANEW"]}]
+      trustedCAs: [{name: company, pemFrom: {name: ca-old-new, key: ca.crt}}]
       registries: {pullSecretName: pull-new}
     compute:
-      encryptionAtRest.configFrom: "{'name': builtin.cluster.name + '-keys-new', 'key': 'config.yaml'}"
+      encryptionAtRest.configFrom: "{'name': builtin.cluster.name + '-keys-new-old', 'key': 'config.yaml'}"

@@ -1,0 +1,13 @@
+apiVersion: capivara.dev/v1alpha1
+kind: VariablePack
+metadata:
+  name: credentials-v4
+spec:
+  values:
+  - name: current
+    set:
+      users: [{name: ops, sshAuthorizedKeys: ["ssh-ed25519 AAAANEW"]}]
+      trustedCAs: [{name: company, pemFrom: {name: ca-new, key: ca.crt}}]
+      registries: {pullSecretName: pull-new}
+    compute:
+      encryptionAtRest.configFrom: "{'name': builtin.cluster.name + '-keys-new', 'key': 'config.yaml'}"
