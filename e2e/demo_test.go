@@ -6,6 +6,7 @@ import (
 
 	"capivara.dev/capivara/e2e/demo/tour"
 	"capivara.dev/capivara/internal/testutil/fixture"
+	"capivara.dev/capivara/internal/testutil/provider"
 )
 
 // These run in turn, because each applies the example's CRD and pack, which belong to no namespace.
@@ -16,9 +17,9 @@ func TestExamples(t *testing.T) {
 }
 
 func testDemo(t *testing.T) {
-	ns := fixture.NewNamespace(t)
+	ns := fixture.NewFleet(t)
 	var out strings.Builder
-	if err := tour.Take(t.Context(), &out, ns.Management, fixture.Workload(t), ns.Name); err != nil {
+	if err := tour.Take(t.Context(), &out, ns.Management, fixture.Workload(t), ns.Provider, ns.Name); err != nil {
 		t.Fatalf("%v, after:\n%s", err, &out)
 	}
 
@@ -32,10 +33,13 @@ func testDemo(t *testing.T) {
 		"== 6.", "- localhost\n    - api.example.com", "- time.example.com", "name: ops",
 		"== 7.", "env: dev", "team: payments", "reflection-allowed-namespaces: flux-system",
 		"== 8.", "\nnot-a-real-token\n", "\nrotated\n",
+		"== 9.", "/canary failed: the control plane missed the deadline of 20s", "Failed\nprod-1   1          Waiting\nprod-2   1          Waiting",
+		"== 10.", "UpToDate\nprod-1   1          UpToDate\nprod-2   1          UpToDate",
 	} {
 		var found bool
 		if _, rest, found = strings.Cut(rest, want); !found {
 			t.Fatalf("%q is missing, or out of place, in:\n%s", want, &out)
 		}
 	}
+	ns.WantMachinesWith(provider.NeverBoots, []*provider.Cluster{ns.Provider.Cluster("canary"), ns.Provider.Cluster("prod-1"), ns.Provider.Cluster("prod-2")}, "canary")
 }

@@ -14,6 +14,7 @@ import (
 
 	"capivara.dev/capivara/e2e/demo/tour"
 	"capivara.dev/capivara/internal/testutil/programs"
+	"capivara.dev/capivara/internal/testutil/provider"
 	"capivara.dev/capivara/internal/testutil/stack"
 )
 
@@ -45,8 +46,13 @@ func run(ctx context.Context, keep bool) error {
 		return err
 	}
 	defer workload.Close()
+	machines, err := provider.Start(ctx, management.APIServer, "default")
+	if err != nil {
+		return err
+	}
+	defer machines.Close()
 
-	if err := tour.Take(ctx, os.Stdout, management, workload, "default"); err != nil {
+	if err := tour.Take(ctx, os.Stdout, management, workload, machines, "default"); err != nil {
 		return err
 	}
 	if !keep {

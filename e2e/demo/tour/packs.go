@@ -3,9 +3,6 @@ package tour
 import (
 	"context"
 	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -13,11 +10,9 @@ import (
 )
 
 func (t *tour) installPack(ctx context.Context) error {
-	pack, err := os.ReadFile(filepath.Join(t.root, packExample, "pack.yaml"))
-	if err != nil {
+	if err := t.showFile(packExample + "pack.yaml"); err != nil {
 		return err
 	}
-	fmt.Fprintf(t.out, "\n$ cat %spack.yaml\n%s", packExample, pack)
 	for _, args := range [][]string{
 		{"apply", "-f", packExample + "provider.yaml", "-f", packExample + "pack.yaml"},
 		{"wait", "variablepack", "acme-v1", "--for", "condition=Ready", "--timeout", "2m"},

@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"capivara.dev/capivara/internal/testutil/programs"
+	"capivara.dev/capivara/internal/testutil/provider"
 	"capivara.dev/capivara/internal/testutil/stack"
 )
 
@@ -31,16 +32,17 @@ type tour struct {
 	root       string
 	management *stack.Management
 	workload   *stack.APIServer
+	provider   *provider.Provider
 	cluster    *clusterv1.Cluster
 }
 
-// Take applies the examples in namespace and writes what Capivara did to out.
-func Take(ctx context.Context, out io.Writer, management *stack.Management, workload *stack.APIServer, namespace string) error {
+// Take applies the examples in namespace, which machines must serve, and writes what Capivara did to out.
+func Take(ctx context.Context, out io.Writer, management *stack.Management, workload *stack.APIServer, machines *provider.Provider, namespace string) error {
 	root, err := programs.Root()
 	if err != nil {
 		return err
 	}
-	t := &tour{out, root, management, workload, &clusterv1.Cluster{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "demo"}}}
+	t := &tour{out, root, management, workload, machines, &clusterv1.Cluster{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "demo"}}}
 	for i, step := range []struct {
 		title string
 		run   func(context.Context) error
@@ -53,6 +55,8 @@ func Take(ctx context.Context, out io.Writer, management *stack.Management, work
 		{"Good values reach the control plane, merged with what the class has", t.patch},
 		{"The kubeconfig Secret gets its labels and annotations", t.kubeconfig},
 		{"A Secret is delivered to the workload cluster, and follows its source", t.deliver},
+		{"Under a RolloutPolicy a bad change stops at the canary, and the fleet is spared", t.haltRollout},
+		{"Reverting the edit mends the canary, and rolls nothing else", t.revertRollout},
 	} {
 		fmt.Fprintf(out, "\n== %d. %s\n", i+1, step.title)
 		if err := step.run(ctx); err != nil {
@@ -79,12 +83,7 @@ func (t *tour) refuseUnknownField(ctx context.Context) error {
 
 // showRefusal applies a file with a mistake in place of some good text, and prints why it was refused.
 func (t *tour) showRefusal(ctx context.Context, file, good, mistake string) error {
-	text, err := os.ReadFile(filepath.Join(t.root, file))
-	if err != nil {
-		return err
-	}
-	fmt.Fprintf(t.out, "\n$ sed 's/%s/%s/' %s | kubectl apply -f -\n", good, mistake, file)
-	_, err = t.management.Kubectl(ctx, strings.Replace(string(text), good, mistake, 1), "-n", t.cluster.Namespace, "apply", "-f", "-")
+	_, err := t.applyEdited(ctx, file, good, mistake)
 	if err == nil {
 		return errors.New("the mistake was accepted")
 	}
@@ -140,6 +139,22 @@ func (t *tour) deliver(ctx context.Context) error {
 	}
 	_, err = showCopy(first)
 	return err
+}
+
+func (t *tour) showFile(file string) error {
+	text, err := os.ReadFile(filepath.Join(t.root, file))
+	fmt.Fprintf(t.out, "\n$ cat %s\n%s", file, text)
+	return err
+}
+
+// applyEdited applies a file with one text in place of another, and prints that command.
+func (t *tour) applyEdited(ctx context.Context, file, old, edited string) (string, error) {
+	text, err := os.ReadFile(filepath.Join(t.root, file))
+	if err != nil {
+		return "", err
+	}
+	fmt.Fprintf(t.out, "\n$ sed 's/%s/%s/' %s | kubectl apply -f -\n", old, edited, file)
+	return t.management.Kubectl(ctx, strings.Replace(string(text), old, edited, 1), "-n", t.cluster.Namespace, "apply", "-f", "-")
 }
 
 // show runs kubectl against the management cluster, and prints the command and its output.
