@@ -163,7 +163,11 @@ func (r replica) settle() {
 	}
 }
 
-func (r replica) reconciles() float64 { return r.sum("controller_runtime_reconcile_total", "") }
+// reconciles leaves out the controller that looks for unused SettingsRevisions, which runs on a timer.
+func (r replica) reconciles() float64 {
+	const total = "controller_runtime_reconcile_total"
+	return r.sum(total, "") - r.sum(total, "settingsrevision")
+}
 
 func (r replica) busy() float64 {
 	return r.sum("workqueue_depth", "") + r.sum("controller_runtime_active_workers", "")
