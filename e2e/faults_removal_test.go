@@ -163,7 +163,7 @@ func (in *installation) checkRightsWereUsed(t *testing.T) {
 		// Killing the API server may have cut a line short.
 		if event := (auditv1.Event{}); json.Unmarshal([]byte(line), &event) == nil && event.ObjectRef != nil {
 			used[event.Verb+" "+path.Join(event.ObjectRef.APIGroup, event.ObjectRef.Resource, event.ObjectRef.Subresource)] = true
-			used[event.Verb+" "+path.Join(event.ObjectRef.APIGroup, "*")] = true
+			used[event.Verb+" "+path.Join(event.ObjectRef.APIGroup, rbacv1.ResourceAll)] = true
 		}
 	}
 	for _, object := range kustomize(t, "config/default") {

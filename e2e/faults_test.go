@@ -60,6 +60,7 @@ func TestFaults(t *testing.T) {
 		{"start with caches that cannot fill", in.startWithColdCache},
 		{"a pack deleted by force", in.deletePackByForce},
 		{"clusterctl move", in.move},
+		{"a rollout goes on through faults, a restore and a move", in.rollOutThroughFaults},
 		{"API server away", in.loseAPIServer},
 		{"a Cluster is deleted after its variable was withdrawn", in.deleteAfterWithdrawal},
 		{"a Cluster joins and leaves Argo CD", in.joinAndLeaveArgoCD},
