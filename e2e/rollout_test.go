@@ -116,7 +116,7 @@ func TestAChangeReachesAFleetInWaves(t *testing.T) {
 	t.Log("An approved wave still waits for its window, and then both Clusters go together.")
 	f.Update(policy, func() {
 		policy.Spec.Waves[1].Windows = closedWindow
-		metav1.SetMetaDataAnnotation(&policy.ObjectMeta, v1alpha1.ApprovalAnnotationPrefix+"production", policy.Status.Classes[0].Revision)
+		metav1.SetMetaDataAnnotation(&policy.ObjectMeta, v1alpha1.ApprovalAnnotationPrefix+"production", policy.Status.Classes[0].Approval()+","+policy.Status.Classes[1].Approval())
 	})
 	f.WaitRollout(v1alpha1.WaitingReason, "the next window, at 20", late, prod)
 	prod.Hold()

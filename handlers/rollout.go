@@ -19,9 +19,6 @@ import (
 	"capivara.dev/capivara/variables"
 )
 
-// maxRefusalBytes limits a message that is stored in an annotation.
-const maxRefusalBytes = 600
-
 // pacedCall is a GeneratePatches call for a class that names a RolloutPolicy.
 type pacedCall struct {
 	Hooks
@@ -182,7 +179,7 @@ func (c *pacedCall) compare(ctx context.Context, patches [][]byte) *rollout.Comp
 	switch {
 	case isRefusal:
 		answer.Result = rollout.Refused
-		answer.Refusal = fmt.Sprintf("%.*s", maxRefusalBytes, err)
+		answer.Refusal = fmt.Sprintf("%.*s", rollout.MaxRefusalLength, err)
 	case err != nil:
 		return nil
 	case slices.EqualFunc(patches, other.Patches, bytes.Equal):

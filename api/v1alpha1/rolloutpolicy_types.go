@@ -37,7 +37,7 @@ const (
 // The annotations with which an operator steers a rollout. `capivara rollout` writes them, and the controller removes them.
 const (
 	// ApprovalAnnotationPrefix and the name of a wave make an annotation of a RolloutPolicy. Its value has the
-	// SettingsRevisions that may enter the wave, with commas between them.
+	// [ClassRevision.Approval] of each class whose settings may enter the wave, with commas between them.
 	ApprovalAnnotationPrefix = "approval.capivara.dev/"
 	// RetryAnnotation on a RolloutPolicy lifts its halt, whatever its value.
 	RetryAnnotation = "capivara.dev/retry"
@@ -221,6 +221,9 @@ type ClassRevision struct {
 	// +required
 	Revision string `json:"revision"`
 }
+
+// Approval returns the text that approves these settings of this class.
+func (c ClassRevision) Approval() string { return c.Class + "=" + c.Revision }
 
 // ClusterCounts counts Clusters. Each is in clusters, and in one of the other counts.
 type ClusterCounts struct {

@@ -87,7 +87,7 @@ func rollOut(t *testing.T, size int) float64 {
 
 	policy := &v1alpha1.RolloutPolicy{}
 	fixture.Must(t, f.Client.Get(ctx, client.ObjectKey{Name: "fleet"}, policy))
-	f.patch(policy, fmt.Sprintf(`{"metadata": {"annotations": {"%stimed": %q}}, "spec": {"deadline": "2h"}}`, v1alpha1.ApprovalAnnotationPrefix, policy.Status.Classes[0].Revision))
+	f.patch(policy, fmt.Sprintf(`{"metadata": {"annotations": {"%stimed": %q}}, "spec": {"deadline": "2h"}}`, v1alpha1.ApprovalAnnotationPrefix, policy.Status.Classes[0].Approval()))
 	count("UpToDate", size)
 	r.settle()
 	cpu = r.cpuSeconds() - cpu

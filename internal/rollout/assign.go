@@ -81,5 +81,9 @@ func (s Step) Recover() (*State, error) {
 	} else {
 		state.Active = nil
 	}
+	// When it finished is lost, so its soak begins again.
+	if state.Has(s.Wanted) {
+		state.Finished = timestamp(s.Now)
+	}
 	return state, nil
 }

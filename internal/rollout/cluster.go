@@ -2,6 +2,7 @@ package rollout
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 	"time"
 
@@ -15,6 +16,9 @@ import (
 
 // NeedsNewSettings ends the hook's message about a Cluster whose values only the present settings accept.
 const NeedsNewSettings = "the present settings of the class accept this Cluster, so it waits for its turn in their rollout"
+
+// MaxRefusalLength limits a hook's message where it is stored.
+const MaxRefusalLength = 600
 
 // hookRefused is how Cluster API tells a hook's refusal from a call that could not be made.
 const hookRefused = "got failure response"
@@ -48,8 +52,10 @@ type Cluster struct {
 	// Refusal is the message of a hook that refuses the Cluster, and RefusalSince is when reconciling began to fail.
 	Refusal      string
 	RefusalSince time.Time
-	// ReconcileError is the message of any failure to reconcile the topology.
-	ReconcileError string
+	// Invalid is true if Cluster API refuses the Cluster's values before it calls the hook, also since RefusalSince.
+	Invalid bool
+	// Upgrading is true while Cluster API holds back writes, mostly for an upgrade.
+	Upgrading bool
 
 	// Obstacle says why the Cluster cannot begin a change, or is "". ObstacleSince is when that last changed.
 	Obstacle      string
@@ -81,13 +87,14 @@ func ReadCluster(object *clusterv1.Cluster) Cluster {
 	c.HealthySince = latest(available.LastTransitionTime.Time, remediating.LastTransitionTime.Time)
 
 	topology := get(clusterv1.ClusterTopologyReconciledCondition)
+	// Cluster API's own messages quote values, so only a hook's is kept.
 	if topology.Reason == clusterv1.ClusterTopologyReconciledFailedReason {
-		c.ReconcileError = topology.Message
-	}
-	if _, message, isRefusal := strings.Cut(c.ReconcileError, hookRefused); isRefusal {
-		c.Refusal = strings.TrimPrefix(strings.TrimLeft(message, ", "), "with message: ")
+		_, message, _ := strings.Cut(topology.Message, hookRefused)
+		c.Refusal = fmt.Sprintf("%.*s", MaxRefusalLength, strings.TrimPrefix(strings.TrimLeft(message, ", "), "with message: "))
+		c.Invalid = c.Refusal == "" && strings.Contains(topology.Message, "is invalid") && strings.Contains(topology.Message, "spec.topology.")
 		c.RefusalSince = topology.LastTransitionTime.Time
 	}
+	c.Upgrading = topology.Status == metav1.ConditionFalse && topology.Reason != clusterv1.ClusterTopologyReconciledFailedReason && !c.Paused
 	c.findObstacle(get)
 	return c
 }
@@ -116,7 +123,7 @@ func (c *Cluster) findObstacle(get func(conditionType string) metav1.Condition) 
 		{clusterv1.ClusterRollingOutCondition, is(clusterv1.ClusterRollingOutCondition, metav1.ConditionTrue), false, "its machines are rolling for another reason"},
 		{clusterv1.ClusterControlPlaneMachinesReadyCondition, is(clusterv1.ClusterControlPlaneMachinesReadyCondition, metav1.ConditionFalse), false, "a machine of its control plane is not Ready"},
 		{clusterv1.ClusterWorkerMachinesReadyCondition, is(clusterv1.ClusterWorkerMachinesReadyCondition, metav1.ConditionFalse), false, "a worker is not Ready"},
-		{clusterv1.ClusterTopologyReconciledCondition, isStuck, c.Refusal == "" && (c.ReconcileError != "" || topology.Status == metav1.ConditionUnknown), "its condition TopologyReconciled is not True"},
+		{clusterv1.ClusterTopologyReconciledCondition, isStuck, c.Refusal == "" && !c.Invalid && !c.Upgrading, "its condition TopologyReconciled is not True"},
 	} {
 		since := get(check.condition).LastTransitionTime.Time
 		if check.applies {
@@ -130,9 +137,9 @@ func (c *Cluster) findObstacle(get func(conditionType string) metav1.Condition) 
 }
 
 // IsLeftOut reports whether the Cluster cannot take a change now. One that is in the middle of another change can,
-// unless it is paused, because that change may be what is wrong with it.
+// unless Cluster API would not write it, because that change may be what is wrong with it.
 func (c *Cluster) IsLeftOut() bool {
-	return c.Paused || c.Obstacle != "" && (c.State == nil || c.State.Taking == "")
+	return c.Paused || c.Upgrading || c.Obstacle != "" && (c.State == nil || c.State.Taking == "")
 }
 
 // isReadyFor reports whether it is known that the Cluster needs a turn to take a revision.

@@ -28,7 +28,7 @@ func (s Step) describe() (reason, message string) {
 
 func (s Step) describeActive() string {
 	if s.State.Active[WholeCluster] != nil {
-		return "The Cluster has the change, and waits to be Available with no machine being remediated"
+		return "The Cluster has taken all or a part of the change, and waits to be Available with no machine being remediated"
 	}
 	var labels []string
 	for _, target := range slices.Sorted(maps.Keys(s.State.Active)) {
@@ -45,7 +45,7 @@ func (s Step) describeWait() string {
 	case s.IsLeftOut():
 		return fmt.Sprintf("The Cluster is left out of wave %s while %s", wave, s.Obstacle)
 	case s.State.Taking == s.Wanted:
-		return "The Cluster has taken a part of the change, and the rest waits for " + s.waitingFor()
+		return "The Cluster has taken a part of the change, and the rest waits for " + cmp.Or(s.waitingFor(), "its turn")
 	case s.State.isGoingBack(s.Wanted):
 		return "The Cluster goes back to its earlier settings, and waits for " + cmp.Or(s.waitingFor(), "its turn")
 	}

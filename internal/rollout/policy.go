@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
 	"capivara.dev/capivara/api/v1alpha1"
@@ -56,7 +57,7 @@ type Wave struct {
 	selector labels.Selector
 	soak     time.Duration
 	windows  windows
-	approved []string
+	approved sets.Set[v1alpha1.ClassRevision]
 }
 
 // MissingPolicy stands in for a policy that does not exist. Nothing starts under it.
@@ -83,7 +84,11 @@ func NewPolicy(object *v1alpha1.RolloutPolicy) (*Policy, error) {
 	for i, spec := range append(slices.Clip(object.Spec.Waves), v1alpha1.Wave{Name: v1alpha1.LastWave}) {
 		wave, err := newWave(spec)
 		report(fmt.Sprintf("spec.waves[%d].", i), err)
-		wave.approved = strings.Split(object.Annotations[v1alpha1.ApprovalAnnotationPrefix+spec.Name], ",")
+		wave.approved = sets.New[v1alpha1.ClassRevision]()
+		for approval := range strings.SplitSeq(object.Annotations[v1alpha1.ApprovalAnnotationPrefix+spec.Name], ",") {
+			class, revision, _ := strings.Cut(approval, "=")
+			wave.approved.Insert(v1alpha1.ClassRevision{Class: class, Revision: revision})
+		}
 		p.Waves = append(p.Waves, wave)
 	}
 	if text, found := object.Annotations[HaltsAnnotation]; found {
@@ -138,17 +143,18 @@ func (w *Wave) Limit(clusters int) int {
 	return max(limit, 1)
 }
 
-func (w *Wave) needsApproval(revision string) bool {
-	return w.Approval == v1alpha1.ManualApproval && !slices.Contains(w.approved, revision)
+func (w *Wave) needsApproval(m *Member) bool {
+	return w.Approval == v1alpha1.ManualApproval && !w.approved.Has(v1alpha1.ClassRevision{Class: m.Class, Revision: m.Wanted})
 }
 
-// waitingFor says what keeps new work on a revision from starting in a wave, apart from the other Clusters, or returns "".
+// waitingFor says what keeps a member from starting new work, apart from the other Clusters, or returns "".
 // It is the same for a Cluster's first target and for its later ones. A Cluster that is going back needs no approval, and is
 // not stopped by the halt of another class.
-func (p *Policy) waitingFor(wave *Wave, revision string, goingBack bool, now time.Time) string {
+func (p *Policy) waitingFor(m *Member, goingBack bool, now time.Time) string {
+	wave := &p.Waves[m.Wave]
 	isHalted := false
 	for _, halt := range p.Halts.Classes {
-		isHalted = isHalted || !goingBack || halt.Revision == revision
+		isHalted = isHalted || !goingBack || halt.Revision == m.Wanted
 	}
 	isOpen, opens := wave.windows.at(now)
 	switch {
@@ -158,7 +164,7 @@ func (p *Policy) waitingFor(wave *Wave, revision string, goingBack bool, now tim
 		return fmt.Sprintf("%s %s to be unpaused", v1alpha1.RolloutPolicyKind, p.Name)
 	case isHalted:
 		return fmt.Sprintf("the halt to be lifted: revert or correct the change, or run `capivara rollout retry %s`", p.Name)
-	case !goingBack && wave.needsApproval(revision):
+	case !goingBack && wave.needsApproval(m):
 		return fmt.Sprintf("approval: run `capivara rollout approve %s %s`", p.Name, wave.Name)
 	case !isOpen:
 		return "the next window, at " + opens.UTC().Format(time.RFC3339)

@@ -16,7 +16,7 @@ import (
 
 // The seed is fixed, so a run never fails by chance. Pass -rapid.seed and -rapid.checks to explore.
 func init() {
-	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "40"), flag.Set("rapid.nofailfile", "true")); err != nil {
+	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "40"), flag.Set("rapid.nofailfile", "true"), flag.Set("rapid.shrinktime", "2s")); err != nil {
 		panic(err)
 	}
 }
@@ -101,7 +101,7 @@ func (f *drawnFleet) checkStart(s start) {
 		f.t.Fatalf("%s started at %s, outside its window\n%s", s.cluster.Name, s.time, f)
 	case f.compiled().Halts.Classes[testClass].Revision == s.revision:
 		f.t.Fatalf("%s started after the halt\n%s", s.cluster.Name, f)
-	case w.manual && state.Previous != s.revision && f.policy.Annotations[v1alpha1.ApprovalAnnotationPrefix+w.name] != s.revision:
+	case w.manual && state.Previous != s.revision && f.policy.Annotations[v1alpha1.ApprovalAnnotationPrefix+w.name] != testClass+"="+s.revision:
 		f.t.Fatalf("%s started without approval\n%s", s.cluster.Name, f)
 	case s.target != ControlPlane && (s.cluster.targets[ControlPlane].isRolling() || s.cluster.targets[ControlPlane].stamp != s.revision):
 		f.t.Fatalf("%s of %s started before the control plane was done\n%s", s.target, s.cluster.Name, f)
@@ -217,6 +217,12 @@ func TestAFleetKeepsItsLimitsAndEndsWhateverHappensMeanwhile(t *testing.T) {
 		f.policy.Spec.Paused = false
 		f.policy.Generation++
 		f.wanted = "e"
-		f.runUntil("the fleet is done", longEnough, f.operate)
+		f.runUntil("the fleet is done", longEnough, func() bool {
+			// A bad change may miss its deadline only now, which halts the good one too.
+			if f.isHalted() && !slices.ContainsFunc(f.clusters, func(c *simulated) bool { return c.state().Failure != nil && c.state().Failure.Revision == "e" }) {
+				f.policy.Annotations[v1alpha1.RetryAnnotation] = "true"
+			}
+			return f.operate()
+		})
 	})
 }

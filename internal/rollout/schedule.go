@@ -68,15 +68,16 @@ type scheduler struct {
 // waveWork is a wave's status, and its members by what they need.
 type waveWork struct {
 	v1alpha1.WaveStatus
-	// repairs are members that have failed or are going back, and candidates are all others that could begin.
-	repairs, candidates []*Member
+	// interrupted are members that have begun and have lost their turn. repairs have failed or are going back, and candidates
+	// are all others that could begin.
+	interrupted, repairs, candidates []*Member
 	// disrupted is how many count against maxConcurrent.
 	disrupted int
 	// unfinished is true if a member must still be waited for.
 	unfinished bool
 	soakEnd    time.Time
-	// someWanted is the revision of a member that is not done.
-	someWanted string
+	// example is a member that is not done, and that needs approval if any does.
+	example *Member
 }
 
 // noteChanges starts again at the first wave if any class has a new revision.
@@ -126,6 +127,10 @@ func (s *scheduler) sort(members []Member) {
 		for _, name := range s.statusOf(i).Started {
 			turns[name] = i
 		}
+		// A soak does not end because its Clusters are deleted.
+		if len(s.changed) == 0 && s.Status.ObservedGeneration == s.Generation {
+			s.waves[i].soakEnd = s.statusOf(i).SoakEndTime.Time
+		}
 	}
 	for i := range members {
 		m := &members[i]
@@ -168,41 +173,40 @@ func (s *scheduler) sortOutdated(m *Member, w *waveWork, hasTurn bool) {
 		state = &State{}
 	}
 	hasFailed := state.hasFailed(s.Halts)
-	isTaking := state.Taking == m.Wanted || m.Admitted == m.Wanted
-	if m.Wanted == "" || m.Paused || m.IsLeftOut() && !isTaking && !hasFailed {
+	isAdmitted := m.Admitted == m.Wanted
+	if m.Wanted == "" || m.Paused || m.IsLeftOut() && !isAdmitted && !hasFailed {
 		s.leaveOut(m, w)
 		return
 	}
 	w.unfinished = true
-	if w.someWanted == "" || s.Waves[m.Wave].needsApproval(m.Wanted) {
-		w.someWanted = m.Wanted
+	if w.example == nil || s.Waves[m.Wave].needsApproval(m) {
+		w.example = m
+	}
+	// A change lifts the halts that came before it. A revert needs to know of no failure at all.
+	failedNow := hasFailed && state.Failure.Revision == m.Wanted
+	if failedNow || hasFailed && state.Failure.Time.After(s.status.ChangeTime.Time) && !state.isGoingBack(m.Wanted) && !hasTurn {
+		s.halt(m, state.Failure.Time, state.Failure.Cause)
 	}
 
 	switch {
-	case hasFailed && state.Failure.Revision == m.Wanted:
+	case failedNow:
 		w.Failed++
-		s.halt(m)
-	case isTaking || hasTurn:
-		w.RollingOut++
-		s.giveTurn(m, w, hasTurn)
+		return
+	case hasTurn || isAdmitted:
+		s.countRolling(m, w, hasTurn)
+		return
 	case hasFailed:
 		w.Failed++
 	case len(state.Active) > 0:
-		w.RollingOut++
+		s.countRolling(m, w, false)
 	default:
 		w.Waiting++
 	}
-	if isTaking || hasTurn || hasFailed && state.Failure.Revision == m.Wanted {
-		return
-	}
-
-	// A target that still rolls to an earlier change counts against the limit.
-	if len(state.Active) > 0 && !hasFailed {
-		w.disrupted++
-	}
 	switch {
 	case !m.isReadyFor(m.Wanted):
-	case state.Taking != "" && hasFailed:
+	case state.Taking == m.Wanted:
+		w.interrupted = append(w.interrupted, m)
+	case state.Taking != "" && state.Failure != nil:
 		w.repairs = slices.Insert(w.repairs, 0, m)
 	case state.isGoingBack(m.Wanted):
 		w.repairs = append(w.repairs, m)
@@ -213,6 +217,11 @@ func (s *scheduler) sortOutdated(m *Member, w *waveWork, hasTurn bool) {
 
 func (s *scheduler) leaveOut(m *Member, w *waveWork) {
 	w.LeftOut++
+	// A class has one schema, so Cluster API refuses at once the values that new settings no longer offer.
+	isNews := m.RefusalSince.After(latest(s.status.ChangeTime.Add(-maxRefusal), s.Halts.Retried.Time))
+	if m.Invalid && m.Wanted != "" && isNews && s.hasPassed(m.RefusalSince.Add(min(maxRefusal, s.deadline))) {
+		s.halt(m, timestamp(s.now), "the new schemas refuse one of its values; read its condition TopologyReconciled")
+	}
 	patience := s.patience
 	if m.Undecided {
 		patience = s.deadline
@@ -228,29 +237,33 @@ func (s *scheduler) leaveOut(m *Member, w *waveWork) {
 	}
 }
 
-func (s *scheduler) halt(m *Member) {
+func (s *scheduler) halt(m *Member, when metav1.Time, cause string) {
 	if _, isHalted := s.Halts.Classes[m.Class]; !isHalted {
-		s.Halts.Classes[m.Class] = Halt{Cluster: m.Name, Failure: *m.State.Failure}
+		s.Halts.Classes[m.Class] = Halt{Cluster: m.Name, Failure: Failure{Revision: m.Wanted, Time: when, Cause: cause}}
 	}
 }
 
-// giveTurn counts a member as rolling. One that has no turn in the status was admitted, or began before a move.
-func (s *scheduler) giveTurn(m *Member, w *waveWork, inStatus bool) {
+// countRolling counts a member against the limits. One without a turn was admitted, or has a target that began earlier.
+func (s *scheduler) countRolling(m *Member, w *waveWork, hasTurn bool) {
+	w.RollingOut++
 	w.disrupted++
-	s.rolling = append(s.rolling, m)
-	if inStatus {
+	if hasTurn || m.Admitted == m.Wanted || m.State.Taking == m.Wanted {
+		s.rolling = append(s.rolling, m)
+	}
+	if hasTurn {
 		w.Started = append(w.Started, m.Name)
 	}
 }
 
-// start gives turns, first to the Clusters that go back, and then wave by wave.
+// start gives turns, first to the Clusters that were interrupted or go back, and then wave by wave.
 func (s *scheduler) start() {
 	for i := range s.waves {
-		_, change := s.Waves[i].windows.at(s.now)
-		if s.waves[i].unfinished {
+		w := &s.waves[i]
+		if _, change := s.Waves[i].windows.at(s.now); w.unfinished {
 			s.wakeAt(change)
 		}
-		s.waves[i].repairs = slices.DeleteFunc(s.waves[i].repairs, func(m *Member) bool { return m.State.isGoingBack(m.Wanted) && s.tryToStart(m) })
+		w.repairs = slices.DeleteFunc(w.repairs, func(m *Member) bool { return m.State.isGoingBack(m.Wanted) && s.tryToStart(m) })
+		w.interrupted = slices.DeleteFunc(w.interrupted, s.tryToStart)
 	}
 
 	// before is the first wave that holds up the later ones.
@@ -263,8 +276,8 @@ func (s *scheduler) start() {
 		} else if w.Clusters > w.UpToDate {
 			w.WaitingFor = "wave " + before
 		}
-		if len(s.Halts.Classes) > 0 && w.Clusters > w.UpToDate {
-			w.WaitingFor = s.waitingFor(&s.Waves[i], w.someWanted, false, s.now)
+		if len(s.Halts.Classes) > 0 && w.example != nil {
+			w.WaitingFor = s.waitingFor(w.example, false, s.now)
 		}
 		if i < s.reached {
 			continue
@@ -282,24 +295,24 @@ func (s *scheduler) start() {
 
 func (s *scheduler) startInWave(wave int, passesOthers bool) {
 	w := &s.waves[wave]
-	if w.someWanted != "" {
-		w.WaitingFor = s.waitingFor(&s.Waves[wave], w.someWanted, false, s.now)
+	if w.example != nil {
+		w.WaitingFor = s.waitingFor(w.example, false, s.now)
 	}
 	// The others of the wave wait until each Cluster that failed has shown that the new change mends it.
 	waiting := w.repairs
-	if len(waiting) == 0 && !slices.ContainsFunc(s.rolling, isRepairing) {
+	if len(waiting)+len(w.interrupted) == 0 && !slices.ContainsFunc(s.rolling, isRepairing) {
 		waiting = w.candidates
 	}
-	// A revision that cannot start is not asked about again, so that a full or closed wave costs little.
+	// A class whose member cannot start is not asked about again, so that a full or closed wave costs little.
 	stopped := sets.New[string]()
 	for _, m := range waiting {
-		if stopped.Has(m.Wanted) && len(m.State.Active) == 0 || passesOthers && !s.hasPassed(m.ObstacleSince.Add(s.patience)) {
+		if stopped.Has(m.Class) && len(m.State.Active) == 0 || passesOthers && !s.hasPassed(m.ObstacleSince.Add(s.patience)) {
 			continue
 		}
 		if s.tryToStart(m) {
 			s.reached = max(s.reached, wave)
 		} else {
-			stopped.Insert(m.Wanted)
+			stopped.Insert(m.Class)
 		}
 	}
 }
@@ -314,13 +327,19 @@ func (s *scheduler) tryToStart(m *Member) bool {
 	goingBack := m.State.isGoingBack(m.Wanted)
 	hasFailed := m.State.hasFailed(s.Halts)
 	isCounted := len(m.State.Active) > 0 && !hasFailed
-	wave := &s.Waves[m.Wave]
+	others := w.disrupted
+	if isCounted {
+		others--
+	}
+	// To turn a target that is rolling to another revision disrupts nothing more.
+	isRedirected := isCounted && m.State.Taking != m.Wanted
 	switch {
-	case !isCounted && w.disrupted >= wave.Limit(int(w.Clusters)):
+	case others >= s.Waves[m.Wave].Limit(int(w.Clusters)) && !isRedirected:
 		return false
-	case s.waitingFor(wave, m.Wanted, goingBack, s.now) != "":
+	case s.waitingFor(m, goingBack, s.now) != "":
 		return false
-	case !goingBack && s.isUnproven(m) && slices.ContainsFunc(s.rolling, s.isUnproven):
+	// A member that is rolling already need not wait, or several such members would wait for each other.
+	case !goingBack && s.isUnproven(m) && (!isCounted || isRedirected) && slices.ContainsFunc(s.rolling, s.isUnproven):
 		return false
 	case hasFailed:
 		w.Failed--
@@ -330,8 +349,7 @@ func (s *scheduler) tryToStart(m *Member) bool {
 	default:
 		w.Waiting--
 	}
-	w.RollingOut++
-	s.giveTurn(m, w, true)
+	s.countRolling(m, w, true)
 	return true
 }
 

@@ -255,3 +255,80 @@ func TestATargetThatKeepsItsMachinesMustStaySettledAndProvesNothing(t *testing.T
 		t.Errorf("it should be done ten minutes after it last settled, with no machine replaced: %s", Encode(state))
 	}
 }
+
+func TestAnApprovalIsForOneClass(t *testing.T) {
+	f, _ := twoWaves(t)
+	f.policy.Spec.Waves[0].Approval = v1alpha1.ManualApproval
+	f.policy.Annotations[v1alpha1.ApprovalAnnotationPrefix+"canary"] = "default/other=b"
+	f.wanted = "b"
+	f.run(time.Hour)
+	f.expectStarts("b")
+}
+
+func TestNoPoolStartsInAClusterThatIsBrokenOrUpgrading(t *testing.T) {
+	for _, upgrading := range []bool{false, true} {
+		f, canary := twoWaves(t)
+		f.change("b", "the control plane rolls", func() bool { return len(canary.rollingTargets()) > 0 })
+		f.setHealthy(canary, upgrading)
+		canary.Upgrading = upgrading
+		f.clusters = f.clusters[:1]
+		f.run(5 * time.Hour)
+		f.expectStarts("b", "canary-000 cp")
+		if f.isHalted() == upgrading {
+			t.Errorf("with an upgrade being %t, the rollout is halted: %t\n%s", upgrading, f.isHalted(), f)
+		}
+	}
+}
+
+func TestAClusterThatIsUnpausedWaitsForAFreePlace(t *testing.T) {
+	f := newFleet(t, 1, v1alpha1.RolloutPolicySpec{})
+	first := f.add("any", 1)
+	second := f.add("any", 0)
+	f.change("b", "the first rolls", func() bool { return len(first.rollingTargets()) > 0 })
+	f.setPaused(first, true)
+	f.runUntil("the second rolls", time.Hour, func() bool { return len(second.rollingTargets()) > 0 })
+	second.targets[ControlPlane].bad = true
+	f.setPaused(first, false)
+	f.run(time.Hour)
+	f.expectStarts("b", "any-000 cp", "any-001 cp")
+	second.targets[ControlPlane].bad = false
+	f.runUntil("both are done", time.Hour, f.isDone)
+}
+
+func TestASoakOutlastsItsClusterAndItsAnnotation(t *testing.T) {
+	for _, lose := range []func(*fleet){
+		func(f *fleet) { f.clusters[0].annotation = "" },
+		func(f *fleet) { f.clusters = f.clusters[1:] },
+	} {
+		f, canary := twoWaves(t)
+		f.change("b", "the canary is done", has(canary, "b"))
+		f.run(5 * tick)
+		lose(f)
+		f.run(50 * tick)
+		f.expectStarts("b", "canary-000 cp", "canary-000 md-0")
+		f.runUntil("all have it", 2*time.Hour, f.isDone)
+	}
+}
+
+func TestAFailureOfTheEarlierChangeHaltsTheLaterOneOnce(t *testing.T) {
+	f, _ := twoWaves(t)
+	f.policy.Spec.Waves[1].MaxConcurrent = nil
+	failing := f.clusters[1]
+	f.change("b", "production has begun", func() bool { return len(failing.rollingTargets()) > 0 })
+	failing.targets[ControlPlane].bad = true
+	f.policy.Spec.Waves[0].Soak = "9h"
+	f.change("c", "the rollout halts", f.isHalted)
+	f.policy.Annotations[v1alpha1.RetryAnnotation] = "true"
+	f.runUntil("all have it", 24*time.Hour, f.isDone)
+}
+
+func TestAClusterThatTheNewSchemasRefuseHaltsTheRollout(t *testing.T) {
+	f, canary := twoWaves(t)
+	f.wanted = "b"
+	canary.Invalid = true
+	canary.Obstacle = "its condition TopologyReconciled is not True"
+	canary.RefusalSince = f.now.Add(tick)
+	canary.ObstacleSince = canary.RefusalSince
+	f.runUntil("the rollout halts", 5*tick, f.isHalted)
+	f.expectStarts("b")
+}

@@ -159,7 +159,7 @@ func (f *fleet) setPaused(c *simulated, paused bool) {
 }
 
 func (f *fleet) approve(wave string) {
-	f.policy.Annotations[v1alpha1.ApprovalAnnotationPrefix+wave] = f.wanted
+	f.policy.Annotations[v1alpha1.ApprovalAnnotationPrefix+wave] = testClass + "=" + f.wanted
 }
 
 func (f *fleet) compiled() *Policy {

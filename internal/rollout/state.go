@@ -29,7 +29,7 @@ type Target string
 const (
 	// ControlPlane includes the infrastructure cluster.
 	ControlPlane Target = "ControlPlane"
-	// WholeCluster comes after the last pool. It is done when the Cluster is healthy.
+	// WholeCluster is active while a Cluster that has taken all or a part of a change is not healthy.
 	WholeCluster Target = "Cluster"
 )
 
@@ -85,7 +85,7 @@ type State struct {
 	Previous string `json:"previous,omitempty"`
 	// Active has the targets that were given a revision, and are not done.
 	Active map[Target]*Progress `json:"active,omitempty"`
-	// Repairing is true if the Cluster had failed when it began.
+	// Repairing is true if the Cluster had failed in another change, or was unhealthy after it, when it began.
 	Repairing bool `json:"repairing,omitempty"`
 	// Replaced is true if a new machine has become available with the change.
 	Replaced bool        `json:"replaced,omitempty"`

@@ -1,7 +1,6 @@
 package rollout
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -65,7 +64,7 @@ func (s Step) Advance() (Outcome, error) {
 		r.forgetRemovedPools()
 		r.retry()
 		r.reopenIfUnhealthy()
-		for _, step := range []func() error{r.watchActiveTargets, r.compare, r.begin, r.startTargets} {
+		for _, step := range []func() error{r.watchActiveTargets, r.compare, r.begin, r.waitUntilHealthy, r.startTargets} {
 			if err := step(); err != nil {
 				return Outcome{}, err
 			}
@@ -85,7 +84,7 @@ func (s Step) waitingFor() string {
 	if s.isAdmitted() {
 		return ""
 	}
-	return s.Policy.waitingFor(&s.Policy.Waves[s.Wave], s.Wanted, s.State.isGoingBack(s.Wanted), s.Now)
+	return s.Policy.waitingFor(&s.Member, s.State.isGoingBack(s.Wanted), s.Now)
 }
 
 func (s Step) hasTurn() bool {
@@ -107,7 +106,8 @@ func (r *stepper) retry() {
 		return
 	}
 	isMoot := state.Taking == "" && r.Wanted != "" && state.Failure.Revision != r.Wanted
-	if isMoot || !state.hasFailed(r.Policy.Halts) {
+	// A failure of an earlier change stays until the Cluster gets the present one, or it would halt the rollout again.
+	if isMoot || state.Failure.Revision == r.Wanted && !state.hasFailed(r.Policy.Halts) {
 		state.Failure = nil
 		state.Comparison = nil
 		r.restartDeadlines()
@@ -189,7 +189,14 @@ func (r *stepper) watch(target Target, progress *Progress) (done bool, failure s
 		if r.Refusal != "" && !r.NeedsNewSettings() && r.hasPassed(latest(since, r.RefusalSince).Add(min(maxRefusal, r.Policy.deadline))) {
 			return false, "the hook refuses the Cluster: " + r.Refusal, nil
 		}
-		return false, overdue("Cluster API has not written the change: " + cmp.Or(r.ReconcileError, seen.Unsettled, r.Obstacle, "it gives no reason")), nil
+		if r.Upgrading {
+			// The time of an upgrade does not count. Each new start is a write, so there are few.
+			if r.hasPassed(since.Add(r.Policy.deadline / 2)) {
+				progress.Since = timestamp(r.Now)
+			}
+			return false, "", nil
+		}
+		return false, overdue("Cluster API has not written the change; read the Cluster's condition TopologyReconciled"), nil
 	}
 	if seen.Unsettled != "" {
 		r.pollSince(since)
@@ -286,9 +293,28 @@ func (r *stepper) begin() error {
 	r.restartDeadlines()
 	*state = State{
 		Class: state.Class, Revision: state.Revision, Targets: state.Targets, Active: state.Active,
-		Taking: r.Wanted, Previous: state.Settled(), Repairing: state.Taking != "" && state.Failure != nil,
+		Taking: r.Wanted, Previous: state.Settled(), Repairing: state.Taking != "" && (state.Failure != nil || !r.Healthy),
 	}
 	return nil
+}
+
+// waitUntilHealthy puts the Cluster as a whole under the deadline, if it is not healthy between two targets or after the last.
+// One that is being repaired may need all its targets to get well.
+func (r *stepper) waitUntilHealthy() error {
+	state := r.State
+	if r.Healthy || state.Taking == "" || len(state.Active) > 0 || state.RevisionOf(ControlPlane) != state.Taking {
+		return nil
+	}
+	if len(r.behind(state.Taking)) == 0 || !state.Repairing && !r.isAdmitted() {
+		state.Active = map[Target]*Progress{WholeCluster: {Since: timestamp(r.Now)}}
+		r.hasPassed(r.Now.Add(r.Policy.deadline))
+	}
+	return nil
+}
+
+// behind returns the targets that do not have a revision.
+func (s Step) behind(revision string) []Target {
+	return slices.DeleteFunc(s.targets(), func(t Target) bool { return s.State.RevisionOf(t) == revision })
 }
 
 // startTargets gives the revision to the control plane, and once that is done, to as many pools as the policy allows.
@@ -297,8 +323,8 @@ func (r *stepper) startTargets() error {
 	if r.Wanted == "" || state.Taking != r.Wanted || state.Failure != nil && !r.isAdmitted() {
 		return nil
 	}
-	remaining := slices.DeleteFunc(r.targets(), func(t Target) bool { return state.RevisionOf(t) == r.Wanted })
-	if len(remaining) == 0 {
+	remaining := r.behind(r.Wanted)
+	if len(remaining) == 0 || !r.isAdmitted() && (!r.hasTurn() || r.Upgrading) {
 		return nil
 	}
 	if r.waitingFor() != "" {
@@ -328,14 +354,15 @@ func (r *stepper) startTargets() error {
 
 func (r *stepper) choose(remaining []Target) []Target {
 	active := r.State.Active
-	isStuck := r.isAdmitted() && r.Refusal != "" && r.hasPassed(r.RefusalSince.Add(maxRefusal))
+	// An operator has admitted a Cluster that was refused before it began, or that has failed.
+	isStuck := r.isAdmitted() && r.Refusal != "" && (remaining[0] == ControlPlane || r.State.Failure != nil) && r.hasPassed(r.RefusalSince.Add(maxRefusal))
 	switch {
 	// The hook answers for all targets or for none. So if it cannot answer for one that stays behind, none can stay behind.
 	case r.NeedsNewSettings() || isStuck:
 		return remaining
 	case remaining[0] == ControlPlane:
 		return remaining[:1]
-	case active[ControlPlane] != nil:
+	case active[ControlPlane] != nil || active[WholeCluster] != nil:
 		return nil
 	}
 	var chosen []Target
@@ -351,16 +378,10 @@ func (r *stepper) choose(remaining []Target) []Target {
 	return chosen
 }
 
-// finish ends a change that all targets have taken, once the Cluster is healthy.
+// finish ends a change that all targets have taken.
 func (r *stepper) finish() {
 	state := r.State
-	isBehind := func(t Target) bool { return state.RevisionOf(t) != state.Taking }
-	if state.Taking == "" || len(state.Active) > 0 || slices.ContainsFunc(r.targets(), isBehind) {
-		return
-	}
-	if !r.Healthy {
-		state.Active = map[Target]*Progress{WholeCluster: {Since: timestamp(r.Now)}}
-		r.hasPassed(r.Now.Add(r.Policy.deadline))
+	if state.Taking == "" || len(state.Active) > 0 || len(r.behind(state.Taking)) > 0 {
 		return
 	}
 	finished := state.Finished

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"maps"
 	"os"
-	"slices"
 	"testing"
 
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -76,7 +75,7 @@ func TestWhatARolloutStoredOpensWhole(t *testing.T) {
 	must(err)
 	same(Encode(&policy.Halts), stored.Policy.Annotations["capivara.dev/halts"])
 	same("true", stored.Policy.Annotations[v1alpha1.RetryAnnotation])
-	if !slices.Contains(policy.Waves[0].approved, "next") {
+	if policy.Waves[0].needsApproval(&Member{Cluster: &Cluster{Class: state.Class}, Wanted: state.Taking}) {
 		t.Errorf("the approvals are %v", policy.Waves[0].approved)
 	}
 }

@@ -35,18 +35,18 @@ func (c *Client) Approve(ctx context.Context, name, waveName string) (string, er
 	if err != nil {
 		return "", err
 	}
-	revisions := sets.New[string]()
+	approvals := sets.New[string]()
 	for _, class := range policy.Status.Classes {
-		revisions.Insert(class.Revision)
+		approvals.Insert(class.Approval())
 	}
 	key := v1alpha1.ApprovalAnnotationPrefix + waveName
-	if sets.New(strings.Split(policy.Annotations[key], ",")...).IsSuperset(revisions) {
+	if sets.New(strings.Split(policy.Annotations[key], ",")...).IsSuperset(approvals) {
 		return fmt.Sprintf("The present change is already approved for wave %s of RolloutPolicy %s.\n", waveName, name), nil
 	}
 
 	// The Clusters begin to change once the approval is written.
 	approved := c.describeChange(ctx, policy, wave)
-	err = c.annotatePolicy(ctx, object, key, strings.Join(sets.List(revisions), ","), func(now *v1alpha1.RolloutPolicy) bool {
+	err = c.annotatePolicy(ctx, object, key, strings.Join(sets.List(approvals), ","), func(now *v1alpha1.RolloutPolicy) bool {
 		return now.Generation == object.Generation && slices.Equal(now.Status.Classes, object.Status.Classes)
 	})
 	if err != nil {

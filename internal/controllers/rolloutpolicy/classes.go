@@ -95,17 +95,21 @@ func (c *classes) read(ctx context.Context, object *clusterv1.ClusterClass) (cla
 	read := class{name: client.ObjectKeyFromObject(object).String(), version: fmt.Sprint(object.Generation)}
 	packs := c.Cache.Revision()
 	var errs []error
+	isElsewhere := map[string]bool{}
 	uses := classsettings.Of(object, func(name string) map[string]string {
 		config := &runtimev1.ExtensionConfig{}
 		err := c.reader.Get(ctx, client.ObjectKey{Name: name}, config, client.UnsafeDisableDeepCopy)
 		errs = append(errs, client.IgnoreNotFound(err))
-		read.unknown = read.unknown || apierrors.IsNotFound(err) || c.self.IsOtherInstallation(config.Spec.ClientConfig.Service)
+		read.unknown = read.unknown || apierrors.IsNotFound(err)
+		isElsewhere[name] = c.self.IsOtherInstallation(config.Spec.ClientConfig.Service)
 		read.version += fmt.Sprint(" ", config.UID, " ", config.Generation)
 		return config.Spec.Settings
 	})
 	uses = slices.DeleteFunc(uses, func(use classsettings.Use) bool {
 		return !use.Generates || variables.RolloutPolicyName(use.Settings) == ""
 	})
+	// Other extensions have handlers of the same name, so only a patch with the setting tells whose class this is.
+	read.unknown = read.unknown || len(uses) > 0 && isElsewhere[uses[0].Extension]
 	if err := errors.Join(errs...); err != nil || len(uses) == 0 || read.unknown {
 		return read, err
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 
+	"slices"
 	"strings"
 	"time"
 
@@ -132,7 +133,16 @@ func (r *clusterReconciler) firstState(ctx context.Context, step rollout.Step) (
 		step.State.Class = step.Class
 		return step.State, nil
 	}
-	members := r.clusters.members(step.Policy, map[string]string{step.Class: step.Wanted})
+	// What a Cluster had before its last change may have been deleted since.
+	older := slices.DeleteFunc(r.clusters.settledRevisions(step.Class), func(revision string) bool {
+		return revision == step.Wanted || apierrors.IsNotFound(r.Client.Get(ctx, client.ObjectKey{Name: revision}, &v1alpha1.SettingsRevision{}))
+	})
+	if len(older) == 0 {
+		return &rollout.State{Class: step.Class, Revision: step.Wanted}, nil
+	}
+	members := slices.DeleteFunc(r.clusters.members(step.Policy, map[string]string{step.Class: step.Wanted}), func(m rollout.Member) bool {
+		return m.State == nil || m.State.Settled() != step.Wanted && !slices.Contains(older, m.State.Settled())
+	})
 	return &rollout.State{Class: step.Class, Revision: step.Policy.RevisionForNewCluster(step.Member, members)}, nil
 }
 

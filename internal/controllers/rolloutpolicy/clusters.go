@@ -2,6 +2,7 @@ package rolloutpolicy
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -20,6 +21,8 @@ type clusters struct {
 	mu sync.Mutex
 	// all is sorted by name.
 	all []*entry
+	// settled counts the Clusters of each class by the revision that they are known to work with.
+	settled map[string]map[string]int
 	// changed is told the class of each Cluster that changes.
 	changed func(class string)
 }
@@ -37,7 +40,9 @@ type policyVersion struct {
 	generation int64
 }
 
-func newClusters() *clusters { return &clusters{changed: func(string) {}} }
+func newClusters() *clusters {
+	return &clusters{settled: map[string]map[string]int{}, changed: func(string) {}}
+}
 
 // watch returns once all Clusters are there.
 func (c *clusters) watch(ctx context.Context, informers cache.Informers) error {
@@ -72,7 +77,7 @@ func (c *clusters) replace(name string, cluster *rollout.Cluster) {
 	defer c.mu.Unlock()
 	i, found := slices.BinarySearchFunc(c.all, name, func(e *entry, name string) int { return strings.Compare(e.Name, name) })
 	if found {
-		c.changed(c.all[i].Class)
+		c.count(c.all[i].Cluster, -1)
 	}
 	switch {
 	case found && cluster == nil:
@@ -83,8 +88,29 @@ func (c *clusters) replace(name string, cluster *rollout.Cluster) {
 		c.all = slices.Insert(c.all, i, &entry{Cluster: cluster})
 	}
 	if cluster != nil {
-		c.changed(cluster.Class)
+		c.count(cluster, 1)
 	}
+}
+
+func (c *clusters) count(cluster *rollout.Cluster, by int) {
+	c.changed(cluster.Class)
+	if cluster.State == nil {
+		return
+	}
+	counts := c.settled[cluster.State.Class]
+	if counts == nil {
+		counts = map[string]int{}
+		c.settled[cluster.State.Class] = counts
+	}
+	counts[cluster.State.Settled()] += by
+	maps.DeleteFunc(counts, func(_ string, count int) bool { return count == 0 })
+}
+
+// settledRevisions returns the revisions that the Clusters of a class are known to work with.
+func (c *clusters) settledRevisions(class string) []string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Collect(maps.Keys(c.settled[class]))
 }
 
 // subscribe sets the function that is told of changes. It must return at once, and must not call c.

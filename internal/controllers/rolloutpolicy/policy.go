@@ -166,8 +166,8 @@ func (r *policyReconciler) annotate(ctx context.Context, before *v1alpha1.Rollou
 		if !strings.HasPrefix(key, v1alpha1.ApprovalAnnotationPrefix) {
 			continue
 		}
-		standing := slices.DeleteFunc(strings.Split(approved, ","), func(revision string) bool {
-			return hasRevision(before.Status, revision) && !hasRevision(decision.Status, revision)
+		standing := slices.DeleteFunc(strings.Split(approved, ","), func(approval string) bool {
+			return isOfPresentChange(before.Status, approval) && !isOfPresentChange(decision.Status, approval)
 		})
 		after.Annotations[key] = strings.Join(standing, ",")
 		if len(standing) == 0 {
@@ -180,8 +180,8 @@ func (r *policyReconciler) annotate(ctx context.Context, before *v1alpha1.Rollou
 	return after, r.Client.Patch(ctx, after, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
 }
 
-func hasRevision(status v1alpha1.RolloutPolicyStatus, revision string) bool {
-	return slices.ContainsFunc(status.Classes, func(class v1alpha1.ClassRevision) bool { return class.Revision == revision })
+func isOfPresentChange(status v1alpha1.RolloutPolicyStatus, approval string) bool {
+	return slices.ContainsFunc(status.Classes, func(class v1alpha1.ClassRevision) bool { return class.Approval() == approval })
 }
 
 // report writes the status. The lock keeps a decision that was made from an old status from taking effect.

@@ -22,7 +22,7 @@ policy:
   metadata:
     name: fleet
     annotations:
-      approval.capivara.dev/production: other,next
+      approval.capivara.dev/production: default/other=next,default/class=next
       capivara.dev/retry: "true"
       capivara.dev/halts: >-
         {"classes":{"default/class":{"cluster":"default/a","revision":"next","time":"2027-01-01T12:00:00Z","cause":"MachinePool b missed the deadline"}},"retried":"2027-01-01T09:00:00Z"}
