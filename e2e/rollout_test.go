@@ -276,17 +276,16 @@ variables:
 		t.Errorf("admission has written the new default into the waiting Cluster: %v", variables)
 	}
 
-	t.Log("A renamed value cannot be left out, so the Cluster stops until it is admitted.")
+	t.Log("A renamed value cannot be left out, so the Cluster stops until its turn.")
 	settings["variablePrefix"] = "acme"
 	setSettings(settings)
 	f.SetVariables(&clusterv1.Cluster{ObjectMeta: metav1.ObjectMeta{Namespace: f.Name, Name: "test"}}, fixture.Variables{
 		"ntp": "", "acmeNtp": ntpServer("own.example.com"),
 		"later": "", "acmeLater": "[echo later]",
 	})
-	f.WaitRollout(v1alpha1.WaitingReason, "Only the new settings accept its values", cluster)
+	f.WaitRollout(v1alpha1.WaitingReason, "all`. Only the new settings accept its values", cluster)
 	f.WantMachinesWith("", fleet, "test")
-	wanted := f.WaitPolicy(v1alpha1.ReadyCondition, v1alpha1.ValidReason, "").Status.Classes[0].Revision
-	f.EditCluster(cluster, func(c *clusterv1.Cluster) { c.Annotations[v1alpha1.AdmitAnnotation] = wanted })
+	runCapivara(t, "", "rollout", "approve", f.Name, "all", "--kubeconfig", f.Kubeconfig)
 	f.WaitRollout(v1alpha1.UpToDateReason, "", cluster)
 	for _, text := range []string{"echo default", "echo later"} {
 		f.WantMachinesWith(text, fleet, "test")

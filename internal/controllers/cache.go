@@ -87,7 +87,7 @@ func trimCluster(cluster *clusterv1.Cluster) {
 		if slices.Contains(conditionTypes, condition.Type) || condition.Type == clusterv1.ClusterRemoteConnectionProbeCondition {
 			kept = append(kept, condition)
 		} else if slices.Contains(rollout.Conditions, condition.Type) {
-			if condition.Type != clusterv1.ClusterTopologyReconciledCondition {
+			if !slices.Contains(rollout.ConditionsWithMessages, condition.Type) {
 				condition.Message = ""
 			}
 			kept = append(kept, condition)

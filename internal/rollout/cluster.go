@@ -3,6 +3,7 @@ package rollout
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,12 +24,20 @@ const MaxRefusalLength = 600
 // hookRefused is how Cluster API tells a hook's refusal from a call that could not be made.
 const hookRefused = "got failure response"
 
-// Conditions are those of Cluster API that [ReadCluster] reads.
-var Conditions = []string{
-	clusterv1.PausedCondition, clusterv1.ClusterTopologyReconciledCondition,
-	clusterv1.ClusterAvailableCondition, clusterv1.ClusterRemediatingCondition, clusterv1.ClusterRollingOutCondition,
-	clusterv1.ClusterControlPlaneMachinesReadyCondition, clusterv1.ClusterWorkerMachinesReadyCondition,
+// partsOfAvailable are what the condition Available sums up, beside TopologyReconciled and the Cluster's availability gates.
+var partsOfAvailable = []string{
+	clusterv1.ClusterRemoteConnectionProbeCondition, clusterv1.ClusterInfrastructureReadyCondition,
+	clusterv1.ClusterControlPlaneAvailableCondition, clusterv1.ClusterWorkersAvailableCondition,
 }
+
+// ConditionsWithMessages are the conditions of Cluster API that [ReadCluster] reads whole. Conditions are all that it reads.
+var (
+	ConditionsWithMessages = []string{clusterv1.ClusterAvailableCondition, clusterv1.ClusterTopologyReconciledCondition}
+	Conditions             = slices.Concat(ConditionsWithMessages, partsOfAvailable, []string{
+		clusterv1.PausedCondition, clusterv1.ClusterRemediatingCondition, clusterv1.ClusterRollingOutCondition,
+		clusterv1.ClusterControlPlaneMachinesReadyCondition, clusterv1.ClusterWorkerMachinesReadyCondition,
+	})
+)
 
 // Cluster is what a Cluster object says about its rollout.
 type Cluster struct {
@@ -77,7 +86,10 @@ func ReadCluster(object *clusterv1.Cluster) Cluster {
 	}
 	c.State, _ = ReadState(object.Annotations) // The controller makes a new one from the stamps.
 	get := func(conditionType string) metav1.Condition {
-		return *cmp.Or(conditions.Get(object, conditionType), &metav1.Condition{Status: metav1.ConditionUnknown, LastTransitionTime: object.CreationTimestamp})
+		if conditionType == clusterv1.ClusterAvailableCondition {
+			return availability(object)
+		}
+		return conditionOf(object, conditionType)
 	}
 	c.PausedSince = get(clusterv1.PausedCondition).LastTransitionTime.Time
 
@@ -94,9 +106,38 @@ func ReadCluster(object *clusterv1.Cluster) Cluster {
 		c.Invalid = c.Refusal == "" && strings.Contains(topology.Message, "is invalid") && strings.Contains(topology.Message, "spec.topology.")
 		c.RefusalSince = topology.LastTransitionTime.Time
 	}
-	c.Upgrading = topology.Status == metav1.ConditionFalse && topology.Reason != clusterv1.ClusterTopologyReconciledFailedReason && !c.Paused
+	hasFailed := topology.Reason == clusterv1.ClusterTopologyReconciledFailedReason || topology.Reason == clusterv1.ClusterTopologyReconciledClusterClassNotReconciledReason
+	c.Upgrading = topology.Status == metav1.ConditionFalse && !hasFailed && !c.Paused
 	c.findObstacle(get)
 	return c
+}
+
+// conditionOf returns a condition that is Unknown if the Cluster does not have it.
+func conditionOf(object *clusterv1.Cluster, conditionType string) metav1.Condition {
+	return *cmp.Or(conditions.Get(object, conditionType), &metav1.Condition{Status: metav1.ConditionUnknown, LastTransitionTime: object.CreationTimestamp})
+}
+
+// availability returns the condition Available as it would be without TopologyReconciled. That one is false for a moment after
+// each edit of a class, and while Capivara is down, which says nothing of the Cluster's health.
+func availability(object *clusterv1.Cluster) metav1.Condition {
+	available := metav1.Condition{Status: metav1.ConditionTrue}
+	for _, conditionType := range partsOfAvailable {
+		part := conditionOf(object, conditionType)
+		if part.Status != metav1.ConditionTrue {
+			return part
+		}
+		available.LastTransitionTime.Time = latest(available.LastTransitionTime.Time, part.LastTransitionTime.Time)
+	}
+	// The sum's message has an item for each part that is amiss. Any other is an availability gate.
+	sum := conditionOf(object, clusterv1.ClusterAvailableCondition)
+	for line := range strings.Lines(sum.Message) {
+		item, isItem := strings.CutPrefix(line, "* ")
+		part, _, _ := strings.Cut(item, ":")
+		if isItem && sum.Status != metav1.ConditionTrue && part != clusterv1.ClusterTopologyReconciledCondition && !slices.Contains(partsOfAvailable, part) {
+			return sum
+		}
+	}
+	return available
 }
 
 // NeedsNewSettings reports whether the hook refuses the Cluster under a revision that it has, and not under the present one.

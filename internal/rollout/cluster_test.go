@@ -5,6 +5,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/cluster-api/util/conditions"
 )
 
 func TestWhyATopologyIsNotReconciled(t *testing.T) {
@@ -28,6 +29,27 @@ func TestWhyATopologyIsNotReconciled(t *testing.T) {
 		c := ReadCluster(object)
 		if got := (why{c.Refusal, c.Invalid, c.Upgrading, c.Undecided}); got != test.want || !c.IsLeftOut() {
 			t.Errorf("%s: got %+v, and being left out is %t; want %+v", test.message, got, c.IsLeftOut(), test.want)
+		}
+	}
+}
+
+func TestAFailingTopologyDoesNotMakeAClusterUnhealthy(t *testing.T) {
+	for failing, healthy := range map[string]bool{
+		clusterv1.ClusterTopologyReconciledCondition: true,
+		clusterv1.ClusterWorkersAvailableCondition:   false,
+		"AGate": false,
+	} {
+		object := &clusterv1.Cluster{}
+		parts := append([]string{clusterv1.ClusterTopologyReconciledCondition, "AGate"}, partsOfAvailable...)
+		for _, part := range parts {
+			conditions.Set(object, metav1.Condition{Type: part, Status: metav1.ConditionTrue, Message: "all is well"})
+		}
+		conditions.Set(object, metav1.Condition{Type: failing, Status: metav1.ConditionFalse, Message: "* Machine a:\n  * Ready: it is not"})
+		if err := conditions.SetSummaryCondition(object, object, clusterv1.ClusterAvailableCondition, conditions.ForConditionTypes(parts)); err != nil {
+			t.Fatal(err)
+		}
+		if got := ReadCluster(object).Healthy; got != healthy {
+			t.Errorf("while %s is false, the Cluster being healthy is %t: %+v", failing, got, conditions.Get(object, clusterv1.ClusterAvailableCondition))
 		}
 	}
 }
