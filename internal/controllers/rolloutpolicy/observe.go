@@ -243,19 +243,22 @@ func isUpToDate(machine *clusterv1.Machine) bool {
 // unsettledMachine says what is wrong with one of some machines, or returns "". A new machine that does not become available
 // comes first, because it is why the old ones stay.
 func unsettledMachine(machines []clusterv1.Machine, isCurrent func(*clusterv1.Machine) bool) string {
-	var unavailable, deleting, old string
+	var unavailable, deleting, inTheWay, old string
 	for i := range machines {
 		machine := &machines[i]
 		switch {
 		case !machine.DeletionTimestamp.IsZero():
 			deleting = fmt.Sprintf("Machine %s is still being deleted", machine.Name)
+		// A KubeadmControlPlane replaces no other machine while it has such a one, which a bad change can leave behind.
+		case !isCurrent(machine) && !machine.Status.NodeRef.IsDefined():
+			inTheWay = fmt.Sprintf("Machine %s has never had a Node, and Cluster API has not replaced it; delete that Machine", machine.Name)
 		case !isCurrent(machine):
 			old = fmt.Sprintf("Machine %s has not been replaced", machine.Name)
 		case !conditions.IsTrue(machine, clusterv1.MachineAvailableCondition):
 			unavailable = fmt.Sprintf("Machine %s is not Available", machine.Name)
 		}
 	}
-	return cmp.Or(unavailable, deleting, old)
+	return cmp.Or(unavailable, deleting, inTheWay, old)
 }
 
 // unequalCounts says which count is not the wanted one, or returns "". A count that is nil is not reported by this kind.
