@@ -57,14 +57,14 @@ func (s *steeredFleet) asOwner(t *testing.T, stdin, line string) (err error) {
 	return err
 }
 
-// manifestOf returns the Cluster as its owner would keep it in a file.
-func (s *steeredFleet) manifestOf(t *testing.T, name string, annotations map[string]string) string {
+// firstManifest returns the first Cluster as its owner would keep it in a file.
+func (s *steeredFleet) firstManifest(t *testing.T, annotations map[string]string) string {
 	t.Helper()
 	stored := &clusterv1.Cluster{}
-	s.For(t).Get(name, stored)
+	s.For(t).Get("first", stored)
 	return testhook.JSON(&clusterv1.Cluster{
 		TypeMeta:   metav1.TypeMeta{APIVersion: clusterv1.GroupVersion.String(), Kind: clusterv1.ClusterKind},
-		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: stored.Labels, Annotations: annotations},
+		ObjectMeta: metav1.ObjectMeta{Name: stored.Name, Labels: stored.Labels, Annotations: annotations},
 		Spec:       stored.Spec,
 	})
 }
@@ -74,9 +74,9 @@ func (s *steeredFleet) editAsOwner(t *testing.T) {
 	before := rolloutState(t, f, s.first)
 	wanted := rolloutState(t, f, s.canary).Taking
 	jump := rollout.Encode(&rollout.State{Class: before.Class, Revision: wanted})
-	withJump := s.manifestOf(t, "first", map[string]string{rollout.StateAnnotation: jump})
+	withJump := s.firstManifest(t, map[string]string{rollout.StateAnnotation: jump})
 	copied := strings.Replace(withJump, `"name":"first"`, `"name":"copy"`, 1)
-	admitted := s.manifestOf(t, "first", map[string]string{v1alpha1.AdmitAnnotation: wanted})
+	admitted := s.firstManifest(t, map[string]string{v1alpha1.AdmitAnnotation: wanted})
 	for _, refused := range []struct{ line, stdin string }{
 		{"annotate --overwrite cluster first capivara.dev/rollout=" + jump, ""},
 		{"annotate --overwrite cluster canary capivara.dev/rollout=" + rollout.Encode(before), ""},
@@ -84,7 +84,7 @@ func (s *steeredFleet) editAsOwner(t *testing.T) {
 		{"annotate cluster first capivara.dev/admit=", ""},
 		{"annotate clusters.v1beta1.cluster.x-k8s.io first capivara.dev/admit=" + wanted, ""},
 		{`patch cluster first --type=merge -p {"metadata":{"annotations":null}}`, ""},
-		{"replace -f -", s.manifestOf(t, "first", nil)},
+		{"replace -f -", s.firstManifest(t, nil)},
 		{"apply -f -", withJump},
 		{"apply --server-side --force-conflicts -f -", withJump},
 		{"apply --server-side -f -", admitted},
@@ -106,10 +106,10 @@ func (s *steeredFleet) editAsOwner(t *testing.T) {
 	for _, allowed := range []struct{ line, stdin string }{
 		{"annotate cluster first team=a", ""},
 		{"label clusters.v1beta1.cluster.x-k8s.io first team=a", ""},
-		{"apply -f -", s.manifestOf(t, "first", map[string]string{"applied": "a"})},
-		{"apply -f -", s.manifestOf(t, "first", nil)},
-		{"apply --server-side -f -", s.manifestOf(t, "first", map[string]string{"applied": "b"})},
-		{"apply --server-side -f -", s.manifestOf(t, "first", nil)},
+		{"apply -f -", s.firstManifest(t, map[string]string{"applied": "a"})},
+		{"apply -f -", s.firstManifest(t, nil)},
+		{"apply --server-side -f -", s.firstManifest(t, map[string]string{"applied": "b"})},
+		{"apply --server-side -f -", s.firstManifest(t, nil)},
 		{"apply --server-side --field-manager=other -f -", `{"apiVersion": "cluster.x-k8s.io/v1beta1", "kind": "Cluster", "metadata": {"name": "first", "labels": {"old": "a"}}}`},
 		{"create --dry-run=server -f -", fixture.Cluster{Name: "new"}.YAML()},
 		// The API server drops all of this patch.

@@ -95,7 +95,8 @@ func (h Hooks) DiscoverVariables(ctx context.Context, request *runtimehooksv1.Di
 		if err != nil {
 			return err
 		}
-		response.Variables, outcome.Warnings = settings.Definitions(), settings.Warnings()
+		response.Variables = settings.Definitions()
+		outcome.Warnings = settings.Warnings()
 		return nil
 	})
 }

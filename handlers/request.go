@@ -50,7 +50,8 @@ func readRequest(request *runtimehooksv1.GeneratePatchesRequest) (patchRequest, 
 	for i, item := range request.Items {
 		t := &read.topology.Templates[i]
 		t.Role, t.Machine = roleOf(item.HolderReference)
-		t.Overrides, t.Object = item.Variables, item.Object.Raw
+		t.Overrides = item.Variables
+		t.Object = item.Object.Raw
 		// The control plane's two templates have different holders, and must still count as one part of the Cluster.
 		if t.Role.IsPool() {
 			t.Pool = item.HolderReference.Name
@@ -63,7 +64,9 @@ func readRequest(request *runtimehooksv1.GeneratePatchesRequest) (patchRequest, 
 		// A pool's two templates follow each other, and have the same builtins.
 		if previous := read.topology.Templates[max(i-1, 0)]; i > 0 && t.Role == previous.Role && item.HolderReference.Name == request.Items[i-1].HolderReference.Name &&
 			bytes.Equal(builtins(item.Variables), builtins(previous.Overrides)) {
-			t.Pool, t.WorkerClass, t.KubernetesVersion = previous.Pool, previous.WorkerClass, previous.KubernetesVersion
+			t.Pool = previous.Pool
+			t.WorkerClass = previous.WorkerClass
+			t.KubernetesVersion = previous.KubernetesVersion
 			continue
 		}
 		// Decoding each pool's builtins whole would cost more than its patch.

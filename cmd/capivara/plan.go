@@ -147,7 +147,8 @@ func (o *planOptions) complete(args []string) error {
 }
 
 func (o *planOptions) plan(cmd *cobra.Command) (*plan.Plan, error) {
-	input, scope := *o.input, cli.Affected
+	input := *o.input
+	scope := cli.Affected
 	if o.allNamespaces {
 		scope = cli.AllNamespaces
 	} else if input.Namespace != "" {

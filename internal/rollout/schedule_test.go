@@ -236,9 +236,9 @@ func TestATargetThatKeepsItsMachinesMustStaySettledAndProvesNothing(t *testing.T
 	state := &State{Class: testClass, Revision: "a", Taking: "b", Targets: map[Target]string{ControlPlane: "b"}}
 	state.Active = map[Target]*Progress{ControlPlane: {Since: timestamp(f.now), Spec: "1", Machines: []string{"old"}}}
 	seen := Observation{Revision: "b", Spec: "2", Machines: []string{"old"}, Lag: 10 * time.Minute}
-	after := func(minutes time.Duration) bool {
+	after := func(minutes int) bool {
 		canary.State = state
-		step := Step{Member: Member{Cluster: &canary.Cluster, Wanted: "b"}, Policy: policy, Now: f.now.Add(minutes * time.Minute)}
+		step := Step{Member: Member{Cluster: &canary.Cluster, Wanted: "b"}, Policy: policy, Now: f.now.Add(time.Duration(minutes) * time.Minute)}
 		step.Observe = func(Target) (Observation, error) { return seen, nil }
 		if _, err := step.Advance(); err != nil {
 			t.Fatal(err)

@@ -1,7 +1,5 @@
 package rollout
 
-import ()
-
 // begin lets the Cluster take the wanted revision, if it is its turn.
 func (r *stepper) begin() {
 	state := r.State

@@ -18,7 +18,8 @@ func (s *source) classNode() *yaml.Node {
 	class := cloneNode(s.node)
 	spec := get(class, "spec")
 	take(spec, "variables")
-	originals, patches := itemsOf(get(spec, "patches")), sequence()
+	originals := itemsOf(get(spec, "patches"))
+	patches := sequence()
 	var written int
 	for i, patch := range originals {
 		run, isInline := s.runOfPatch[i]
@@ -86,7 +87,8 @@ func (s *source) callNode(run int) *yaml.Node {
 	if get(s.node, "apiVersion").Value != clusterv1.GroupVersion.String() {
 		generate = "generateExtension"
 	}
-	external, patch := mapping(), mapping()
+	external := mapping()
+	patch := mapping()
 	set(external, "discoverVariablesExtension", nodeOf(handlers.DiscoverVariablesName+"."+s.ExtensionConfigs[0]))
 	set(external, generate, nodeOf(handlers.GeneratePatchesName+"."+s.ExtensionConfigs[0]))
 	set(external, "settings", settings)

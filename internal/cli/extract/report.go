@@ -38,7 +38,8 @@ type Report struct {
 func (d *decider) report(ctx context.Context, c *conversion, printed []*unstructured.Unstructured) Report {
 	r := Report{Class: d.key.String(), BuiltIn: d.suggestions(), LinesBefore: d.linesBefore()}
 	for _, pack := range printed[:d.runs] {
-		r.Packs, r.LinesAfter = append(r.Packs, pack.GetName()), r.LinesAfter+countLines(pack.Object["spec"])
+		r.Packs = append(r.Packs, pack.GetName())
+		r.LinesAfter = r.LinesAfter+countLines(pack.Object["spec"])
 	}
 	r.Converted = byPatch(c.operations, false, func(o *operation) (names []string) {
 		for _, e := range c.entries {
@@ -91,9 +92,11 @@ func byPatch(operations []*operation, withPaths bool, describe func(*operation) 
 	items := map[line][]string{}
 	for _, o := range operations {
 		for _, text := range slices.DeleteFunc(describe(o), func(text string) bool { return text == "" }) {
-			key, item := line{o.patch.Name, ""}, text
+			key := line{o.patch.Name, ""}
+			item := text
 			if withPaths {
-				key.text, item = text, o.String()
+				key.text = text
+				item = o.String()
 			}
 			if items[key] == nil {
 				lines = append(lines, key)

@@ -55,15 +55,20 @@ func keysOf(provider apiserverv1.ProviderConfiguration) []digest {
 	case provider.Identity != nil:
 		return []digest{identityKey}
 	case provider.AESCBC != nil:
-		kind, keys = "aescbc", provider.AESCBC.Keys
+		kind = "aescbc"
+		keys = provider.AESCBC.Keys
 	case provider.AESGCM != nil:
-		kind, keys = "aesgcm", provider.AESGCM.Keys
+		kind = "aesgcm"
+		keys = provider.AESGCM.Keys
 	case provider.Secretbox != nil:
-		kind, keys = "secretbox", provider.Secretbox.Keys
+		kind = "secretbox"
+		keys = provider.Secretbox.Keys
 	case provider.KMS != nil && provider.KMS.APIVersion == "v2":
-		kind, keys = "kms v2", []apiserverv1.Key{{Name: provider.KMS.Name}}
+		kind = "kms v2"
+		keys = []apiserverv1.Key{{Name: provider.KMS.Name}}
 	case provider.KMS != nil:
-		kind, keys = "kms v1", []apiserverv1.Key{{Name: provider.KMS.Name}}
+		kind = "kms v1"
+		keys = []apiserverv1.Key{{Name: provider.KMS.Name}}
 	}
 	var digests []digest
 	for _, key := range keys {

@@ -108,7 +108,8 @@ func addEntry[T client.Object](entries map[types.NamespacedName]*Entry[T], objec
 func (f *Fleet) addTemplate(object manifest.Object, namespace string) {
 	template := &Template{Object: object}
 	if !object.FromFile() {
-		template.Created, template.Edited = object.GetCreationTimestamp(), lastEdit(object)
+		template.Created = object.GetCreationTimestamp()
+		template.Edited = lastEdit(object)
 	}
 	normalize(object, namespace)
 	key := TemplateKey{object.GroupVersionKind().GroupKind(), client.ObjectKeyFromObject(object)}
@@ -173,7 +174,8 @@ var otherCoreKinds = map[string]bool{
 // checkKindAndVersion refuses an object that was meant for Cluster API but has a wrong apiVersion or kind. Ignoring it would
 // leave it out of the plan.
 func checkKindAndVersion(object manifest.Object) error {
-	apiVersion, kind := object.GetAPIVersion(), object.GetKind()
+	apiVersion := object.GetAPIVersion()
+	kind := object.GetKind()
 	group, _, _ := strings.Cut(apiVersion, "/")
 	_, hasTopology, _ := unstructured.NestedFieldNoCopy(object.Object, "spec", "topology", "version")
 	var meant schema.GroupKind

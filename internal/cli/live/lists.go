@@ -64,9 +64,11 @@ func (s *States) objectsOf(ctx context.Context, cluster types.NamespacedName, ke
 }
 
 func (s *States) list(ctx context.Context, key listKey) (map[types.NamespacedName][][]byte, error) {
-	names, namespaces := map[string]bool{}, map[string]bool{}
+	names := map[string]bool{}
+	namespaces := map[string]bool{}
 	for cluster := range s.clusters {
-		names[cluster.Name], namespaces[cluster.Namespace] = true, true
+		names[cluster.Name] = true
+		namespaces[cluster.Namespace] = true
 	}
 	selector := key.label
 	if len(names) <= maxNamesInSelector {

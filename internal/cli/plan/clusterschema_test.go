@@ -76,8 +76,8 @@ func sortFields(atom schema.Atom) {
 		sortFields(atom.List.ElementType.Inlined)
 	}
 	if atom.Map != nil {
-		slices.SortFunc(atom.Map.Fields, func(a, b schema.StructField) int { return strings.Compare(a.Name, b.Name) })
-		for _, field := range atom.Map.Fields {
+		slices.SortFunc(atom.Fields, func(a, b schema.StructField) int { return strings.Compare(a.Name, b.Name) })
+		for _, field := range atom.Fields {
 			sortFields(field.Type.Inlined)
 		}
 	}

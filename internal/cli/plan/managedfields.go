@@ -66,7 +66,7 @@ func typeOf(fields *smdpath.Set) schema.TypeRef {
 		atom.Map = &schema.Map{ElementType: typed.DeducedParseableType.TypeRef}
 		for _, element := range elements {
 			if name := element.FieldName; name != nil {
-				atom.Map.Fields = append(atom.Map.Fields, schema.StructField{Name: *name, Type: typeOf(below(fields, *name))})
+				atom.Fields = append(atom.Fields, schema.StructField{Name: *name, Type: typeOf(below(fields, *name))})
 			}
 		}
 		return schema.TypeRef{Inlined: atom}

@@ -24,7 +24,8 @@ import (
 // server would store them: with the fields that the files lack and that another field manager owns. A warning names
 // those fields.
 func keepOtherManagersFields(live, changes *fleet.Fleet) (*fleet.Fleet, []string) {
-	k, applied := &keeper{live: live}, fleet.New().With(changes)
+	k := &keeper{live: live}
+	applied := fleet.New().With(changes)
 	keepInEntries(k, clusterv1.GroupVersion.String(), kinds.ClusterClass.Kind, live.Classes, applied.Classes)
 	keepInEntries(k, runtimev1.GroupVersion.String(), kinds.ExtensionConfig.Kind, live.Extensions, applied.Extensions)
 	keepInEntries(k, v1alpha1.GroupVersion.String(), kinds.RolloutPolicy.Kind, live.Policies, applied.Policies)

@@ -116,7 +116,8 @@ func (c *comparison) deletedPools(refused *Target) []*Target {
 	for _, pool := range c.partsBefore() {
 		if c.after.generated.Part(pool.role, pool.name) == nil {
 			target := newTarget(string(pool.role), pool.name)
-			target.Verdict, target.Machines = Delete, pool.replicas
+			target.Verdict = Delete
+			target.Machines = pool.replicas
 			if refused != nil {
 				target.addReason(Blocked, "its deletion waits for the %s, which is blocked", refused.Kind)
 			}

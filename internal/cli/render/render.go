@@ -40,7 +40,8 @@ func Render(ctx context.Context, in cli.Input) (_ *Rendering, err error) {
 	}
 
 	r := &renderer{fleet: files, engine: &topology.Engine{ExtensionConfigs: in.ExtensionConfigs}}
-	parts, errs := make([]Rendering, len(keys)), make([]error, len(keys))
+	parts := make([]Rendering, len(keys))
+	errs := make([]error, len(keys))
 	err = fleet.Each(ctx, keys, in.Progress, func(ctx context.Context, i int) error {
 		parts[i], errs[i] = r.cluster(ctx, files.Clusters[keys[i]])
 		return nil
@@ -52,7 +53,8 @@ func Render(ctx context.Context, in cli.Input) (_ *Rendering, err error) {
 
 	all := &Rendering{}
 	for _, part := range parts {
-		all.Objects, all.Warnings = append(all.Objects, part.Objects...), append(all.Warnings, part.Warnings...)
+		all.Objects = append(all.Objects, part.Objects...)
+		all.Warnings = append(all.Warnings, part.Warnings...)
 	}
 	unusedPacks := r.engine.CheckUnusedPacks(ctx, files, fleet.New(), files)
 	all.Warnings = append(all.Warnings, unusedPacks...)

@@ -86,7 +86,8 @@ func (c *extensionClient) CallExtension(ctx context.Context, _ runtimecatalog.Ho
 
 func (c *extensionClient) callCapivara(ctx context.Context, handler string, request runtimehooksv1.RequestObject, response runtimehooksv1.ResponseObject) error {
 	hooks := handlers.Hooks{Packs: c.packs, WarnOfOverrides: true, Explain: explainerOf(ctx), Observe: func(_ context.Context, outcome handlers.Outcome) {
-		c.skipped, c.warnings = append(c.skipped, outcome.Skipped...), append(c.warnings, outcome.Warnings...)
+		c.skipped = append(c.skipped, outcome.Skipped...)
+		c.warnings = append(c.warnings, outcome.Warnings...)
 	}}
 	switch request := request.(type) {
 	case *runtimehooksv1.DiscoverVariablesRequest:

@@ -42,7 +42,8 @@ func Explain(ctx context.Context, in cli.Input, config *rest.Config, name string
 	}
 
 	engine := &topology.Engine{ExtensionConfigs: in.ExtensionConfigs}
-	parts, errs := make([]Report, len(keys)), make([]error, len(keys))
+	parts := make([]Report, len(keys))
+	errs := make([]error, len(keys))
 	inEffect := make([]cli.Credentials, len(keys))
 	err = fleet.Each(ctx, keys, in.Progress, func(ctx context.Context, i int) error {
 		entry := f.Clusters[keys[i]]
@@ -56,7 +57,8 @@ func Explain(ctx context.Context, in cli.Input, config *rest.Config, name string
 	}
 	report := &Report{}
 	for _, part := range parts {
-		report.Clusters, report.Warnings = append(report.Clusters, part.Clusters...), append(report.Warnings, part.Warnings...)
+		report.Clusters = append(report.Clusters, part.Clusters...)
+		report.Warnings = append(report.Warnings, part.Warnings...)
 	}
 	known := mask.NewKnown(append(cli.CredentialsOf(keys, f), slices.Concat(inEffect...)...))
 	report.Hide(known)

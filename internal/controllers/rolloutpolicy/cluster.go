@@ -84,7 +84,7 @@ func (r *clusterReconciler) advance(ctx context.Context, cluster *clusterv1.Clus
 		Now:     time.Now(),
 	}
 	if step.State == nil || step.State.Class != class.name {
-		if class.err != nil {
+		if class.revision == nil {
 			message := fmt.Sprintf("The settings of ClusterClass %s cannot be used: %s", class.name, class.err)
 			return nil, rollout.Outcome{Reason: v1alpha1.WaitingReason, Message: message, Again: unreadableRetry}, nil
 		}

@@ -201,7 +201,7 @@ func (o observer) machinePool(ctx context.Context, name string) (rollout.Observa
 	// Without MachinePool Machines, only the count of v1beta1 looks at the Nodes.
 	status := pool.Status
 	ready := ptr.Deref(status.AvailableReplicas, 0)
-	if status.Deprecated != nil && status.Deprecated.V1Beta1 != nil { //nolint:staticcheck // See above.
+	if status.Deprecated != nil && status.Deprecated.V1Beta1 != nil {
 		ready = min(ready, status.Deprecated.V1Beta1.ReadyReplicas) //nolint:staticcheck // See above.
 	}
 	seen.Unsettled = cmp.Or(objects[1].unsettled(),

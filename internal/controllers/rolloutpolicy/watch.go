@@ -112,11 +112,12 @@ func turnsIn(policy *v1alpha1.RolloutPolicy) sets.Set[string] {
 // commonPart returns all of a policy that a Cluster's step reads, except whose turn it is.
 func commonPart(policy *v1alpha1.RolloutPolicy) string {
 	status := policy.Status
-	text := fmt.Sprint(policy.UID, policy.Generation, policy.Annotations, status.ObservedGeneration, status.Classes, status.ReachedWave, status.UpToDate+status.LeftOut < status.Clusters)
+	var waits []string
 	for _, wave := range status.Waves {
-		text += wave.Name + wave.WaitingFor
+		waits = append(waits, wave.Name, wave.WaitingFor)
 	}
-	return text
+	hasWork := status.UpToDate+status.LeftOut < status.Clusters
+	return fmt.Sprint(policy.UID, policy.Generation, policy.Annotations, status.ObservedGeneration, status.Classes, status.ReachedWave, hasWork, waits)
 }
 
 func requestFor(cluster string) ctrl.Request {

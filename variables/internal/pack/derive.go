@@ -174,7 +174,8 @@ func addProperty(s *props, name string, property props) error {
 func collectRules(s props, rules map[string]bool) {
 	for _, rule := range s.XValidations {
 		// The second form is what the rule becomes if it is moved from a list to its items.
-		rules[rule.Rule], rules[strings.Replace(strings.TrimSpace(rule.Rule), "self", "[self]", 1)] = true, true
+		rules[rule.Rule] = true
+		rules[strings.Replace(strings.TrimSpace(rule.Rule), "self", "[self]", 1)] = true
 	}
 	for _, property := range s.Properties {
 		collectRules(property, rules)

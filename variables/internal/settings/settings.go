@@ -6,11 +6,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"k8s.io/apimachinery/pkg/util/validation"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"capivara.dev/capivara/internal/suggest"
 	"capivara.dev/capivara/variables/internal/values"

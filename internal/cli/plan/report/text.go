@@ -46,7 +46,8 @@ func Text(out io.Writer, p *plan.Plan, colour bool) error {
 		table := append([]row{{cluster: "CLUSTER", target: "TARGET", verdict: "VERDICT", machines: "MACHINES", when: "WHEN"}}, rows...)
 		var clusterWidth, targetWidth int
 		for _, r := range table {
-			clusterWidth, targetWidth = max(clusterWidth, utf8.RuneCountInString(r.cluster)), max(targetWidth, utf8.RuneCountInString(r.target))
+			clusterWidth = max(clusterWidth, utf8.RuneCountInString(r.cluster))
+			targetWidth = max(targetWidth, utf8.RuneCountInString(r.target))
 		}
 		showsWhen := hasPacing(p)
 		fmt.Fprintln(&w)
