@@ -132,7 +132,7 @@ func newArgoCDInstallation(t *testing.T) argoCDInstallation {
 	t.Helper()
 	in := argoCDInstallation{&stack.Management{APIServer: fixture.NewAPIServer(t)}, fixture.NewAPIServer(t)}
 	fixture.Must(t, in.StartClusterAPI(t.Context()))
-	fixture.Must(t, in.InstallPackCRD(t.Context()))
+	fixture.Must(t, in.InstallOwnCRDs(t.Context()))
 	fixture.Must(t, in.Client.Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: argoCDNamespace}}))
 	var err error
 	in.Capivara, err = in.NewCapivaraFrom(t.Context(), kustomize(t, "config/overlays/argocd"), "--shutdown-delay=0")

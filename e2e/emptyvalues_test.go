@@ -38,7 +38,7 @@ func TestServerSideApplyCanEmptyAValue(t *testing.T) {
 	m := &stack.Management{APIServer: fixture.NewAPIServer(t,
 		"--feature-gates=MutatingAdmissionPolicy=true", "--runtime-config=admissionregistration.k8s.io/v1beta1=true")}
 	fixture.Must(t, m.StartClusterAPI(t.Context()))
-	fixture.Must(t, m.InstallPackCRD(t.Context()))
+	fixture.Must(t, m.InstallOwnCRDs(t.Context()))
 	m.Capivara = fixture.StartCapivara(t, m.APIServer)
 	_, err := m.Register(t.Context(), stack.ExtensionName, m.Capivara.HookURL(), nil)
 	fixture.Must(t, err)

@@ -67,7 +67,7 @@ func (in *installation) installPacks(t *testing.T) {
 	ns := in.probe.ns.For(t)
 	class := in.probe.namePack(t)
 	waitFailure(t, ns, class, clusterv1.ClusterClassVariablesReadyCondition, "the CRD variablepacks.capivara.dev is not installed")
-	fixture.Must(t, in.InstallPackCRD(t.Context()))
+	fixture.Must(t, in.InstallOwnCRDs(t.Context()))
 	waitFailure(t, ns, class, clusterv1.ClusterClassVariablesReadyCondition, "VariablePack "+probePack+": was not found")
 	fixture.CreatePack(t, in.APIServer, probePack, commandsPack)
 	for _, replica := range in.replicas {

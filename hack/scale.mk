@@ -1,3 +1,3 @@
 .PHONY: scale
-scale: ## Measure the controllers with 100 and 1,000 Clusters (Linux, some minutes)
-	go test -tags scale -count=1 -timeout 30m -v ./e2e/scale
+scale: ## Measure the controllers with up to 5,000 Clusters (Linux, twenty minutes)
+	go test -tags scale -count=1 -timeout 60m -v ./e2e/scale

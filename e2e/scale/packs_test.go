@@ -38,7 +38,7 @@ values:
 func TestPacksAtScale(t *testing.T) {
 	const size = 1000
 	ctx, f := t.Context(), newFleet(t)
-	fixture.Must(t, f.InstallPackCRD(ctx))
+	fixture.Must(t, f.InstallOwnCRDs(ctx))
 	for _, file := range []string{"examples/pack/provider.yaml", "examples/pack/pack.yaml", "examples/baseline/pack.yaml"} {
 		objects, err := stack.ReadFiles(filepath.Join(testprogram.Root(), file))
 		fixture.Must(t, err)

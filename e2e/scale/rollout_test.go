@@ -118,7 +118,7 @@ func newPacedFleet(t *testing.T, size int) *pacedFleet {
 	ctx := t.Context()
 	f := &pacedFleet{fleet: &fleet{t: t, APIServer: fixture.NewAPIServer(t)}}
 	fixture.Must(t, f.InstallCoreCRDs(ctx))
-	fixture.Must(t, f.InstallPackCRD(ctx))
+	fixture.Must(t, f.InstallOwnCRDs(ctx))
 	fixture.Must(t, f.InstallStandIns(ctx, provider.ControlPlaneTemplate))
 
 	policy := &v1alpha1.RolloutPolicy{ObjectMeta: metav1.ObjectMeta{Name: "fleet"}}

@@ -141,12 +141,13 @@ func (e *environment) startWithoutCRD(t *testing.T) {
 	for i := range 35 {
 		kinds = append(kinds, schema.GroupVersionKind{Group: "example.com", Version: "v1", Kind: fmt.Sprintf("K%dTemplate", i)})
 	}
-	fixture.Must(t, e.InstallPackCRD(t.Context()))
+	fixture.Must(t, e.InstallOwnCRDs(t.Context()))
 	fixture.Must(t, e.InstallSchemaless(t.Context(), kinds...))
 	fixture.CreatePack(t, e.APIServer, "first", packSpec)
 	e.waitPack(t, "first", true)
+	own := []string{v1alpha1.VariablePackKind, v1alpha1.RolloutPolicyKind, v1alpha1.SettingsRevisionKind}
 	fixture.Eventually(t, "it has all names", func() error {
-		if names, _, err := e.cache.CRDNames(t.Context()); len(names) != 36 {
+		if names, _, err := e.cache.CRDNames(t.Context()); len(names) != len(kinds)+len(own) {
 			return fmt.Errorf("it has %v: %w", names, err)
 		}
 		return nil

@@ -39,7 +39,7 @@ func (d *decider) report(ctx context.Context, c *conversion, printed []*unstruct
 	r := Report{Class: d.key.String(), BuiltIn: d.suggestions(), LinesBefore: d.linesBefore()}
 	for _, pack := range printed[:d.runs] {
 		r.Packs = append(r.Packs, pack.GetName())
-		r.LinesAfter = r.LinesAfter+countLines(pack.Object["spec"])
+		r.LinesAfter += countLines(pack.Object["spec"])
 	}
 	r.Converted = byPatch(c.operations, false, func(o *operation) (names []string) {
 		for _, e := range c.entries {

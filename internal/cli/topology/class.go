@@ -92,7 +92,7 @@ func (c *Class) findTemplates(f *fleet.Fleet) {
 // contractLabels says which Cluster API contract a kind follows, which decides where a control plane names its machine
 // template. Without the kind's definition, it is inferred from the template's version and shape.
 func contractLabels(definitions kinds.Definitions, kind schema.GroupKind, template *unstructured.Unstructured) map[string]string {
-	prefix := clusterv1.GroupVersion.Group+"/"
+	prefix := clusterv1.GroupVersion.Group + "/"
 	version := template.GroupVersionKind().Version
 	for _, contractVersion := range []string{"v1beta2", "v1beta1"} {
 		if slices.Contains(strings.Split(definitions.Labels(kind)[prefix+contractVersion], "_"), version) {

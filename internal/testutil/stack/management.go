@@ -103,7 +103,7 @@ func (m *Management) startGarbageCollector() (err error) {
 }
 
 func (m *Management) startCapivara(ctx context.Context) (err error) {
-	if err := m.InstallPackCRD(ctx); err != nil {
+	if err := m.InstallOwnCRDs(ctx); err != nil {
 		return err
 	}
 	if m.Capivara, err = m.NewCapivara(ctx); err != nil {

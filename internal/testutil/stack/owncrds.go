@@ -6,8 +6,8 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 )
 
-// InstallPackCRD installs the CRD of VariablePack and Capivara's other CRDs as config/default has them, and waits until they are served.
-func (s *APIServer) InstallPackCRD(ctx context.Context) error {
+// InstallOwnCRDs installs Capivara's CRDs as config/default has them, and waits until they are served.
+func (s *APIServer) InstallOwnCRDs(ctx context.Context) error {
 	manifests, err := defaultManifests()
 	if err != nil {
 		return err
