@@ -60,13 +60,7 @@ func rollOut(t *testing.T, size int) float64 {
 	f := newPacedFleet(t, size)
 	r := replica{t, fixture.StartCapivara(t, f.APIServer, "--leader-elect=false")}
 	count := func(state string, want int) {
-		for last := -1.0; last != float64(want); {
-			before := last
-			pollSlowly(t, "more Clusters are "+state, func() bool {
-				last = r.sum("capivara_rollout_clusters", state)
-				return last != before
-			})
-		}
+		pollSlowly(t, fmt.Sprint(want, " Clusters are ", state), func() bool { return r.sum("capivara_rollout_clusters", state) == float64(want) })
 	}
 	wantRest := func(when string) {
 		r.settle()

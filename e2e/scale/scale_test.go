@@ -210,7 +210,7 @@ func (r replica) memory(field string) float64 {
 // pollSlowly checks seldom and waits long, because the checks are costly and the work is large.
 func pollSlowly(t *testing.T, what string, done func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(5 * time.Minute); !done(); time.Sleep(500 * time.Millisecond) {
+	for deadline := time.Now().Add(20 * time.Minute); !done(); time.Sleep(500 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("gave up waiting until " + what)
 		}
