@@ -41,5 +41,5 @@ func testDemo(t *testing.T) {
 			t.Fatalf("%q is missing, or out of place, in:\n%s", want, &out)
 		}
 	}
-	ns.WantMachinesWith(provider.NeverBoots, []*provider.Cluster{ns.Provider.Cluster("canary"), ns.Provider.Cluster("prod-1"), ns.Provider.Cluster("prod-2")}, "canary")
+	ns.WantMachinesWith(provider.NeverBoots, []*provider.Cluster{ns.Provider.Cluster("prod-1"), ns.Provider.Cluster("prod-2")})
 }
