@@ -1,7 +1,6 @@
 package rollout
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -21,20 +20,25 @@ func (p *Policy) RevisionForNewCluster(cluster Member, members []Member) string 
 			if m.State == nil || m.State.Class != cluster.Class || m.Name == cluster.Name || !includes(m.Wave) {
 				continue
 			}
-			// Of two revisions that are equally common, the older one wins.
-			switch revision := m.State.Settled(); revision {
-			case halted:
-			case cluster.Wanted:
-				counts[revision] += 2
-			default:
-				counts[revision] = cmp.Or(counts[revision], 1) + 2
-			}
+			counts[m.State.Settled()]++
 		}
+		delete(counts, halted)
 		if len(counts) > 0 {
-			return slices.MaxFunc(slices.Sorted(maps.Keys(counts)), func(a, b string) int { return counts[a] - counts[b] })
+			return mostCommon(counts, cluster.Wanted)
 		}
 	}
 	return cluster.Wanted
+}
+
+// mostCommon returns the revision with the highest count. In a tie, any older one wins over the wanted one.
+func mostCommon(counts map[string]int, wanted string) string {
+	highest := slices.Max(slices.Collect(maps.Values(counts)))
+	for _, revision := range slices.Sorted(maps.Keys(counts)) {
+		if revision != wanted && counts[revision] == highest {
+			return revision
+		}
+	}
+	return wanted
 }
 
 // Settled returns the last revision with which the whole Cluster was known to work.

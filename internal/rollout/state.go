@@ -203,7 +203,7 @@ func (s *State) InUse() []string {
 	if s == nil {
 		return nil
 	}
-	revisions := slices.AppendSeq([]string{s.Revision, s.Settled()}, maps.Values(s.Targets))
+	revisions := append(s.Revisions(), s.Settled())
 	if s.Comparison != nil {
 		revisions = append(revisions, s.Comparison.Revision)
 	}

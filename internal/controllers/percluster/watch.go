@@ -45,7 +45,7 @@ func (b Base) NewController(mgr ctrl.Manager, name string, statusChanges ...pred
 			OnUpdate(b.conditionChanged),
 			predicate.Or(statusChanges...),
 		))).
-		Watches(&clusterv1.ClusterClass{}, handler.EnqueueRequestsFromMapFunc(b.clustersOfClass),
+		Watches(&clusterv1.ClusterClass{}, handler.EnqueueRequestsFromMapFunc(b.ClustersOfClass),
 			builder.WithPredicates(OnUpdate(variablesChanged))).
 		WithOptions(controller.Options{
 			// With several workers and a timeout, a Cluster whose writes hang does not block the others.
@@ -66,7 +66,8 @@ func variablesChanged(before, after *clusterv1.ClusterClass) bool {
 	return discovered(before) != discovered(after) || !equality.Semantic.DeepEqual(before.Status.Variables, after.Status.Variables)
 }
 
-func (b Base) clustersOfClass(ctx context.Context, class client.Object) []ctrl.Request {
+// ClustersOfClass returns the requests for the Clusters of a ClusterClass.
+func (b Base) ClustersOfClass(ctx context.Context, class client.Object) []ctrl.Request {
 	return b.ClustersWith(ctx, classIndex, client.ObjectKeyFromObject(class).String())
 }
 

@@ -12,7 +12,6 @@ import (
 	runtimev1 "sigs.k8s.io/cluster-api/api/runtime/v1beta2"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
@@ -33,7 +32,7 @@ func setupClusters(mgr ctrl.Manager, s shared) error {
 	ofSpec := builder.WithPredicates(predicate.GenerationChangedPredicate{})
 	hasState := percluster.OnUpdate(func(_, after *clusterv1.Cluster) bool { return after.Annotations[rollout.StateAnnotation] != "" })
 	return r.NewController(mgr, "rollout", hasState).
-		Watches(&clusterv1.ClusterClass{}, handler.EnqueueRequestsFromMapFunc(r.clustersOfClass), ofSpec).
+		Watches(&clusterv1.ClusterClass{}, handler.EnqueueRequestsFromMapFunc(r.ClustersOfClass), ofSpec).
 		Watches(&runtimev1.ExtensionConfig{}, toAll(r.allClusters), ofSpec).
 		Watches(&v1alpha1.SettingsRevision{}, handler.Funcs{DeleteFunc: r.revisionDeleted}).
 		Watches(&v1alpha1.RolloutPolicy{}, handler.Funcs{
@@ -55,11 +54,6 @@ func (r *clusterReconciler) clustersWhere(matches func(*rollout.Cluster) bool) (
 
 func (r *clusterReconciler) allClusters(context.Context) []ctrl.Request {
 	return r.clustersWhere(func(*rollout.Cluster) bool { return true })
-}
-
-func (r *clusterReconciler) clustersOfClass(_ context.Context, class client.Object) []ctrl.Request {
-	name := client.ObjectKeyFromObject(class).String()
-	return r.clustersWhere(func(cluster *rollout.Cluster) bool { return cluster.Class == name })
 }
 
 // revisionDeleted has a revision stored again if it is a class's present one.
